@@ -1,0 +1,14 @@
+/** `npm run bench [-- NAME...]`: kubelathe beside its peers. Only ratios within one run mean anything. */
+
+import { availableParallelism } from 'node:os';
+import { benchDeploy } from './deploy.js';
+
+const BENCHMARKS = new Map([['deploy', benchDeploy]]);
+
+const chosen = process.argv.length > 2 ? process.argv.slice(2) : [...BENCHMARKS.keys()];
+console.log(`Node.js ${process.version}, ${availableParallelism()} cores`);
+for (const name of chosen) {
+  const benchmark = BENCHMARKS.get(name);
+  if (!benchmark) throw new Error(`there is no benchmark "${name}"; choose from ${[...BENCHMARKS.keys()].join(', ')}`);
+  await benchmark();
+}

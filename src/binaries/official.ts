@@ -1,0 +1,87 @@
+import { createReadStream } from 'node:fs';
+import { mkdir, rm } from 'node:fs/promises';
+import { join } from 'node:path';
+import { pipeline } from 'node:stream/promises';
+import { createGunzip } from 'node:zlib';
+import { unpackTar } from 'modern-tar/fs';
+import { LIMITS } from '../objects/limits.js';
+import type { Environment } from '../objects/object.js';
+import { downloadText, downloadVerified } from './download.js';
+
+/** Installs from the makers' own releases into `<folder>/bin`. */
+export interface Destination {
+  folder: string;
+  env: Environment;
+  onProgress: (message: string) => void;
+}
+
+const ETCD_VERSION = 'v3.5.21';
+const ARCHITECTURES: Record<string, string> = { x64: 'amd64', arm64: 'arm64', ppc64: 'ppc64le', s390x: 's390x' };
+
+function architecture(): string {
+  const name = ARCHITECTURES[process.arch];
+  if (process.platform === 'linux' && name) return name;
+  throw new Error(`there are no official server builds for ${process.platform} on ${process.arch}`);
+}
+
+/** `version` is a release, which means its newest patch, or an exact version. */
+export async function downloadKubernetes(programs: readonly string[], version: string, to: Destination): Promise<void> {
+  const platform = `linux/${architecture()}`;
+  const base = to.env.KUBELATHE_KUBERNETES_MIRROR || 'https://dl.k8s.io/release';
+  const tag =
+    version.split('.').length === 3
+      ? `v${version}`
+      : (await downloadText(`${base}/stable-${version}.txt`, to.env)).trim();
+  await mkdir(join(to.folder, 'bin'), { recursive: true });
+  for (const program of programs) {
+    const url = `${base}/${encodeURIComponent(tag)}/bin/${platform}/${program}`;
+    const [sha256 = ''] = (await downloadText(`${url}.sha256`, to.env)).trim().split(/\s/);
+    await downloadVerified(url, join(to.folder, 'bin', program), {
+      sha256,
+      env: to.env,
+      onProgress: reporter(`${program} ${tag}`, to),
+    });
+  }
+}
+
+export async function downloadEtcd(to: Destination): Promise<void> {
+  const name = `etcd-${ETCD_VERSION}-linux-${architecture()}`;
+  const base = `${to.env.KUBELATHE_ETCD_MIRROR || 'https://github.com/etcd-io/etcd/releases/download'}/${ETCD_VERSION}`;
+  const sums = (await downloadText(`${base}/SHA256SUMS`, to.env))
+    .split('\n')
+    .map((line) => line.trim().split(/[\s*]+/));
+  const sha256 = sums.find(([, file]) => file === `${name}.tar.gz`)?.[0];
+  if (!sha256) throw new Error(`${base}/SHA256SUMS does not list ${name}.tar.gz`);
+
+  const archive = join(to.folder, 'etcd.tar.gz');
+  await mkdir(join(to.folder, 'bin'), { recursive: true });
+  await downloadVerified(`${base}/${name}.tar.gz`, archive, {
+    sha256,
+    env: to.env,
+    onProgress: reporter(`etcd ${ETCD_VERSION}`, to),
+  });
+  const unpack = unpackTar(join(to.folder, 'bin'), {
+    filter: (entry) => entry.name.endsWith('etcd') && entry.type === 'file',
+    map: (entry) => ({ ...entry, name: 'etcd', mode: 0o755 }),
+  });
+  await pipeline(createReadStream(archive), createGunzip(), limitSize, unpack);
+  await rm(archive);
+}
+
+async function* limitSize(chunks: AsyncIterable<Buffer>): AsyncGenerator<Buffer> {
+  let size = 0;
+  for await (const chunk of chunks) {
+    if ((size += chunk.length) > LIMITS.archiveBytes) throw new Error('the archive unpacks to more than 1 GiB');
+    yield chunk;
+  }
+}
+
+/** Reports each quarter of a download. */
+function reporter(subject: string, { onProgress }: Destination): (fraction: number) => void {
+  let reported = -1;
+  return (fraction) => {
+    const quarter = Math.floor(fraction * 4);
+    if (quarter > reported) onProgress(`Downloading ${subject}: ${quarter * 25}%`);
+    reported = quarter;
+  };
+}

@@ -1,0 +1,143 @@
+import { Command, InvalidArgumentError, Option } from 'commander';
+import type { Selection } from '../engine/consent.js';
+import { parseDuration } from '../objects/duration.js';
+import { packageVersion } from '../objects/installation.js';
+
+/** Flags that stand alone or take `=Kind/name`. */
+const NARROWABLE = ['--allow-data-loss'];
+const EVERYTHING = '*';
+const INPUT = 'programs, manifests, folders, or - for stdin (default: this folder)';
+
+/** Such a flag takes a value only after `=`, so that `--allow-data-loss app.ts` does not swallow the input. */
+export function markBareFlags(argv: readonly string[]): string[] {
+  return argv.map((argument) => (NARROWABLE.includes(argument) ? `${argument}=${EVERYTHING}` : argument));
+}
+
+function selection(value: string, previous: Selection | undefined): Selection {
+  if (value === EVERYTHING || previous === true) return true;
+  const names = value.split(',');
+  if (!names.every((name) => /^\w+(?:\/[^/]+){1,2}$/.test(name)))
+    throw new InvalidArgumentError('Write it as Kind/name.');
+  return [...(previous || []), ...names];
+}
+
+function repeated(value: string, previous: string[] = []): string[] {
+  return [...previous, value];
+}
+
+function duration(flags: string, description: string, fallback: string): Option {
+  return new Option(flags, description).argParser(parseDuration).default(parseDuration(fallback), fallback);
+}
+
+function output(...formats: [string, ...string[]]): Option {
+  return new Option('-o, --output <format>', 'what to print').choices(formats).default(formats[0]);
+}
+
+function lazily<Args extends unknown[]>(
+  load: () => Promise<{ run(...args: Args): Promise<void> | void }>,
+): (...args: Args) => Promise<void> {
+  return async (...args) => (await load()).run(...args);
+}
+
+function withStack(command: Command): Command {
+  return command
+    .argument('[input...]', INPUT)
+    .option('--stack <name>', "the stack's name (default: the program's)")
+    .option(
+      '-n, --namespace <name>',
+      "holds the state, and objects that name no namespace (default: the program's, else the context's)",
+    );
+}
+
+function withConfig(command: Command): Command {
+  return command
+    .option('--set <key=value>', "a value for the program's config; may be repeated", repeated)
+    .option('--config <file>', "a YAML or JSON file of values for the program's config; may be repeated", repeated);
+}
+
+function withCluster(command: Command): Command {
+  return command
+    .option('--kubeconfig <file>', 'the kubeconfig (default: KUBECONFIG, else ~/.kube/config)')
+    .option('--context <name>', "the kubeconfig's context (default: its current one)")
+    .addOption(
+      new Option('--sandbox', 'use the local sandbox, in which no container runs; it is started if need be').conflicts([
+        'kubeconfig',
+        'context',
+      ]),
+    )
+    .option('--kube <version>', 'the Kubernetes release of that sandbox')
+    .addOption(output('text', 'json'));
+}
+
+function withPlan(command: Command): Command {
+  return withConfig(withCluster(withStack(command)))
+    .option('--force-conflicts', 'take fields that another manager holds')
+    .option('-v, --verbose', 'show the fields of new objects too, and long values whole');
+}
+
+function withChanges(command: Command): Command {
+  return command
+    .option('-y, --yes', 'do not ask for confirmation')
+    .addOption(duration('--timeout <duration>', 'how long one object may take', '5m'))
+    .addOption(duration('--lock-timeout <duration>', 'how long to wait for another run of the stack', '0s'))
+    .option(
+      '--allow-data-loss [=Kind/name]',
+      'let deletions take claims, volumes or objects that are not ours',
+      selection,
+    );
+}
+
+export function buildProgram(): Command {
+  const program = new Command('kubelathe')
+    .description('Typed Kubernetes from TypeScript.')
+    .version(packageVersion())
+    .exitOverride()
+    .showHelpAfterError('Run the command with --help to see how it is used.')
+    .addHelpText('after', '\nTo begin:\n  kubelathe init\n  kubelathe up --sandbox');
+  const command = (name: string, description: string): Command => program.command(name).description(description);
+
+  command('init', 'write a starter project')
+    .argument('[folder]', 'where to write it', '.')
+    .action(lazily(() => import('./commands/init.js')));
+
+  withConfig(withStack(command('render', 'print the manifests of a program')))
+    .addOption(output('yaml', 'json'))
+    .action(lazily(() => import('./commands/render.js')));
+
+  withPlan(command('plan', 'show what up would do'))
+    .option('--exit-code', 'exit with 3 if there are changes')
+    .action(lazily(() => import('./commands/plan.js')));
+
+  withChanges(withPlan(command('up', 'deploy a stack, and wait until it works')))
+    .option('--no-wait', 'do not wait for objects to become ready')
+    .action(lazily(() => import('./commands/up.js')));
+
+  withCluster(withStack(command('status', 'show the health and drift of a stack')))
+    .option('--exit-code', 'exit with 3 if anything is unhealthy or has drifted')
+    .action(lazily(() => import('./commands/status.js')));
+
+  withChanges(withCluster(withStack(command('down', 'delete a stack')))).action(
+    lazily(() => import('./commands/down.js')),
+  );
+
+  const sandbox = command('sandbox', 'a real control plane on this machine, in which no container runs');
+  const sandboxCommands = (): Promise<typeof import('./commands/sandbox.js')> => import('./commands/sandbox.js');
+  sandbox
+    .command('up')
+    .description('start it, installing its programs if need be')
+    .option('--kube <version>', 'the Kubernetes release, such as 1.34')
+    .addOption(output('text', 'json'))
+    .action(lazily(async () => ({ run: (await sandboxCommands()).up })));
+  sandbox
+    .command('env')
+    .description('print the shell line that points kubectl at it')
+    .addOption(output('text', 'json'))
+    .action(lazily(async () => ({ run: (await sandboxCommands()).env })));
+  sandbox
+    .command('down')
+    .description('stop it, and delete all that is in it')
+    .addOption(output('text', 'json'))
+    .action(lazily(async () => ({ run: (await sandboxCommands()).down })));
+
+  return program;
+}

@@ -1,0 +1,40 @@
+import { type ObjectStatus, status } from '../../engine/status.js';
+import { displayName } from '../../objects/identity.js';
+import { count } from '../../objects/text.js';
+import { EXIT } from '../exit.js';
+import type { PlanFlags } from '../flags.js';
+import { resolveDeployed } from '../target.js';
+import { alignColumns, painterFor, printJson, type Style, writeLines } from '../terminal.js';
+
+const STYLES: Record<ObjectStatus['health'], Style> = {
+  ready: 'green',
+  progressing: 'yellow',
+  failed: 'red',
+  missing: 'red',
+  unknown: 'yellow',
+};
+
+export async function run(inputs: string[], flags: PlanFlags): Promise<void> {
+  const result = await status(await resolveDeployed(inputs, flags));
+  if (flags.exitCode && (result.drifted || !result.healthy)) process.exitCode = EXIT.differences;
+  if (flags.output === 'json') return printJson(result);
+
+  const paint = painterFor(process.stdout);
+  const { objects } = result;
+  const rows = alignColumns(
+    objects.map((object) => [
+      object.health,
+      displayName(object),
+      [object.drifted && 'drifted', object.message].filter(Boolean).join(': '),
+    ]),
+  );
+  const ready = objects.filter(({ health }) => health === 'ready').length;
+  const drifted = objects.filter((object) => object.drifted).length;
+  writeLines(process.stdout, [
+    ...rows.map(([health = '', name = '', remark = '']) =>
+      `${paint(health, STYLES[health.trim() as ObjectStatus['health']])}  ${paint(name)}  ${paint(remark, 'yellow')}`.trimEnd(),
+    ),
+    '',
+    paint(`${ready} of ${count(objects.length, 'object')} ready, ${drifted || 'none'} drifted.`, 'bold'),
+  ]);
+}

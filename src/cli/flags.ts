@@ -1,0 +1,32 @@
+/** The flags of the commands, as they are parsed. */
+
+import type { Selection } from '../engine/consent.js';
+
+export interface ProgramFlags {
+  stack?: string;
+  namespace?: string;
+  set?: string[];
+  config?: string[];
+}
+
+export interface ClusterFlags extends ProgramFlags {
+  kubeconfig?: string;
+  context?: string;
+  sandbox?: boolean;
+  kube?: string;
+  output: 'text' | 'json';
+}
+
+export interface PlanFlags extends ClusterFlags {
+  forceConflicts?: boolean;
+  verbose?: boolean;
+  exitCode?: boolean;
+}
+
+export interface ChangeFlags extends PlanFlags {
+  yes?: boolean;
+  wait?: boolean;
+  timeout: number;
+  lockTimeout: number;
+  allowDataLoss?: Selection;
+}

@@ -1,0 +1,24 @@
+#!/usr/bin/env node
+/** The `kubelathe` command. This layer alone prints and exits. A command's code is loaded only when it runs. */
+
+import { Console } from 'node:console';
+import { CommanderError } from 'commander';
+import { buildProgram, markBareFlags } from './arguments.js';
+import { EXIT, exit } from './exit.js';
+
+// What a user's program logs must not end up in the manifests or the JSON on stdout.
+globalThis.console = new Console(process.stderr);
+// A reader that has seen enough, as `head` has, is no reason to stop a deploy.
+for (const stream of [process.stdout, process.stderr]) stream.on('error', () => {});
+
+async function failWith(error: unknown): Promise<void> {
+  if (error instanceof CommanderError) return exit(error.exitCode === 0 ? EXIT.done : EXIT.couldNotRun);
+  const { reportError } = await import('./views/error.js');
+  return exit(reportError(error));
+}
+
+process.on('uncaughtException', (error) => void failWith(error));
+buildProgram()
+  .parseAsync(markBareFlags(process.argv))
+  .then(() => exit(Number(process.exitCode ?? EXIT.done)), failWith)
+  .catch(failWith);

@@ -1,0 +1,50 @@
+import { toJson } from '../objects/json.js';
+
+const CODES = { bold: 1, dim: 2, red: 31, green: 32, yellow: 33, magenta: 35, cyan: 36 };
+
+export type Style = keyof typeof CODES;
+
+/** Makes text safe to print and, if its stream takes colour, styles it. All outside text must pass through one. */
+export type Paint = (text: string, style?: Style) => string;
+
+/** Control characters would let a name or a log line move the cursor, or hide a line of a plan. */
+// oxlint-disable-next-line no-control-regex
+const CONTROL = /[\u0000-\u0008\u000A-\u001F\u007F-\u009F\u202A-\u202E\u2066-\u2069]/g;
+
+export function isInteractive(stream: NodeJS.WriteStream): boolean {
+  return stream.isTTY && process.env.TERM !== 'dumb';
+}
+
+export function painterFor(stream: NodeJS.WriteStream): Paint {
+  const { NO_COLOR, FORCE_COLOR } = process.env;
+  const coloured = !NO_COLOR && (FORCE_COLOR ? FORCE_COLOR !== '0' : isInteractive(stream));
+  return (text, style) => {
+    const safe = text.replace(CONTROL, (character) =>
+      character === '\n' ? '\\n' : `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`,
+    );
+    return coloured && style && safe ? `\u001B[${CODES[style]}m${safe}\u001B[0m` : safe;
+  };
+}
+
+export function writeLines(stream: NodeJS.WriteStream, lines: readonly string[]): void {
+  if (lines.length > 0) stream.write(`${lines.join('\n')}\n`);
+}
+
+export function printJson(value: unknown): void {
+  process.stdout.write(`${toJson(value, 2)}\n`);
+}
+
+/** A line of progress or advice, on stderr. */
+export function note(message: string, style?: Style): void {
+  writeLines(process.stderr, [painterFor(process.stderr)(message, style)]);
+}
+
+/** Pads every column but the last to its widest cell. */
+export function alignColumns(rows: readonly (readonly string[])[]): string[][] {
+  const widths = (rows[0] ?? []).map((_, column) =>
+    rows.reduce((widest, row) => Math.max(widest, row[column]?.length ?? 0), 0),
+  );
+  return rows.map((row) =>
+    row.map((cell, column) => (column === row.length - 1 ? cell : cell.padEnd(widths[column] ?? 0))),
+  );
+}

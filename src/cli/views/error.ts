@@ -1,0 +1,48 @@
+import { ApiError } from '../../client/api-error.js';
+import { type ErrorCode, isKubelatheError } from '../../objects/errors.js';
+import { formatLocation } from '../../objects/location.js';
+import { EXIT } from '../exit.js';
+import { painterFor, writeLines } from '../terminal.js';
+
+/** The command ran, and the answer is no. Any other failure means that it could not run. */
+const REFUSALS = new Set<ErrorCode>([
+  'unknown-kind',
+  'no-such-stack',
+  'locked',
+  'not-confirmed',
+  'not-ours',
+  'field-conflict',
+  'rejected',
+  'dependency-cycle',
+  'data-loss',
+  'not-ready',
+  'not-deleted',
+  'interrupted',
+]);
+
+const MOST_DETAILS = 60;
+
+/** Prints an error, and returns the exit code that goes with it. Only a bug shows a stack trace. */
+export function reportError(error: unknown): number {
+  const paint = painterFor(process.stderr);
+  if (!isKubelatheError(error)) {
+    const trace = (error instanceof Error && error.stack) || String(error);
+    writeLines(process.stderr, [
+      paint('An unexpected error occurred:', 'red'),
+      ...trace.split('\n').map((line) => paint(line)),
+    ]);
+    return EXIT.couldNotRun;
+  }
+  const [headline = '', ...more] = error.message.split('\n');
+  const details = [...more, ...error.details];
+  const omitted = details.length - MOST_DETAILS;
+  writeLines(process.stderr, [
+    `${paint(`error[${error.code}]:`, 'red')} ${error.location ? `${paint(formatLocation(error.location), 'cyan')}: ` : ''}${paint(headline, 'bold')}`,
+    ...details.slice(0, MOST_DETAILS).map((line) => `  ${paint(line)}`),
+    ...(omitted > 0 ? [`  and ${omitted} more lines`] : []),
+    ...(error.hint?.trim().split('\n') ?? []).map((line) => paint(line, 'dim')),
+  ]);
+  const refused =
+    REFUSALS.has(error.code) || (error instanceof ApiError && [403, 409, 422].includes(error.status.code));
+  return refused ? EXIT.no : EXIT.couldNotRun;
+}

@@ -1,0 +1,90 @@
+import type { Action, Change, FieldChange, Plan } from '../../engine/results.js';
+import { displayName } from '../../objects/identity.js';
+import { toJson } from '../../objects/json.js';
+import { count } from '../../objects/text.js';
+import type { Paint, Style } from '../terminal.js';
+
+const ACTIONS: Record<Action, [sign: string, style: Style]> = {
+  create: ['+', 'green'],
+  adopt: ['>', 'cyan'],
+  update: ['~', 'yellow'],
+  replace: ['±', 'magenta'],
+  release: ['<', 'cyan'],
+  delete: ['-', 'red'],
+};
+
+const LONGEST_VALUE = 100;
+const MOST_LINES = 20;
+
+export function formatPlan(plan: Plan, paint: Paint, verbose: boolean): string[] {
+  if (plan.changes.length === 0)
+    return [`No changes${plan.unchanged > 0 ? `: ${count(plan.unchanged, 'object')} unchanged` : ''}.`];
+  const totals = Object.keys(ACTIONS).flatMap((action) => {
+    const total = plan.changes.filter((change) => change.action === action).length;
+    return total > 0 ? `${total} to ${action}` : [];
+  });
+  const reasons = plan.changes.flatMap(({ unverified }) => unverified ?? []);
+  return [
+    ...plan.changes.flatMap((change) => formatChange(change, paint, verbose)),
+    '',
+    ...[...new Set(reasons)].map((reason) => paint(`? The cluster could not check this in full: ${reason}.`, 'dim')),
+    ...plan.losses.map(({ message }) => paint(`! ${message}`, 'red')),
+    paint(`Plan: ${[...totals, ...(plan.unchanged > 0 ? [`${plan.unchanged} unchanged`] : [])].join(', ')}.`, 'bold'),
+  ];
+}
+
+function formatChange(change: Change, paint: Paint, verbose: boolean): string[] {
+  const [sign, style] = ACTIONS[change.action];
+  const remarks = [change.unverified && '?', change.note && `(${change.note})`].filter(Boolean).join(' ');
+  const heading = `${paint(`${sign} ${change.action}`, style)} ${paint(displayName(change), 'bold')}${remarks && ` ${paint(remarks, 'dim')}`}`;
+  const fields = change.action === 'create' && !verbose ? [] : change.fields;
+  return [heading, ...fields.flatMap((field) => formatField(field, paint, verbose)).map((line) => `    ${line}`)];
+}
+
+function formatField({ path, before, after, secret, manager }: FieldChange, paint: Paint, verbose: boolean): string[] {
+  const [sign, style] = ACTIONS[before === undefined ? 'create' : after === undefined ? 'delete' : 'update'];
+  const lead = `${paint(sign, style)} ${paint(path)}:`;
+  const trailer = manager ? ` ${paint(`(set by ${manager})`, 'dim')}` : '';
+  const [old = '', current = ''] = [before, after];
+  if (typeof old === 'string' && typeof current === 'string' && (old + current).includes('\n')) {
+    return [lead + trailer, ...formatLines(old, current, paint, verbose).map((line) => `    ${line}`)];
+  }
+  const [from, to] = [before, after].map((value) =>
+    value === undefined ? '' : secret && typeof value === 'string' ? value : toJson(value),
+  ) as [string, string];
+  // Two long values may differ only near their ends.
+  const start =
+    verbose || Math.max(from.length, to.length) <= LONGEST_VALUE ? 0 : Math.max(commonPrefix(from, to) - 20, 0);
+  const clip = (text: string): string =>
+    verbose || !text
+      ? text
+      : `${start > 0 ? '…' : ''}${text.slice(start, start + LONGEST_VALUE)}${text.length > start + LONGEST_VALUE ? '…' : ''}`;
+  return [`${lead} ${[paint(clip(from), 'red'), paint(clip(to), 'green')].filter(Boolean).join(' → ')}${trailer}`];
+}
+
+/** The stretch of a text between the first line that changes and the last. */
+function formatLines(before: string, after: string, paint: Paint, verbose: boolean): string[] {
+  const [old, current] = [before, after].map((text) => (text ? text.split('\n') : [])) as [string[], string[]];
+  const head = commonPrefix(old, current);
+  const tail = commonPrefix(old.slice(head).toReversed(), current.slice(head).toReversed());
+  const show = (lines: string[], sign: string, style: Style): string[] => {
+    const changed = lines.slice(head, lines.length - tail);
+    const shown = verbose ? changed : changed.slice(0, MOST_LINES);
+    const rest =
+      changed.length > shown.length
+        ? [paint(`  and ${count(changed.length - shown.length, 'more line')} (see --verbose)`, 'dim')]
+        : [];
+    return [...shown.map((line) => paint(`${sign} ${line}`, style)), ...rest];
+  };
+  return [
+    ...(head > 0 ? [paint(`  from line ${head + 1}`, 'dim')] : []),
+    ...show(old, '-', 'red'),
+    ...show(current, '+', 'green'),
+  ];
+}
+
+function commonPrefix(a: ArrayLike<string>, b: ArrayLike<string>): number {
+  let length = 0;
+  while (length < a.length && a[length] === b[length]) length++;
+  return length;
+}

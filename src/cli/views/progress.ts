@@ -1,0 +1,79 @@
+import type { EngineEvent, Phase } from '../../engine/results.js';
+import { displayName } from '../../objects/identity.js';
+import { isInteractive, painterFor, type Style, writeLines } from '../terminal.js';
+
+const PHASES: Record<Phase, Style> = {
+  created: 'green',
+  updated: 'yellow',
+  waiting: 'dim',
+  ready: 'green',
+  deleting: 'dim',
+  deleted: 'red',
+  failed: 'red',
+};
+
+const SPINNER = '⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏';
+const FRAME = 80;
+const MOST_PENDING = 10;
+
+/** Shows a run on stderr. On a terminal, what is still awaited is redrawn in place; elsewhere, each event is a line. */
+export class Progress {
+  readonly #paint = painterFor(process.stderr);
+  readonly #live = isInteractive(process.stderr);
+  readonly #pending = new Map<string, string>();
+  readonly #totals = new Map<Phase, number>();
+  #finished: string[] = [];
+  #drawn = 0;
+  #frame = 0;
+  #timer: NodeJS.Timeout | undefined;
+
+  show(event: Exclude<EngineEvent, { type: 'planned' }>): void {
+    const paint = this.#paint;
+    if (event.type === 'object') {
+      const { phase, message } = event;
+      const name = displayName(event.object);
+      const text = message ? `${name}: ${message}` : name;
+      this.#totals.set(phase, (this.#totals.get(phase) ?? 0) + 1);
+      if (this.#live && (phase === 'waiting' || phase === 'deleting')) this.#pending.set(name, text);
+      else {
+        this.#pending.delete(name);
+        this.#finished.push(`${paint(phase.padEnd(8), PHASES[phase])} ${paint(text)}`);
+      }
+    } else
+      this.#finished.push(
+        event.type === 'warning'
+          ? `${paint('warning:', 'yellow')} ${paint(event.message)}`
+          : paint(event.message, 'dim'),
+      );
+    this.#timer ??= setInterval(() => this.#draw(), FRAME).unref();
+  }
+
+  /** What has been changed so far, such as `2 created, 1 deleted`. */
+  get summary(): string {
+    const changes = (['created', 'updated', 'deleted'] as const).filter((phase) => this.#totals.has(phase));
+    return changes.map((phase) => `${this.#totals.get(phase)} ${phase}`).join(', ');
+  }
+
+  /** Writes what is outstanding and stops redrawing, so that something else may be printed. */
+  flush(): void {
+    clearInterval(this.#timer);
+    this.#timer = undefined;
+    this.#pending.clear();
+    this.#draw();
+  }
+
+  #draw(): void {
+    const { columns, rows } = process.stderr;
+    const spinner = SPINNER.charAt(this.#frame++ % SPINNER.length);
+    const room = Math.max(Math.min(MOST_PENDING, (rows || 24) - 3), 1);
+    const waits = [...this.#pending.values()];
+    const shown = [...waits.slice(0, room), ...(waits.length > room ? [`and ${waits.length - room} more`] : [])];
+    // A line that wrapped would throw off the count of lines to erase.
+    const live = shown.map(
+      (text) => `${this.#paint(spinner, 'cyan')} ${this.#paint(text).slice(0, (columns || 80) - 3)}`,
+    );
+    if (this.#drawn > 0) process.stderr.write(`\u001B[${this.#drawn}A\u001B[0J`);
+    writeLines(process.stderr, [...this.#finished, ...live]);
+    [this.#finished, this.#drawn] = [[], live.length];
+  }
+}

@@ -1,0 +1,47 @@
+/** Everything needed to reach one cluster as one user, with every file already found. */
+export interface Access {
+  /** The kubeconfig context, or `in-cluster`. */
+  context: string;
+  namespace: string;
+  server: URL;
+  certificateAuthority?: Buffer | undefined;
+  insecure?: boolean | undefined;
+  serverName?: string | undefined;
+  proxy?: URL | undefined;
+  disableCompression?: boolean | undefined;
+  user: User;
+}
+
+export interface User {
+  token?: string | undefined;
+  tokenFile?: string | undefined;
+  certificate?: ClientCertificate | undefined;
+  /** `name:password`. */
+  basic?: string | undefined;
+  exec?: ExecPlugin | undefined;
+  impersonate?: Impersonation | undefined;
+}
+
+export interface ClientCertificate {
+  cert: Buffer | string;
+  key: Buffer | string;
+}
+
+/** Whom to act as, in place of the user who signs in. */
+export interface Impersonation {
+  user: string;
+  uid?: string | undefined;
+  groups?: readonly string[] | undefined;
+  extra?: Readonly<Record<string, readonly string[]>> | undefined;
+}
+
+export interface ExecPlugin {
+  apiVersion: string;
+  command: string;
+  args: string[];
+  env: Record<string, string | undefined>;
+  installHint: string | undefined;
+  interactiveMode: string;
+  /** What the plugin is told of the cluster, if it asked with `provideClusterInfo`. */
+  cluster: object | undefined;
+}

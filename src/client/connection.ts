@@ -1,0 +1,168 @@
+import { once } from 'node:events';
+import type * as http from 'node:http';
+import { type ClientHttp2Session, connect, constants } from 'node:http2';
+import type { Socket } from 'node:net';
+import type { Readable } from 'node:stream';
+import { TLSSocket } from 'node:tls';
+import { openSocket } from '../network/socket.js';
+import type { Access, ClientCertificate } from './access.js';
+
+export interface RawRequest {
+  method: string;
+  path: string;
+  headers: Record<string, string | string[]>;
+  body: string | undefined;
+  signal: AbortSignal | undefined;
+  /** How long the server may stay silent, in milliseconds. Zero is for ever. */
+  idleTimeout: number;
+}
+
+export interface RawResponse {
+  status: number;
+  headers: http.IncomingHttpHeaders;
+  body: Readable;
+}
+
+/** Marks a failure before any of the request was sent, after which any request may be sent again. */
+export class NotSent extends Error {}
+
+/** The default window of 64 KiB would cost a round trip for every 64 KiB of a list. */
+const WINDOW = 16 * 2 ** 20;
+const PING_INTERVAL = 15_000;
+
+interface Lane {
+  session: ClientHttp2Session;
+  streams: number;
+}
+
+/**
+ * Carries requests to one server: on one HTTP/2 connection, on more if watches fill it up, and on a pool of HTTP/1.1
+ * connections where the other end offers nothing better. An idle connection never keeps the process alive.
+ */
+export class Connection {
+  readonly certificate: ClientCertificate | undefined;
+  readonly #access: Access;
+  readonly #lanes = new Set<Lane>();
+  #http1: { agent: http.Agent; request: typeof http.request } | undefined;
+  #opening: Promise<void> | undefined;
+
+  constructor(access: Access, certificate: ClientCertificate | undefined) {
+    this.#access = access;
+    this.certificate = certificate;
+  }
+
+  async send(request: RawRequest): Promise<RawResponse> {
+    for (;;) {
+      request.signal?.throwIfAborted();
+      if (this.#http1)
+        return sendHttp1(this.#http1.request(this.#access.server, { ...request, agent: this.#http1.agent }), request);
+      for (const lane of this.#lanes) {
+        const { closed, destroyed, remoteSettings } = lane.session;
+        if (!closed && !destroyed && lane.streams < (remoteSettings.maxConcurrentStreams ?? 100))
+          return sendHttp2(lane, request);
+      }
+      await (this.#opening ??= this.#open().finally(() => (this.#opening = undefined)));
+    }
+  }
+
+  /** Ends every connection, and with them any request under way. */
+  close(): void {
+    for (const { session } of this.#lanes) session.destroy();
+    this.#http1?.agent.destroy();
+  }
+
+  async #socket(ALPNProtocols: string[]): Promise<Socket> {
+    const { server, proxy, certificateAuthority: ca, insecure, serverName: servername } = this.#access;
+    const tls = { ALPNProtocols, ca, rejectUnauthorized: !insecure, servername, ...this.certificate };
+    try {
+      return await openSocket(server, { proxy, tls });
+    } catch (cause) {
+      throw new NotSent('', { cause });
+    }
+  }
+
+  async #open(): Promise<void> {
+    const socket = await this.#socket(['h2', 'http/1.1']);
+    if (!(socket instanceof TLSSocket) || socket.alpnProtocol !== 'h2') {
+      socket.destroy();
+      await this.#fallBack();
+      return;
+    }
+    const session = connect(this.#access.server.origin, {
+      createConnection: () => socket,
+      settings: { initialWindowSize: WINDOW, enablePush: false },
+      maxSessionMemory: 1024,
+    });
+    const lane = { session, streams: 0 };
+    const pings = keepProbing(session);
+    // Each open stream reports the failure to its own caller.
+    session.on('error', () => {});
+    session.once('close', () => {
+      clearInterval(pings);
+      this.#lanes.delete(lane);
+    });
+    await once(session, 'connect');
+    session.setLocalWindowSize(WINDOW);
+    session.unref();
+    this.#lanes.add(lane);
+  }
+
+  async #fallBack(): Promise<void> {
+    const { Agent, request } = await import('node:http');
+    // The agent sees sockets that are already secured, so it serves https as well.
+    const agent = Object.assign(new Agent({ keepAlive: true }), {
+      protocol: this.#access.server.protocol,
+      createConnection: (_: unknown, done: (error: unknown, socket?: Socket) => void): void => {
+        this.#socket(['http/1.1']).then((socket) => done(null, socket), done);
+      },
+    });
+    this.#http1 = { agent, request };
+  }
+}
+
+/** A connection that a load balancer dropped without a word would otherwise leave a watch waiting for ever. */
+function keepProbing(session: ClientHttp2Session): NodeJS.Timeout {
+  let answered = true;
+  return setInterval(() => {
+    if (!answered) session.destroy(new Error('the server stopped answering'));
+    if (session.destroyed || session.closed) return;
+    answered = false;
+    session.ping(() => (answered = true));
+  }, PING_INTERVAL).unref();
+}
+
+function sendHttp2(lane: Lane, { method, path, headers, body, signal, idleTimeout }: RawRequest): Promise<RawResponse> {
+  return new Promise((resolve, reject) => {
+    const stream = lane.session.request(
+      { ...headers, ':method': method, ':path': path },
+      { endStream: body === undefined, signal },
+    );
+    if (lane.streams++ === 0) lane.session.ref();
+    if (idleTimeout) stream.setTimeout(idleTimeout, () => stream.destroy(new Error('the request timed out')));
+    let answered = false;
+    stream.once('response', (received) => {
+      answered = true;
+      resolve({ status: received[':status'] ?? 0, headers: received, body: stream });
+    });
+    stream.on('error', (cause) =>
+      reject(stream.rstCode === constants.NGHTTP2_REFUSED_STREAM ? new NotSent('', { cause }) : cause),
+    );
+    stream.once('close', () => {
+      if (--lane.streams === 0) lane.session.unref();
+      if (!answered) reject(new Error('the connection closed before the answer came'));
+    });
+    if (body !== undefined) stream.end(body);
+  });
+}
+
+function sendHttp1(outgoing: http.ClientRequest, { body, idleTimeout }: RawRequest): Promise<RawResponse> {
+  return new Promise((resolve, reject) => {
+    outgoing.setTimeout(idleTimeout, () => outgoing.destroy(new Error('the request timed out')));
+    outgoing.once('response', (incoming) =>
+      resolve({ status: incoming.statusCode ?? 0, headers: incoming.headers, body: incoming }),
+    );
+    outgoing.on('error', reject);
+    if (body !== undefined) outgoing.setHeader('content-length', Buffer.byteLength(body));
+    outgoing.end(body);
+  });
+}

@@ -1,0 +1,65 @@
+import { readFile } from 'node:fs/promises';
+import { KubelatheError, messageOf } from '../objects/errors.js';
+import type { Impersonation, User } from './access.js';
+import { type Credential, runExecPlugin } from './exec-plugin.js';
+
+/** Projected tokens rotate on disk well before they expire. */
+const TOKEN_FILE_LIFETIME = 60_000;
+
+/** Keeps a user's credential until it expires or the server rejects it. Concurrent requests share one renewal. */
+export class Credentials {
+  readonly #user: User;
+  readonly #impersonation: Record<string, string | string[]>;
+  #held: Credential | undefined;
+  #renewal: Promise<Credential> | undefined;
+
+  constructor(user: User) {
+    this.#user = user;
+    this.#impersonation = user.impersonate ? impersonationHeaders(user.impersonate) : {};
+  }
+
+  async current(): Promise<Credential> {
+    if (this.#held && Date.now() < this.#held.expires) return this.#held;
+    this.#renewal ??= this.#obtain().finally(() => (this.#renewal = undefined));
+    return (this.#held = await this.#renewal);
+  }
+
+  /** Drops a credential that got a 401, and says whether asking again could give another. */
+  reject(credential: Credential): boolean {
+    if (this.#held === credential) this.#held = undefined;
+    return Boolean(this.#user.exec ?? this.#user.tokenFile);
+  }
+
+  headers({ token }: Credential): Record<string, string | string[]> {
+    const { basic } = this.#user;
+    const authorization = token ? `Bearer ${token}` : basic && `Basic ${Buffer.from(basic).toString('base64')}`;
+    return authorization ? { authorization, ...this.#impersonation } : this.#impersonation;
+  }
+
+  async #obtain(): Promise<Credential> {
+    const { token, tokenFile, certificate, basic, exec } = this.#user;
+    if (tokenFile) {
+      const stored = await readFile(tokenFile, 'utf8').catch((cause: unknown) => {
+        if (token) return token;
+        throw new KubelatheError('credentials-failed', `cannot read the token file: ${messageOf(cause)}`, { cause });
+      });
+      return { token: stored.trim(), certificate, expires: Date.now() + TOKEN_FILE_LIFETIME };
+    }
+    if (exec && !token && !certificate && !basic) return runExecPlugin(exec);
+    return { token: token?.trim(), certificate, expires: Infinity };
+  }
+}
+
+function impersonationHeaders({
+  user,
+  uid,
+  groups = [],
+  extra = {},
+}: Impersonation): Record<string, string | string[]> {
+  const headers: Record<string, string | string[]> = { 'impersonate-user': user };
+  if (uid) headers['impersonate-uid'] = uid;
+  if (groups.length > 0) headers['impersonate-group'] = [...groups];
+  for (const [name, values] of Object.entries(extra))
+    headers[`impersonate-extra-${encodeURIComponent(name)}`] = [...values];
+  return headers;
+}

@@ -1,0 +1,165 @@
+import { existsSync } from 'node:fs';
+import { homedir } from 'node:os';
+import { delimiter, join, resolve } from 'node:path';
+import { PROXY_SCHEMES, proxyFromEnvironment } from '../network/proxy.js';
+import { KubelatheError } from '../objects/errors.js';
+import type { Environment } from '../objects/object.js';
+import type { Access, ExecPlugin, Impersonation, User } from './access.js';
+import { inClusterAccess } from './in-cluster.js';
+import { Section } from './kubeconfig-file.js';
+
+export interface KubeconfigOptions {
+  /** One kubeconfig file. By default, the files of KUBECONFIG, else `~/.kube/config`, else the pod's own account. */
+  kubeconfig?: string | undefined;
+  /** By default, the kubeconfig's current context. */
+  context?: string | undefined;
+  /** The environment to read KUBECONFIG, HOME and proxies from, and to run exec plugins in. By default, the process's. */
+  env?: Environment | undefined;
+}
+
+const EXEC_VERSIONS = ['client.authentication.k8s.io/v1', 'client.authentication.k8s.io/v1beta1'];
+
+/** Finds the cluster and the user as kubectl does. Across several files, the first definition of a name wins whole. */
+export function loadAccess({ kubeconfig, context, env = process.env }: KubeconfigOptions): Access {
+  const candidates = kubeconfig === undefined ? defaultFiles(env) : [kubeconfig];
+  const files = candidates.filter((file) => kubeconfig !== undefined || existsSync(file));
+  const roots = files.map((file) => Section.read(resolve(file)));
+  const contexts = collect(roots, 'context');
+  const name = context ?? roots.map((root) => root.text('current-context')).find(Boolean);
+
+  if (name === undefined && kubeconfig === undefined) {
+    const access = inClusterAccess(env);
+    if (access) return access;
+  }
+  if (roots.length === 0) {
+    throw new KubelatheError('unreachable', `no cluster is configured: found no ${candidates.join(' or ')}`, {
+      hint: 'Name a kubeconfig with --kubeconfig or KUBECONFIG, or try things out with --sandbox.',
+    });
+  }
+  const chosen = name === undefined ? undefined : contexts.get(name);
+  if (name === undefined || !chosen) {
+    const problem = name === undefined ? 'has no current context' : `has no context "${name}"`;
+    throw new KubelatheError('invalid-kubeconfig', `the kubeconfig ${files.join(delimiter)} ${problem}`, {
+      hint: contexts.size > 0 ? `Choose one with --context: ${[...contexts.keys()].join(', ')}.` : undefined,
+    });
+  }
+
+  const named = (part: string): Section | undefined => {
+    const wanted = chosen.text(part);
+    if (wanted === undefined) return undefined;
+    return collect(roots, part).get(wanted) ?? chosen.fail(`names the ${part} "${wanted}", which is not defined`);
+  };
+  const cluster = named('cluster') ?? chosen.fail('names no cluster');
+  const user = named('user');
+  const access = readCluster(cluster, env);
+  const identity = user ? readUser(user, cluster, env) : {};
+  return {
+    ...access,
+    context: name,
+    namespace: chosen.text('namespace') ?? 'default',
+    // Credentials never travel in the clear.
+    user: access.server.protocol === 'https:' ? identity : { impersonate: identity.impersonate },
+  };
+}
+
+function defaultFiles(env: Environment): string[] {
+  const listed = env.KUBECONFIG?.split(delimiter).filter(Boolean) ?? [];
+  return listed.length > 0 ? listed : [join(env.HOME ?? env.USERPROFILE ?? homedir(), '.kube', 'config')];
+}
+
+function collect(roots: Section[], part: string): Map<string, Section> {
+  const found = new Map<string, Section>();
+  for (const entry of roots.flatMap((root) => root.sections(`${part}s`))) {
+    const name = entry.text('name') ?? '';
+    if (!found.has(name)) found.set(name, entry.section(part, `the ${part} "${name}"`) ?? entry);
+  }
+  return found;
+}
+
+function readCluster(cluster: Section, env: Environment): Omit<Access, 'context' | 'namespace' | 'user'> {
+  const address = cluster.text('server') ?? cluster.fail('has no server');
+  const certificateAuthority = cluster.pem('certificate-authority');
+  const insecure = cluster.flag('insecure-skip-tls-verify');
+  if (certificateAuthority && insecure) cluster.fail('has both a certificate authority and insecure-skip-tls-verify');
+  const scheme = certificateAuthority || insecure ? 'https' : 'http';
+  const server = URL.parse(address.includes('://') ? address : `${scheme}://${address}`);
+  if (!server || !/^https?:$/.test(server.protocol)) cluster.fail(`has a server that is not a URL: ${address}`);
+  const proxyUrl = cluster.text('proxy-url');
+  const proxy = proxyUrl ? URL.parse(proxyUrl) : proxyFromEnvironment(server, env);
+  if (proxy === null || (proxy && !PROXY_SCHEMES.includes(proxy.protocol))) {
+    cluster.fail('has a proxy-url that is not an http, https or socks5 URL');
+  }
+  const serverName = cluster.text('tls-server-name');
+  return {
+    server,
+    certificateAuthority,
+    insecure,
+    serverName,
+    proxy,
+    disableCompression: cluster.flag('disable-compression'),
+  };
+}
+
+function readUser(user: Section, cluster: Section, env: Environment): User {
+  const cert = user.pem('client-certificate');
+  const key = cert && (user.pem('client-key') ?? user.fail('has a client certificate but no client key'));
+  const exec = user.section('exec');
+  const username = user.text('username');
+  return {
+    token: user.text('token') ?? providerToken(user),
+    tokenFile: user.path('tokenFile'),
+    certificate: cert && key && { cert, key },
+    basic: username && `${username}:${user.text('password') ?? ''}`,
+    exec: exec && readExec(exec, cluster, env),
+    impersonate: readImpersonation(user),
+  };
+}
+
+/** Of the old auth providers only `oidc` is left in kubectl. Its token is used as it stands, and not refreshed. */
+function providerToken(user: Section): string | undefined {
+  const provider = user.section('auth-provider');
+  if (!provider) return undefined;
+  const token = provider.text('name') === 'oidc' ? provider.section('config')?.text('id-token') : undefined;
+  const hint = 'Switch it to an exec plugin, such as gke-gcloud-auth-plugin or kubelogin.';
+  return token ?? user.fail(`needs the auth-provider "${provider.text('name') ?? ''}", which is not supported`, hint);
+}
+
+function readImpersonation(user: Section): Impersonation | undefined {
+  const name = user.text('as');
+  const groups = user.texts('as-groups');
+  const uid = user.text('as-uid');
+  const extras = user.section('as-user-extra');
+  const extra = extras && Object.fromEntries(extras.names().map((field) => [field, extras.texts(field)]));
+  if (name) return { user: name, uid, groups, extra };
+  return groups.length > 0 || uid ? user.fail('impersonates groups or a UID, but no user') : undefined;
+}
+
+function readExec(exec: Section, cluster: Section, env: Environment): ExecPlugin {
+  const command = exec.text('command') ?? exec.fail('has an exec plugin with no command');
+  const apiVersion = exec.text('apiVersion') ?? '';
+  if (!EXEC_VERSIONS.includes(apiVersion)) {
+    exec.fail(`has an exec plugin with the apiVersion "${apiVersion}"`, `Use ${EXEC_VERSIONS.join(' or ')}.`);
+  }
+  const variables = exec.sections('env').map((entry) => [entry.text('name') ?? '', entry.text('value') ?? ''] as const);
+  return {
+    apiVersion,
+    command: (/[\\/]/.test(command) && exec.path('command')) || command,
+    args: exec.texts('args'),
+    env: { ...env, ...Object.fromEntries(variables) },
+    installHint: exec.text('installHint'),
+    interactiveMode: exec.text('interactiveMode') ?? 'IfAvailable',
+    cluster: exec.flag('provideClusterInfo') ? describeCluster(cluster) : undefined,
+  };
+}
+
+function describeCluster(cluster: Section): object {
+  const extension = cluster
+    .sections('extensions')
+    .find((entry) => entry.text('name') === 'client.authentication.k8s.io/exec');
+  const copied = ['server', 'tls-server-name', 'insecure-skip-tls-verify', 'proxy-url', 'disable-compression'];
+  return {
+    ...Object.fromEntries(copied.map((name) => [name, cluster.raw(name)])),
+    'certificate-authority-data': cluster.pem('certificate-authority')?.toString('base64'),
+    config: extension?.raw('extension'),
+  };
+}

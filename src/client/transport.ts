@@ -1,0 +1,189 @@
+import type { Readable } from 'node:stream';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { gunzipSync } from 'node:zlib';
+import { KubelatheError, messageOf, systemCodeOf } from '../objects/errors.js';
+import { packageVersion } from '../objects/installation.js';
+import { toJson } from '../objects/json.js';
+import type { Access } from './access.js';
+import { ApiError, failureOf } from './api-error.js';
+import { Connection, NotSent, type RawResponse } from './connection.js';
+import { Credentials } from './credentials.js';
+
+export interface Request {
+  /** By default, `GET`. */
+  method?: 'GET' | 'POST' | 'PUT' | 'PATCH' | 'DELETE';
+  /** Such as `/apis/apps/v1`. */
+  path: string;
+  /** Parameters that are `undefined` or `false` are left out. */
+  query?: Record<string, string | number | boolean | undefined>;
+  /** Sent as JSON. */
+  body?: unknown;
+  contentType?: string;
+  accept?: string | undefined;
+  /** How often to try again after a passing failure. By default 9, which takes about 20 seconds. */
+  retries?: number | undefined;
+  signal?: AbortSignal | undefined;
+}
+
+export const APPLY_PATCH = 'application/apply-patch+yaml';
+
+const RETRIES = 9;
+const PASSING_CODES = [500, 502, 503, 504];
+/** The API server itself gives up on a request after 60 seconds. */
+const IDLE_TIMEOUT = 75_000;
+
+/** Sends requests as a user, and repeats those that failed in passing, where repeating is safe. */
+export class Transport {
+  readonly #access: Access;
+  readonly #credentials: Credentials;
+  readonly #onWarning: ((message: string) => void) | undefined;
+  readonly #userAgent = `kubelathe/${packageVersion()}`;
+  /** The newest is in use. An older one, made with a certificate since renewed, may still carry watches. */
+  readonly #connections: Connection[] = [];
+  readonly #closing = new AbortController();
+  #hasAnswered = false;
+
+  constructor(access: Access, onWarning?: (message: string) => void) {
+    this.#access = access;
+    this.#credentials = new Credentials(access.user);
+    this.#onWarning = onWarning;
+  }
+
+  json<T>(request: Request): Promise<T> {
+    return this.#perform(request, false, async (response) => {
+      const body = await readBody(response);
+      try {
+        return JSON.parse(body) as T;
+      } catch {
+        // A connection cut in mid-answer ends an HTTP/2 stream as if it were whole. The body may hold secrets.
+        throw new Error('the answer was cut short, or is not JSON');
+      }
+    });
+  }
+
+  text(request: Request): Promise<string> {
+    return this.#perform(request, false, readBody);
+  }
+
+  /** The lines of an answer that stays open, as they come. */
+  async *lines(request: Request): AsyncGenerator<string> {
+    const body: Readable = await this.#perform(request, true, (response) => Promise.resolve(response.body));
+    let rest = '';
+    try {
+      for await (const chunk of body.setEncoding('utf8') as AsyncIterable<string>) {
+        const lines = chunk.split('\n');
+        lines[0] = rest + lines[0];
+        rest = lines.pop() ?? '';
+        yield* lines;
+      }
+    } catch (error) {
+      request.signal?.throwIfAborted();
+      throw this.#unreachable(error);
+    }
+    if (rest) yield rest;
+  }
+
+  close(): void {
+    this.#closing.abort(new KubelatheError('usage', 'the client is closed'));
+    for (const connection of this.#connections) connection.close();
+  }
+
+  async #perform<T>(request: Request, streaming: boolean, read: (response: RawResponse) => Promise<T>): Promise<T> {
+    const { signal, retries = RETRIES } = request;
+    const body = request.body === undefined ? undefined : toJson(request.body);
+    for (let attempt = 0; ; attempt++) {
+      let delay = Math.min(100 * 2 ** attempt, 5000) * (0.8 + Math.random() * 0.4);
+      try {
+        const response = await this.#authenticated(request, body, streaming);
+        if (response.status < 300) return await read(response);
+        delay = Math.max(delay, Math.min(Number(response.headers['retry-after']) || 0, 60) * 1000);
+        throw failureOf(response.status, await readBody(response));
+      } catch (error) {
+        signal?.throwIfAborted();
+        this.#closing.signal.throwIfAborted();
+        if (attempt >= retries || !this.#mayRepeat(request, error, attempt)) {
+          throw error instanceof KubelatheError ? error : this.#unreachable(error);
+        }
+      }
+      await sleep(delay, undefined, { signal }).catch(() => signal?.throwIfAborted());
+    }
+  }
+
+  #mayRepeat({ method, contentType }: Request, error: unknown, attempt: number): boolean {
+    const idempotent = method !== 'POST' && (method !== 'PATCH' || contentType === APPLY_PATCH);
+    if (error instanceof ApiError) {
+      const { code, message } = error.status;
+      // The server reports an object that does not fit its schema as its own fault, too.
+      const permanent = /failed to (?:create typed|convert new)|denied the request/.test(message);
+      return code === 429 || (idempotent && PASSING_CODES.includes(code) && !permanent);
+    }
+    if (error instanceof KubelatheError) return false;
+    // An address that never answered is more likely wrong than busy, so say so soon.
+    if (!(error instanceof NotSent)) return idempotent && (this.#hasAnswered || attempt < 3);
+    return this.#hasAnswered || (attempt < 2 && systemCodeOf(error.cause) === 'ECONNRESET');
+  }
+
+  async #authenticated(request: Request, body: string | undefined, streaming: boolean): Promise<RawResponse> {
+    for (let renewed = false; ; renewed = true) {
+      const credential = await this.#credentials.current();
+      this.#closing.signal.throwIfAborted();
+      let connection = this.#connections.at(-1);
+      if (!connection || connection.certificate?.cert !== credential.certificate?.cert) {
+        this.#connections.push((connection = new Connection(this.#access, credential.certificate)));
+      }
+      const response = await connection.send({
+        method: request.method ?? 'GET',
+        path: this.#access.server.pathname.replace(/\/$/, '') + request.path + queryString(request.query),
+        headers: {
+          accept: request.accept ?? 'application/json',
+          'user-agent': this.#userAgent,
+          ...(body !== undefined && { 'content-type': request.contentType ?? 'application/json' }),
+          ...(!streaming && !this.#access.disableCompression && { 'accept-encoding': 'gzip' }),
+          ...this.#credentials.headers(credential),
+        },
+        body,
+        signal: request.signal,
+        idleTimeout: streaming ? 0 : IDLE_TIMEOUT,
+      });
+      this.#hasAnswered = true;
+      for (const [, text = ''] of String(response.headers.warning ?? '').matchAll(/299 \S+ "((?:[^"\\]|\\.)*)"/g)) {
+        this.#onWarning?.(text.replace(/\\(.)/g, '$1'));
+      }
+      if (response.status !== 401 || renewed || !this.#credentials.reject(credential)) return response;
+      response.body.resume();
+    }
+  }
+
+  #unreachable(error: unknown): KubelatheError {
+    const cause = error instanceof NotSent ? error.cause : error;
+    const { server, context, proxy } = this.#access;
+    const route = `${server.origin}${proxy ? ` through the proxy ${proxy.host}` : ''}`;
+    return new KubelatheError('unreachable', `cannot reach the cluster at ${route}: ${messageOf(cause)}`, {
+      hint: /cert/i.test(messageOf(cause))
+        ? `Check the certificates of the context "${context}".`
+        : `Check that the cluster is running, and that "${context}" is the context you mean.`,
+      cause,
+    });
+  }
+}
+
+function queryString(query: Request['query'] = {}): string {
+  const given = Object.entries(query).filter(([, value]) => value !== undefined && value !== false);
+  return given
+    .map(([name, value], index) => `${index ? '&' : '?'}${name}=${encodeURIComponent(String(value))}`)
+    .join('');
+}
+
+function readBody({ body, headers }: RawResponse): Promise<string> {
+  return new Promise<Buffer>((resolve, reject) => {
+    const chunks: Buffer[] = [];
+    const cut = (): void => reject(new Error('the connection closed before the answer was whole'));
+    if (body.destroyed) cut();
+    body.on('data', (chunk: Buffer) => chunks.push(chunk));
+    body.once('end', () => {
+      body.off('close', cut);
+      resolve(Buffer.concat(chunks));
+    });
+    body.once('error', reject).once('close', cut);
+  }).then((bytes) => (headers['content-encoding'] === 'gzip' ? gunzipSync(bytes) : bytes).toString());
+}

@@ -1,0 +1,39 @@
+import { KubelatheError } from '../objects/errors.js';
+import type { Loss, ObjectReference, Plan } from './results.js';
+
+/** `true` for every object, or some as `Kind/name` or `Kind/namespace/name`. */
+export type Selection = boolean | readonly string[];
+
+export interface ConsentOptions {
+  /** Consent to lose claims, volumes and objects that are not the stack's, named or through the member that takes them along. */
+  allowDataLoss?: Selection | undefined;
+  /**
+   * Asked once before anything is written, with the losses that `allowDataLoss` does not cover. Returning true accepts
+   * the plan and those losses. Without this function, a plan goes ahead unless it has such losses.
+   */
+  confirm?: ((plan: Plan, losses: readonly Loss[]) => boolean | Promise<boolean>) | undefined;
+}
+
+export function selects(selection: Selection | undefined, { kind, namespace, name }: ObjectReference): boolean {
+  if (typeof selection !== 'object') return selection ?? false;
+  const forms = [`${kind}/${name}`, `${kind}/${namespace ?? ''}/${name}`].map((form) => form.toLowerCase());
+  return selection.some((chosen) => forms.includes(chosen.toLowerCase()));
+}
+
+/** Says whether the run may write. Declining a plan that has changes is an error; declining mere bookkeeping is not. */
+export async function obtainConsent(plan: Plan, { allowDataLoss, confirm }: ConsentOptions): Promise<boolean> {
+  const losses = plan.losses.filter(
+    ({ cause, object = cause }) => !selects(allowDataLoss, cause) && !selects(allowDataLoss, object),
+  );
+  if (confirm ? await confirm(plan, losses) : losses.length === 0) return true;
+  if (losses.length > 0) {
+    throw new KubelatheError('data-loss', 'this would lose data, so nothing was changed', {
+      details: losses.map(({ message }) => message),
+      hint: 'If that is what you want, pass --allow-data-loss, or --allow-data-loss=Kind/name for one object.',
+    });
+  }
+  if (plan.changes.length === 0) return false;
+  throw new KubelatheError('not-confirmed', 'the plan was not confirmed, so nothing was changed', {
+    hint: 'To go ahead without being asked, pass --yes.',
+  });
+}

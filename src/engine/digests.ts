@@ -1,0 +1,13 @@
+import { createHash, createHmac } from 'node:crypto';
+import { canonicalJson } from '../objects/json.js';
+
+/** 96 bits: short, since the inventory holds two for each object, and far beyond any chance collision. */
+const LENGTH = 16;
+
+/** Secret content needs a `key`: anyone can read the inventory, and could try guesses against a plain hash. */
+export function digestOf(value: unknown, key?: Buffer): string {
+  return (key ? createHmac('sha256', key) : createHash('sha256'))
+    .update(canonicalJson(value))
+    .digest('base64url')
+    .slice(0, LENGTH);
+}

@@ -1,0 +1,82 @@
+import { expect, test } from 'vitest';
+import { actions, failure, newStack, unique } from '../../test/support/cluster.js';
+import { claim, configMap, definition, deployment, namespace, widget } from '../../test/support/objects.js';
+
+test('a namespace that the stack made for itself stays until down, and then goes last', async () => {
+  const stack = await newStack('full', { create: false });
+  expect(actions(await stack.up([deployment('web')]))).toEqual([
+    'create Deployment/web',
+    `create Namespace/${stack.namespace}`,
+  ]);
+  expect((await stack.up([deployment('web')])).changes).toEqual([]);
+  await stack.down();
+  expect(stack.events.filter(({ phase }) => phase === 'deleted').map(({ object }) => object.kind)).toEqual([
+    'Deployment',
+    'Namespace',
+  ]);
+  expect(await stack.read(namespace(stack.namespace))).toBeUndefined();
+  expect((await stack.down()).changes).toEqual([]);
+});
+
+test('whatever a deletion takes along needs consent, asked before any change', async () => {
+  const stack = await newStack();
+  const [group, other] = [`${unique('g')}.test`, unique('ns')];
+  await stack.up([namespace(other), definition(group), claim('data'), configMap('owner'), configMap('plain')]);
+  const { uid } = (await stack.read(configMap('owner'))).metadata;
+  await stack.client.create(configMap('tenant', {}, { namespace: other }));
+  await stack.client.create(widget(group, 'handmade'));
+  await stack.client.create(
+    configMap('child', {}, { ownerReferences: [{ apiVersion: 'v1', kind: 'ConfigMap', name: 'owner', uid }] }),
+  );
+
+  const error = await failure(stack.down({ allowDataLoss: ['configmap/child'] }));
+  expect(error.code).toBe('data-loss');
+  expect(error.details.toSorted()).toEqual([
+    expect.stringContaining('Widget'),
+    expect.stringContaining('tenant'),
+    expect.stringContaining('data in it'),
+  ]);
+  expect(await stack.read(configMap('plain'))).toBeDefined();
+  expect((await stack.down({ allowDataLoss: true })).changes).toHaveLength(5);
+});
+
+test('a Namespace is not pruned from under objects that stay', async () => {
+  const stack = await newStack('bare');
+  const other = unique('ns');
+  const inside = configMap('a', {}, { namespace: other });
+  await stack.up([namespace(other), inside]);
+  expect((await failure(stack.up([inside], { allowDataLoss: true }))).message).toContain('that the program still has');
+});
+
+test('an operator outlives its objects; a finalizer is named and never stripped', async () => {
+  const stack = await newStack('full', { create: false });
+  const group = `${unique('g')}.test`;
+  const [operator, instance] = [deployment('operator'), widget(group, 'w')];
+  await stack.up([namespace(stack.namespace), definition(group), operator, instance]);
+  const setFinalizers = (finalizers) => stack.client.patch(instance, instance.metadata, { metadata: { finalizers } });
+  await setFinalizers(['acme.test/cleanup']);
+
+  const error = await failure(stack.down({ timeout: 1500 }));
+  expect(error).toMatchObject({
+    code: 'not-deleted',
+    message: expect.stringContaining('Widget'),
+    details: ['the finalizer acme.test/cleanup holds it'],
+  });
+  expect((await stack.read(operator)).metadata.deletionTimestamp).toBeUndefined();
+  expect((await stack.read(instance)).metadata.finalizers).toHaveLength(1);
+
+  await setFinalizers(null);
+  await stack.down();
+  expect(await stack.read(namespace(stack.namespace))).toBeUndefined();
+});
+
+test('down in the wrong namespace says where the stack is', async () => {
+  const stack = await newStack('bare');
+  const name = unique('elsewhere');
+  await stack.up([configMap('a')], { stack: name });
+  expect((await stack.down({ stack: name, namespace: 'default' })).changes).toEqual([]);
+  expect(stack.events).toContainEqual({
+    type: 'warning',
+    message: expect.stringContaining(`there is one in ${stack.namespace}`),
+  });
+});

@@ -1,0 +1,117 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { KubelatheError } from '../objects/errors.js';
+import { identityOf, keyOf } from '../objects/identity.js';
+import { count } from '../objects/text.js';
+import { obtainConsent } from './consent.js';
+import { exclusively, type RunOptions } from './exclusive.js';
+import { referenceTo } from './live.js';
+import { observe } from './observe.js';
+import { isMember } from './ownership.js';
+import type { Casualty } from './plan/fallout.js';
+import { homeIdentity, homeKey, readHome } from './plan/home.js';
+import { planRemovals, type Removal, type Removals } from './plan/removals.js';
+import { summarize } from './plan/summary.js';
+import { removeAll, requestDeletion } from './remove.js';
+import type { Plan } from './results.js';
+import { Run } from './run.js';
+import { Session, type StackOptions } from './session.js';
+import { describeAbsence } from './state/stacks.js';
+import { Store } from './state/store.js';
+import { awaitGone } from './wait/wait.js';
+
+export interface DownOptions extends StackOptions, RunOptions {}
+
+/** The longest wait for the pods of deleted workloads, which is beyond the usual grace period. */
+const DEPENDANTS_TIMEOUT = 60_000;
+
+/** Deletes every member of a stack, then its state. A stack that does not exist is no error: there is nothing to do. */
+export function down(options: DownOptions): Promise<Plan> {
+  const session = new Session(options);
+  return exclusively(session, options, async (takeLock) => {
+    const [store, home] = await Promise.all([Store.open(session), readHome(session)]);
+    const entries = new Map(store.inventory.entries);
+    const ownsHome = typeof home !== 'string' && isMember(session, home, entries.get(homeKey(session)));
+    if (ownsHome && !entries.has(homeKey(session)))
+      entries.set(homeKey(session), { identity: homeIdentity(session), apiVersion: 'v1' });
+    if (!store.exists && !ownsHome) session.emit({ type: 'warning', message: await describeAbsence(session) });
+
+    const observation = await observe(
+      session,
+      [...entries.values()].map((entry) => ({ ...entry, recorded: true })),
+    );
+    const removals = await planRemovals(session, [...entries.values()], new Set(), observation);
+    const plan = summarize(
+      session,
+      removals.removals.map(({ change }) => change),
+      0,
+      removals.losses,
+    );
+    session.emit({ type: 'planned', plan });
+    if (!(store.exists || store.hasRemains || ownsHome) || !(await obtainConsent(plan, options))) return plan;
+
+    const run = new Run(session, options.timeout);
+    // A namespace that is being deleted admits no Lease, and for that reason no other run either.
+    const terminating = typeof home !== 'string' && home.metadata.deletionTimestamp !== undefined;
+    const begun = await run.attempt(async () => terminating || takeLock(run, store));
+    if (begun) await run.attempt(() => dismantle(run, store, removals));
+    await run.end();
+    return begun ? plan : undefined;
+  });
+}
+
+async function dismantle(run: Run, store: Store, { removals, forgotten, casualties }: Removals): Promise<boolean> {
+  const { session } = run;
+  const home = removals.find(({ key }) => key === homeKey(session));
+  const inventory = { ...store.inventory, entries: new Map(store.inventory.entries) };
+  for (const key of forgotten) inventory.entries.delete(key);
+  await removeAll(
+    run,
+    removals.filter((removal) => removal !== home),
+    inventory,
+  );
+  if (run.holdsLock && store.exists) await store.save(inventory);
+  if (run.stopping.aborted) return false;
+
+  const left = [...inventory.entries.keys()].filter((key) => key !== home?.key).length;
+  if (left > 0)
+    throw new KubelatheError('not-deleted', `${count(left, 'object')} could not be reached`, {
+      hint: 'Run the command again once their API group answers.',
+    });
+  if (home) return removeHome(run, home);
+  await awaitDependants(run, casualties);
+  await store.erase();
+  return true;
+}
+
+/** The state goes with its namespace. */
+async function removeHome(run: Run, home: Removal): Promise<boolean> {
+  const outcome = await requestDeletion(run, home);
+  await run.releaseLock();
+  run.session.report('deleting', referenceTo(home.live));
+  if (!outcome || !(await awaitGone(run, home.live))) return false;
+  run.session.report('deleted', referenceTo(home.live));
+  return true;
+}
+
+/** Gives the garbage collector time for the ReplicaSets and pods of what was deleted. They are its job, not ours. */
+async function awaitDependants({ session, timeout, stopping }: Run, casualties: readonly Casualty[]): Promise<void> {
+  const deadline = Date.now() + Math.min(timeout, DEPENDANTS_TIMEOUT);
+  let left = casualties
+    .map(({ object }) => object)
+    .filter(({ metadata }) => metadata.ownerReferences?.some(({ controller }) => controller));
+  for (let delay = 50; left.length > 0 && !stopping.aborted; delay = Math.min(delay * 2, 1000)) {
+    if (Date.now() >= deadline) {
+      session.emit({
+        type: 'warning',
+        message: `${count(left.length, 'dependent object')} still to be collected by the cluster`,
+      });
+      return;
+    }
+    await sleep(delay);
+    const { objects } = await observe(
+      session,
+      left.map((object) => ({ identity: identityOf(object), apiVersion: object.apiVersion, recorded: false })),
+    );
+    left = left.filter((object) => objects.get(keyOf(identityOf(object)))?.metadata.uid === object.metadata.uid);
+  }
+}

@@ -1,0 +1,37 @@
+import type { ConsentOptions } from './consent.js';
+import type { Run } from './run.js';
+import type { Session } from './session.js';
+import { awaitVacancy, Lock, lockedError } from './state/lock.js';
+import type { Store } from './state/store.js';
+
+export interface RunOptions extends ConsentOptions {
+  /** How long one object may take to become ready or to go, in milliseconds. By default, five minutes. */
+  timeout?: number | undefined;
+  /** How long to wait for another run of the same stack, in milliseconds. By default, not at all. */
+  lockTimeout?: number | undefined;
+}
+
+/** Takes the lock, and says whether the plan still stands: whether no other run came between. */
+export type TakeLock = (run: Run, store: Store) => Promise<boolean>;
+
+/**
+ * Plans are made and confirmed without the lock, so a refusal or an unchanged stack writes nothing at all. `attempt`
+ * returns `undefined` if another run overtook its plan, and is then repeated for as long as the caller will wait.
+ */
+export async function exclusively<T>(
+  session: Session,
+  { lockTimeout = 0 }: RunOptions,
+  attempt: (takeLock: TakeLock) => Promise<T | undefined>,
+): Promise<T> {
+  const deadline = Date.now() + lockTimeout;
+  for (;;) {
+    const lapsed = await awaitVacancy(session, deadline);
+    const result = await attempt(async (run, store) => {
+      const lock = await Lock.take(session, lapsed);
+      if (lock) run.hold(lock);
+      return lock !== undefined && store.isCurrent();
+    });
+    if (result !== undefined) return result;
+    if (Date.now() >= deadline) throw lockedError(session, 'has just begun to change');
+  }
+}

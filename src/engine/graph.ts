@@ -1,0 +1,79 @@
+import { KubelatheError } from '../objects/errors.js';
+
+export interface Edge {
+  /** The node that comes first. */
+  to: string;
+  /** Whether that node must also be ready, and not merely applied. */
+  ready?: 'always' | 'unless-no-wait';
+  /** Set if the program asked for this order. Any other edge gives way where it would close a cycle. */
+  explicit?: true;
+}
+
+/** What each node comes after. A node that is no object stands for all that it comes after. */
+export type Graph = Map<string, Edge[]>;
+
+/** Drops inferred edges that close a cycle, and throws if the program's own close one. */
+export function breakCycles(graph: Graph, describe: (node: string) => string): void {
+  for (let cycle = findCycle(graph); cycle; cycle = findCycle(graph)) {
+    const weakest = cycle.findLast(({ edge }) => !edge.explicit && edge.ready !== 'always');
+    if (!weakest) {
+      const names = cycle.map(({ from }) => describe(from));
+      throw new KubelatheError('dependency-cycle', 'objects depend on each other in a cycle', {
+        details: [[...names, names[0]].join(' → ')],
+        hint: 'Remove one of these references or dependsOn entries.',
+      });
+    }
+    graph.set(
+      weakest.from,
+      (graph.get(weakest.from) ?? []).filter((edge) => edge !== weakest.edge),
+    );
+  }
+}
+
+/** Depth first, with a stack of its own, since a chain may be as long as the program. */
+function findCycle(graph: Graph): { from: string; edge: Edge }[] | undefined {
+  const finished = new Set<string>();
+  for (const root of graph.keys()) {
+    const path = [{ node: root, next: 0 }];
+    const onPath = new Set([root]);
+    for (let top = path.at(-1); top; top = path.at(-1)) {
+      const edge = finished.has(top.node) ? undefined : graph.get(top.node)?.[top.next++];
+      if (!edge) {
+        finished.add(top.node);
+        onPath.delete(top.node);
+        path.pop();
+      } else if (onPath.has(edge.to)) {
+        const loop = path.slice(path.findIndex(({ node }) => node === edge.to));
+        return loop.flatMap(({ node, next }) =>
+          (graph.get(node) ?? []).slice(next - 1, next).map((taken) => ({ from: node, edge: taken })),
+        );
+      } else {
+        path.push({ node: edge.to, next: 0 });
+        onPath.add(edge.to);
+      }
+    }
+  }
+  return undefined;
+}
+
+export function reversed(graph: Graph): Graph {
+  const result: Graph = new Map([...graph.keys()].map((node) => [node, []]));
+  for (const [from, edges] of graph) for (const { to } of edges) result.get(to)?.push({ to: from });
+  return result;
+}
+
+/** Visits each node of an acyclic graph as soon as all that it comes after is done. A failure skips its dependants. */
+export async function walk(
+  graph: Graph,
+  visit: (node: string, edges: readonly Edge[]) => Promise<boolean>,
+): Promise<void> {
+  const outcomes = new Map<string, Promise<boolean>>();
+  for (const [node, edges] of graph) {
+    const outcome = Promise.resolve().then(async () => {
+      const earlier = await Promise.all(edges.map(({ to }) => outcomes.get(to) ?? Promise.resolve(true)));
+      return !earlier.includes(false) && visit(node, edges);
+    });
+    outcomes.set(node, outcome);
+  }
+  await Promise.all(outcomes.values());
+}

@@ -1,0 +1,15 @@
+import type { ObjectMeta } from '../generated/apimachinery/apis/meta/v1.js';
+import type { Identity } from '../objects/identity.js';
+import type { KubeObject, Live, UntypedObject } from '../objects/object.js';
+import type { ObjectReference } from './results.js';
+
+/** An object of any kind, as the cluster has it. */
+export type LiveObject = Live<UntypedObject> & { metadata: ObjectMeta };
+
+export function referenceTo({ apiVersion, kind, metadata }: KubeObject): ObjectReference {
+  return referenceFor(apiVersion, { kind, namespace: metadata?.namespace ?? '', name: metadata?.name ?? '' });
+}
+
+export function referenceFor(apiVersion: string, { kind, namespace, name }: Omit<Identity, 'group'>): ObjectReference {
+  return { apiVersion, kind, ...(namespace && { namespace }), name };
+}

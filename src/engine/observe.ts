@@ -1,0 +1,101 @@
+import { hasStatus } from '../client/api-error.js';
+import type { Resource } from '../client/discovery.js';
+import { type Identity, identityOf, keyOf } from '../objects/identity.js';
+import { groupBy } from '../objects/collections.js';
+import type { LiveObject } from './live.js';
+import { MEMBER_LABEL } from './ownership.js';
+import type { Session } from './session.js';
+
+export interface Subject {
+  identity: Identity;
+  /** The version to read it in, if the cluster still or already serves that. */
+  apiVersion: string;
+  /** Whether the inventory has it, so that it probably exists and has the stack's label. */
+  recorded: boolean;
+}
+
+export interface Observation {
+  /** The objects that exist, by the keys of their identities. */
+  objects: Map<string, LiveObject>;
+  /** The keys of those about which nothing is known, because their API group does not answer. */
+  unreachable: Set<string>;
+}
+
+/** Up to this many objects, a GET each is cheaper for the server than a LIST, which scans the whole namespace. */
+const FEW = 3;
+/** A page of 500 names costs about as much as this many GETs. */
+const GETS_PER_PAGE = 20;
+
+/** Reads objects with one paged LIST for each kind and namespace, or with GETs where that is cheaper or the only way. */
+export async function observe(session: Session, subjects: readonly Subject[]): Promise<Observation> {
+  const observation: Observation = { objects: new Map(), unreachable: new Set() };
+  const kinds = groupBy(subjects, ({ apiVersion, identity }) => `${apiVersion}/${identity.kind}`);
+  await Promise.all(
+    [...kinds.values()].map(async (ofKind) => {
+      const resource = await findResource(session, ofKind[0]);
+      if (resource === 'unreachable') for (const { identity } of ofKind) observation.unreachable.add(keyOf(identity));
+      if (typeof resource === 'string') return;
+      const buckets = [...groupBy(ofKind, ({ identity }) => identity.namespace).values()];
+      for (const live of (await Promise.all(buckets.map((bucket) => readBucket(session, resource, bucket)))).flat()) {
+        observation.objects.set(keyOf(identityOf(live)), live);
+      }
+    }),
+  );
+  return observation;
+}
+
+async function findResource(
+  { client }: Session,
+  { apiVersion, identity: { group, kind } }: Subject,
+): Promise<Resource | 'unserved' | 'unreachable'> {
+  try {
+    const exact = await client.resource({ apiVersion, kind });
+    if (exact) return exact;
+  } catch (error) {
+    if (!hasStatus(error, 503)) throw error;
+  }
+  const { resources, failures } = await client.discover(group);
+  return resources.find((resource) => resource.kind === kind) ?? (failures.length > 0 ? 'unreachable' : 'unserved');
+}
+
+async function readBucket(
+  session: Session,
+  resource: Resource,
+  subjects: readonly [Subject, ...Subject[]],
+): Promise<LiveObject[]> {
+  const { client, limit, id } = session;
+  const { namespace } = subjects[0].identity;
+  const unseen = new Set(subjects.map(({ identity }) => identity.name));
+  let listed: LiveObject[] = [];
+  try {
+    if (subjects.filter(({ recorded }) => recorded).length > FEW) {
+      const members = await limit(() => client.list(resource, { namespace, labelSelector: { [MEMBER_LABEL]: id } }));
+      listed = members.filter(({ metadata }) => unseen.delete(metadata.name));
+    }
+    const existing =
+      unseen.size > FEW
+        ? await limit(() => listNames(session, resource, namespace, unseen.size / GETS_PER_PAGE))
+        : undefined;
+    for (const name of unseen) if (existing && !existing.has(name)) unseen.delete(name);
+  } catch (error) {
+    if (!hasStatus(error, 403, 405)) throw error;
+  }
+  const fetched = await Promise.all([...unseen].map((name) => limit(() => client.find(resource, { name, namespace }))));
+  return [...listed, ...fetched.filter((live) => live !== undefined)];
+}
+
+/** Every name in use, or `undefined` if reading them would take more than the given number of pages. */
+async function listNames(
+  { client }: Session,
+  resource: Resource,
+  namespace: string,
+  mostPages: number,
+): Promise<Set<string> | undefined> {
+  const names = new Set<string>();
+  let pages = 0;
+  for await (const { items, remaining } of client.metadataPages(resource, { namespace })) {
+    for (const { metadata } of items) names.add(metadata.name);
+    if (remaining !== 0 && ++pages + (remaining ?? 0) / 500 > mostPages) return undefined;
+  }
+  return names;
+}

@@ -1,0 +1,160 @@
+/** Infers from objects alone which must exist before which. */
+
+import { displayName, groupKindOf, type Identity, keyOf } from '../objects/identity.js';
+import { fieldAt, isFields, type UntypedObject } from '../objects/object.js';
+import { objectsUsedBy, podTemplateOf, stringsAt } from '../objects/pod-spec.js';
+import { breakCycles, type Edge, type Graph, reversed } from './graph.js';
+import { definedKind, isDefinition } from './members.js';
+
+export interface Node {
+  key: string;
+  identity: Identity;
+  manifest: UntypedObject;
+}
+
+const RBAC = 'rbac.authorization.k8s.io';
+
+/** What shapes a pod when it is created or starts, without being named by it. */
+const SURROUNDINGS = new Set([
+  'Service',
+  'LimitRange',
+  'ResourceQuota',
+  'NetworkPolicy.networking.k8s.io',
+  'PriorityClass.scheduling.k8s.io',
+  'RuntimeClass.node.k8s.io',
+  'StorageClass.storage.k8s.io',
+  'PodSecurityPolicy.policy',
+  ...['Role', 'RoleBinding', 'ClusterRole', 'ClusterRoleBinding'].map((kind) => `${kind}.${RBAC}`),
+]);
+
+/** What makes the API server call into the cluster. */
+const EXTENSIONS = new Set([
+  'ValidatingWebhookConfiguration.admissionregistration.k8s.io',
+  'MutatingWebhookConfiguration.admissionregistration.k8s.io',
+  'APIService.apiregistration.k8s.io',
+]);
+
+// Nodes that stand for many objects, so that the edges grow in step with the objects.
+const BUILT_INS = '#built-in objects';
+const WORKLOADS = '#workloads';
+const surroundings = (namespace: string): string => `#surroundings of ${namespace}`;
+const admission = (group: string): string => `#admission of ${group}`;
+
+export function isCustom({ group }: Identity): boolean {
+  return group.includes('.') && !BUILT_IN_GROUP.test(group);
+}
+
+const BUILT_IN_GROUP =
+  /^(?:admissionregistration|apiextensions|apiregistration|certificates|coordination|discovery|events|flowcontrol\.apiserver|internal\.apiserver|networking|node|rbac\.authorization|resource|scheduling|storage|storagemigration)\.k8s\.io$/;
+
+export function creationOrder(nodes: readonly Node[]): Graph {
+  return acyclic(inferEdges(nodes), nodes);
+}
+
+/** The reverse, and custom resources go before any workload, since one of those may be their operator. */
+export function deletionOrder(nodes: readonly Node[]): Graph {
+  const graph = inferEdges(nodes);
+  graph.set(
+    WORKLOADS,
+    nodes.filter(({ manifest }) => podTemplateOf(manifest)).map(({ key }) => ({ to: key })),
+  );
+  for (const { key, identity } of nodes) if (isCustom(identity)) graph.get(key)?.push({ to: WORKLOADS });
+  return reversed(acyclic(graph, nodes));
+}
+
+function acyclic(graph: Graph, nodes: readonly Node[]): Graph {
+  breakCycles(graph, (key) => displayName(nodes.find((node) => node.key === key)?.identity ?? { kind: '', name: key }));
+  return graph;
+}
+
+function inferEdges(nodes: readonly Node[]): Graph {
+  const graph: Graph = new Map(nodes.map(({ key }) => [key, []]));
+  const add = (from: string, edge: Edge): void => {
+    if (!graph.get(from)?.push(edge)) graph.set(from, [edge]);
+  };
+  const definitions = new Map(
+    nodes.filter(({ manifest }) => isDefinition(manifest)).map(({ key, manifest }) => [definedKind(manifest), key]),
+  );
+  const customGroups = new Set(
+    nodes.filter(({ identity }) => isCustom(identity)).map(({ identity }) => identity.group),
+  );
+
+  for (const node of nodes) {
+    const { key, identity, manifest } = node;
+    const groupKind = groupKindOf(identity);
+    for (const named of namedBy(node)) if (graph.has(keyOf(named))) add(key, { to: keyOf(named) });
+    if (SURROUNDINGS.has(groupKind)) add(surroundings(identity.namespace), { to: key });
+    if (podTemplateOf(manifest)) for (const scope of [identity.namespace, '']) add(key, { to: surroundings(scope) });
+
+    const definition = definitions.get(`${identity.group}/${identity.kind}`);
+    if (definition) add(key, { to: definition, ready: 'always' });
+    if (isCustom(identity)) add(key, { to: admission(identity.group) });
+    else if (!EXTENSIONS.has(groupKind)) add(BUILT_INS, { to: key });
+    else {
+      // Not after its servers are ready: many become ready only once they have put their certificate into it.
+      add(key, { to: BUILT_INS });
+      const groups = [
+        ...stringsAt(manifest, ['webhooks', 'rules', 'apiGroups']),
+        ...stringsAt(manifest, ['spec', 'group']),
+      ];
+      for (const group of [...customGroups].filter((each) => groups.includes(each) || groups.includes('*'))) {
+        add(admission(group), { to: key });
+        for (const server of serversOf(manifest, nodes))
+          add(admission(group), { to: server.key, ready: 'unless-no-wait' });
+      }
+    }
+  }
+  return graph;
+}
+
+/** The objects that an object names, and that the server or a controller looks for when it is created. */
+function namedBy({ identity: { group, kind, namespace }, manifest }: Node): Identity[] {
+  const named: Identity[] = namespace ? [{ group: '', kind: 'Namespace', namespace: '', name: namespace }] : [];
+  const add = (path: string[], target: Omit<Identity, 'name'>): void => {
+    for (const name of stringsAt(manifest, path)) named.push({ ...target, name });
+  };
+  for (const used of objectsUsedBy(podTemplateOf(manifest) ?? {})) named.push({ ...used, group: '', namespace });
+  if (group === RBAC) {
+    const clusterWide = fieldAt(manifest, 'roleRef', 'kind') === 'ClusterRole';
+    add(['roleRef', 'name'], {
+      group,
+      kind: clusterWide ? 'ClusterRole' : 'Role',
+      namespace: clusterWide ? '' : namespace,
+    });
+  } else if (group === '' && kind === 'Secret') {
+    add(['metadata', 'annotations', 'kubernetes.io/service-account.name'], {
+      group,
+      kind: 'ServiceAccount',
+      namespace,
+    });
+  } else if (group === '' && kind === 'PersistentVolumeClaim') {
+    add(['spec', 'storageClassName'], { group: 'storage.k8s.io', kind: 'StorageClass', namespace: '' });
+    add(['spec', 'volumeName'], { group, kind: 'PersistentVolume', namespace: '' });
+  }
+  return named;
+}
+
+/** The workloads behind the Services that a webhook configuration or an API service calls. */
+function serversOf(extension: UntypedObject, nodes: readonly Node[]): Node[] {
+  const webhooks: unknown[] = Array.isArray(extension.webhooks) ? extension.webhooks : [];
+  const called = [
+    fieldAt(extension, 'spec', 'service'),
+    ...webhooks.map((webhook) => fieldAt(webhook, 'clientConfig', 'service')),
+  ];
+  const keys = called
+    .filter(isFields)
+    .map(({ namespace, name }) =>
+      keyOf({ group: '', kind: 'Service', namespace: String(namespace), name: String(name) }),
+    );
+  return nodes
+    .filter(({ key }) => keys.includes(key))
+    .flatMap((service) => {
+      const selector = fieldAt(service.manifest, 'spec', 'selector');
+      const wanted = Object.entries(isFields(selector) ? selector : {});
+      const matches = ({ manifest }: Node): boolean =>
+        wanted.every(([name, value]) => fieldAt(podTemplateOf(manifest), 'metadata', 'labels', name) === value);
+      return wanted.length === 0
+        ? []
+        : nodes.filter((node) => node.identity.namespace === service.identity.namespace && matches(node));
+    });
+}

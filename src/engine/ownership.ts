@@ -1,0 +1,55 @@
+import { KubelatheError } from '../objects/errors.js';
+import { displayName } from '../objects/identity.js';
+import { count } from '../objects/text.js';
+import { type LiveObject, referenceTo } from './live.js';
+import { ownersOf } from './managed-fields.js';
+import type { Session } from './session.js';
+
+/** What the stack last knew of an object, if anything. */
+type Recorded = { uid?: string } | undefined;
+
+export const MEMBER_LABEL = 'applyset.kubernetes.io/part-of';
+
+/**
+ * Whether the stack may delete a live object. The label alone proves nothing, for people and controllers copy labels.
+ * With it must come the recorded UID or, after a crash or a restore from backup, the fields of our own apply.
+ */
+export function isMember({ id }: Session, live: LiveObject, recorded: Recorded): boolean {
+  return (
+    live.metadata.labels?.[MEMBER_LABEL] === id &&
+    (live.metadata.uid === recorded?.uid || ownersOf(live).some(({ ours }) => ours))
+  );
+}
+
+/** Whether the stack may update a live object. Taking the label off one that it made is drift like any other. */
+export function mayUpdate(session: Session, live: LiveObject, recorded: Recorded): boolean {
+  return (
+    isMember(session, live, recorded) || (live.metadata.uid === recorded?.uid && !live.metadata.labels?.[MEMBER_LABEL])
+  );
+}
+
+/** Who an object that is not ours seems to belong to. */
+export function describeOwner(live: LiveObject): string {
+  const { labels, annotations, ownerReferences } = live.metadata;
+  const controller = ownerReferences?.find((reference) => reference.controller);
+  if (controller) return `it is controlled by ${controller.kind} ${controller.name}`;
+  const release = annotations?.['meta.helm.sh/release-name'];
+  if (release) return `it belongs to the Helm release ${release}`;
+  const owners = ownersOf(live);
+  if (labels?.[MEMBER_LABEL] && owners.some(({ ours }) => ours))
+    return `it belongs to another stack (${labels[MEMBER_LABEL]})`;
+  const managers = [...new Set(owners.map(({ manager }) => manager))];
+  return managers.length > 0 ? `it is managed by ${managers.join(', ')}` : 'it was made outside this stack';
+}
+
+export function notOurs({ stack }: Session, objects: readonly LiveObject[]): KubelatheError {
+  const verb = objects.length === 1 ? 'exists and is' : 'exist and are';
+  return new KubelatheError(
+    'not-ours',
+    `${count(objects.length, 'object')} already ${verb} not part of the stack ${stack}`,
+    {
+      details: objects.map((live) => `${displayName(referenceTo(live))}: ${describeOwner(live)}`),
+      hint: 'Give yours another name or namespace, or delete the existing one first.',
+    },
+  );
+}

@@ -1,0 +1,117 @@
+import { type FieldPath, formatPath } from '../../objects/field-path.js';
+import { canonicalJson } from '../../objects/json.js';
+import { fieldAt, type Fields, isFields, type UntypedObject } from '../../objects/object.js';
+import { listKeys, type Owner, ownersOfField, ownersOfItem } from '../managed-fields.js';
+import { MEMBER_LABEL } from '../ownership.js';
+import type { FieldChange } from '../results.js';
+import { isSecret, LAST_APPLIED, MASK, redact, secretValuesOf } from '../secrets.js';
+
+interface Difference {
+  path: FieldPath;
+  before: unknown;
+  after: unknown;
+  owners: readonly Owner[];
+}
+
+/** The fields in which two forms of an object differ, with secrets masked. `owners` are those of `before`. */
+export function diffObjects(
+  before: UntypedObject | undefined,
+  after: UntypedObject,
+  owners: readonly Owner[],
+): FieldChange[] {
+  const differences: Difference[] = [];
+  compare(differences, { path: [], before: before && comparable(before), after: comparable(after), owners });
+  const secrets = secretValuesOf(before, after);
+  return differences
+    .filter(({ path }) => before !== undefined || path[2] !== MEMBER_LABEL)
+    .map((difference) => {
+      const hidden = isHidden(after, difference);
+      const show = (value: unknown): unknown => {
+        if (hidden) return MASK;
+        if (typeof value === 'bigint') return Number(value);
+        return typeof value === 'string' && difference.path[1] === 'annotations' ? redact(value, secrets) : value;
+      };
+      const manager = difference.owners.some(({ ours }) => ours) ? undefined : difference.owners[0]?.manager;
+      return {
+        path: formatPath(difference.path),
+        ...(difference.before !== undefined && { before: show(difference.before) }),
+        ...(difference.after !== undefined && { after: show(difference.after) }),
+        ...(hidden && { secret: true }),
+        ...(manager && { manager }),
+      };
+    });
+}
+
+/** Deploy tools keep a copy of the whole object, secrets and all, in an annotation. */
+function isHidden(object: UntypedObject, { path: [first, second, third], before, after }: Difference): boolean {
+  if (third === LAST_APPLIED) return true;
+  const isCopy =
+    second === 'annotations' && [before, after].some((value) => typeof value === 'string' && value.startsWith('{'));
+  return isSecret(object) && (first !== 'metadata' ? first !== 'type' && first !== 'immutable' : isCopy);
+}
+
+/** Leaves out the object's identity, and what the server changes by itself. */
+function comparable({ apiVersion: _, kind: __, status: ___, metadata, ...body }: UntypedObject): Fields {
+  const kept = ['labels', 'annotations', 'finalizers', 'ownerReferences'].map((name) => [
+    name,
+    fieldAt(metadata, name),
+  ]);
+  return { metadata: Object.fromEntries(kept), ...body };
+}
+
+function compare(found: Difference[], difference: Difference): void {
+  const { path, owners } = difference;
+  const [before, after] = [difference.before ?? undefined, difference.after ?? undefined];
+  if (before === after) return;
+  const count = found.length;
+  // Below an atomic value, its owners own everything.
+  const inherited = owners.filter(({ fields }) => Object.keys(fields).length === 0);
+  if (isFields(before ?? {}) && isFields(after ?? {})) {
+    for (const name of new Set([...Object.keys(after ?? {}), ...Object.keys(before ?? {})])) {
+      compare(found, {
+        path: [...path, name],
+        before: fieldAt(before, name),
+        after: fieldAt(after, name),
+        owners: [...inherited, ...ownersOfField(owners, name)],
+      });
+    }
+    // An empty mapping, such as `emptyDir: {}`, means something by being there.
+    if (found.length > count || (before && after) || path.length < 2) return;
+  } else if (isRecordList(before) && isRecordList(after) && (before?.length || after?.length)) {
+    for (const [step, old, current] of pairItems(before ?? [], after ?? [], listKeys(owners))) {
+      compare(found, {
+        path: [...path, step],
+        before: old,
+        after: current,
+        owners: [...inherited, ...ownersOfItem(owners, old)],
+      });
+    }
+    if (found.length > count) return;
+  }
+  if (canonicalJson(before) !== canonicalJson(after)) found.push({ path, before, after, owners });
+}
+
+function isRecordList(value: unknown): value is Fields[] | undefined {
+  return value === undefined || (Array.isArray(value) && value.every(isFields));
+}
+
+/** Pairs items by their keys where those tell them apart, and by position otherwise. */
+function pairItems(
+  before: Fields[],
+  after: Fields[],
+  keys = ['name'],
+): [FieldPath[number], Fields | undefined, Fields | undefined][] {
+  const keyOf = (item: Fields): Fields => Object.fromEntries(keys.map((name) => [name, item[name]]));
+  const [old, current] = [before, after].map(
+    (items) => new Map(items.map((item) => [canonicalJson(keyOf(item)), item])),
+  );
+  const keyed = [...before, ...after].every((item) => keys.every((name) => item[name] !== undefined));
+  if (!keyed || old?.size !== before.length || current?.size !== after.length) {
+    return Array.from({ length: Math.max(before.length, after.length) }, (_, index) => [
+      index,
+      before[index],
+      after[index],
+    ]);
+  }
+  return [...new Map([...current, ...old])].map(([key, item]) => [keyOf(item), old.get(key), current.get(key)]);
+}

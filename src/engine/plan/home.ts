@@ -1,0 +1,25 @@
+/** The namespace that holds a stack's state. The stack may create it, and only `down` deletes it. */
+
+import { hasStatus } from '../../client/api-error.js';
+import { Namespace } from '../../generated/api/core/v1.js';
+import { type Identity, keyOf } from '../../objects/identity.js';
+import type { LiveObject } from '../live.js';
+import type { Session } from '../session.js';
+
+export function homeIdentity({ namespace }: Session): Identity {
+  return { group: '', kind: 'Namespace', namespace: '', name: namespace };
+}
+
+export function homeKey(session: Session): string {
+  return keyOf(homeIdentity(session));
+}
+
+/** Someone with rights in one namespace alone may not be allowed to read it. */
+export async function readHome({ client, namespace }: Session): Promise<LiveObject | 'absent' | 'unreadable'> {
+  try {
+    return (await client.find(Namespace, { name: namespace })) ?? 'absent';
+  } catch (error) {
+    if (hasStatus(error, 403)) return 'unreadable';
+    throw error;
+  }
+}

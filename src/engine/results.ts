@@ -1,0 +1,60 @@
+/** What the engine tells its callers. All of it is JSON, and none of it holds a secret value. */
+
+export interface ObjectReference {
+  apiVersion: string;
+  kind: string;
+  /** Absent for a cluster-scoped object. */
+  namespace?: string;
+  name: string;
+}
+
+export type Action = 'create' | 'update' | 'replace' | 'delete' | 'adopt' | 'release';
+
+export interface FieldChange {
+  /** Such as `spec.template.spec.containers[name=web].image`. */
+  path: string;
+  /** Absent if the field is added. */
+  before?: unknown;
+  /** Absent if the field is removed. */
+  after?: unknown;
+  /** Set if the values are masked. */
+  secret?: true;
+  /** Who set the value that is being overwritten, if that was not this stack. */
+  manager?: string;
+}
+
+export interface Change extends ObjectReference {
+  action: Action;
+  fields: FieldChange[];
+  /** Why, where the fields do not show it. */
+  note?: string;
+  /** Why the server could not be asked about this change in advance. */
+  unverified?: string;
+}
+
+/** Something that a deletion would take along, and that therefore needs consent. */
+export interface Loss {
+  /** The member whose deletion causes it. */
+  cause: ObjectReference;
+  /** Absent if what would be lost cannot be listed. */
+  object?: ObjectReference;
+  message: string;
+}
+
+export interface Plan {
+  stack: string;
+  namespace: string;
+  /** The same for two plans only if they do the same. */
+  digest: string;
+  changes: Change[];
+  /** How many objects stay as they are. */
+  unchanged: number;
+  losses: Loss[];
+}
+
+export type Phase = 'created' | 'updated' | 'waiting' | 'ready' | 'deleting' | 'deleted' | 'failed';
+
+export type EngineEvent =
+  | { type: 'planned'; plan: Plan }
+  | { type: 'object'; phase: Phase; object: ObjectReference; message?: string }
+  | { type: 'note' | 'warning'; message: string };

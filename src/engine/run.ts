@@ -1,0 +1,90 @@
+import { setMaxListeners } from 'node:events';
+import { isKubelatheError, KubelatheError } from '../objects/errors.js';
+import { combineErrors } from './plan/summary.js';
+import type { Session } from './session.js';
+import type { Lock } from './state/lock.js';
+import { Tracker } from './wait/tracker.js';
+
+export const DEFAULT_TIMEOUT = 5 * 60_000;
+
+/** The part of a command that changes things. After its first failure no more work begins, and waits end. */
+export class Run {
+  readonly session: Session;
+  readonly tracker: Tracker;
+  /** How long one object may take to become ready or to go, in milliseconds. */
+  readonly timeout: number;
+  readonly #stopping = new AbortController();
+  readonly #failures: unknown[] = [];
+  readonly #interrupt = (): void =>
+    this.fail(new KubelatheError('interrupted', 'stopped on request', { hint: 'Run the command again to finish.' }));
+  #lock: Lock | undefined;
+
+  constructor(session: Session, timeout = DEFAULT_TIMEOUT) {
+    this.session = session;
+    this.timeout = timeout;
+    this.tracker = new Tracker(session);
+    setMaxListeners(0, this.#stopping.signal);
+    if (session.signal?.aborted) this.#interrupt();
+    session.signal?.addEventListener('abort', this.#interrupt);
+  }
+
+  /** Aborts when the run should wind down. */
+  get stopping(): AbortSignal {
+    return this.#stopping.signal;
+  }
+
+  get holdsLock(): boolean {
+    return this.#lock?.signal.aborted === false;
+  }
+
+  hold(lock: Lock): void {
+    this.#lock = lock;
+    lock.signal.addEventListener('abort', () => this.fail(lock.signal.reason));
+  }
+
+  fail(error: unknown): void {
+    if (!this.#failures.includes(error)) this.#failures.push(error);
+    this.#stopping.abort();
+  }
+
+  /** Runs work unless the run is stopping, and says whether it succeeded. What it throws fails the run. */
+  async attempt(work: () => Promise<boolean>): Promise<boolean> {
+    try {
+      return !this.stopping.aborted && (await work());
+    } catch (error) {
+      this.fail(error);
+      return false;
+    }
+  }
+
+  /** Sends a write when its turn comes, or returns `undefined` if the run is stopping by then. Losing the lock aborts it. */
+  write<T>(send: (signal: AbortSignal | undefined) => Promise<T>): Promise<T | undefined> {
+    return this.session.limit(async () => {
+      const signal = this.#lock?.signal;
+      return this.stopping.aborted ? undefined : send(signal);
+    });
+  }
+
+  async releaseLock(): Promise<void> {
+    await this.#lock?.release();
+    this.#lock = undefined;
+  }
+
+  /** Lets go of everything, then throws if the run failed. */
+  async end(): Promise<void> {
+    this.tracker.close();
+    this.session.signal?.removeEventListener('abort', this.#interrupt);
+    await this.releaseLock();
+    const [first] = this.#failures;
+    if (first === undefined) return;
+    // Objects that fail side by side are all worth naming. Any other later failure follows from the first.
+    if (!isKubelatheError(first) || !first.location) throw first;
+    throw combineErrors([
+      first,
+      ...this.#failures
+        .slice(1)
+        .filter(isKubelatheError)
+        .filter(({ location }) => location),
+    ]);
+  }
+}

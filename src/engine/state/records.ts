@@ -1,0 +1,49 @@
+/** The ConfigMaps, Secrets and Lease in which a stack keeps its state, as opposed to its members. */
+
+import { hasStatus } from '../../client/api-error.js';
+import type { ObjectMeta } from '../../generated/apimachinery/apis/meta/v1.js';
+import type { KubeObject, Live } from '../../objects/object.js';
+import { FIELD_MANAGER, type Session } from '../session.js';
+
+/** Every record carries this label, with the stack's name. */
+export const RECORD_LABEL = 'kubelathe/state-of';
+
+/** No stored object has this version, so an apply that carries it can create and can never update. */
+export const CREATE_ONLY = { resourceVersion: '1' };
+
+/** Whether a name is one that kubelathe keeps for the records of stacks. */
+export function isRecordName({ apiVersion, kind, metadata }: KubeObject): boolean {
+  const holdsState = ['v1/ConfigMap', 'v1/Secret', 'coordination.k8s.io/v1/Lease'].includes(`${apiVersion}/${kind}`);
+  return holdsState && /^kubelathe(?:-part|-revision)?\./.test(metadata?.name ?? '');
+}
+
+export function recordMetadata(
+  { stack, namespace, stateName }: Session,
+  name = stateName,
+): ObjectMeta & { name: string } {
+  return { name, namespace, labels: { [RECORD_LABEL]: stack } };
+}
+
+/**
+ * Writes a record only if it is still as `previous` found it, and otherwise returns `undefined`. When the answer to a
+ * write is lost, the repeat conflicts with that very write, so `isOurWrite` is asked about what is there.
+ */
+export async function swapRecord<T extends KubeObject>(
+  { client }: Session,
+  record: T,
+  previous: Live<T> | undefined,
+  isOurWrite: (found: Live<T>) => boolean,
+  signal?: AbortSignal,
+): Promise<Live<T> | undefined> {
+  const guard = previous
+    ? { uid: previous.metadata.uid, resourceVersion: previous.metadata.resourceVersion }
+    : CREATE_ONLY;
+  const metadata = { name: '', ...record.metadata, ...guard };
+  try {
+    return await client.apply<T>({ ...record, metadata }, { fieldManager: FIELD_MANAGER, force: true, signal });
+  } catch (error) {
+    if (!hasStatus(error, 409)) throw error;
+    const found = await client.find<T>(record, metadata, { signal });
+    return found && isOurWrite(found) ? found : undefined;
+  }
+}

@@ -1,0 +1,18 @@
+import { ignoreStatus } from '../../client/api-error.js';
+import { ConfigMap } from '../../generated/api/core/v1.js';
+import type { Session } from '../session.js';
+import { RECORD_LABEL } from './records.js';
+
+/** For a stack that was not found: says so, and where a stack of its name is, since that may be the one meant. */
+export async function describeAbsence({ client, stack, namespace, stateName }: Session): Promise<string> {
+  const options = {
+    allNamespaces: true,
+    labelSelector: { [RECORD_LABEL]: stack },
+    fieldSelector: `metadata.name=${stateName}`,
+  };
+  const others = ((await client.list(ConfigMap, options).catch(ignoreStatus(403))) ?? []).map(
+    ({ metadata }) => metadata.namespace,
+  );
+  const elsewhere = others.length > 0 ? ` (there is one in ${others.slice(0, 5).join(', ')}: choose it with -n)` : '';
+  return `there is no stack ${stack} in the namespace ${namespace}${elsewhere}`;
+}

@@ -1,0 +1,26 @@
+import { ignoreStatus } from '../../client/api-error.js';
+import { Event, PersistentVolumeClaim } from '../../generated/api/core/v1.js';
+import { StorageClass } from '../../generated/api/storage/v1.js';
+import type { Live } from '../../objects/object.js';
+import type { LiveObject } from '../live.js';
+import type { Session } from '../session.js';
+import { type Health, healthOf } from './readiness.js';
+
+/** An object's health, including what its own status cannot tell. */
+export async function checkHealth(session: Session, object: LiveObject): Promise<Health> {
+  const health = healthOf(object);
+  const idle =
+    health.state === 'progressing' && PersistentVolumeClaim.is(object) && (await awaitsConsumer(session, object));
+  return idle ? { state: 'ready', message: 'it is bound when a pod first uses it' } : health;
+}
+
+async function awaitsConsumer({ client }: Session, { metadata, spec }: Live<PersistentVolumeClaim>): Promise<boolean> {
+  if (!spec?.storageClassName || spec.volumeName || metadata.deletionTimestamp) return false;
+  const storageClass = await client.get(StorageClass, { name: spec.storageClassName }).catch(ignoreStatus(403, 404));
+  if (storageClass) return storageClass.volumeBindingMode === 'WaitForFirstConsumer';
+  // With rights in one namespace the class cannot be read, but the volume controller says the same in an event.
+  const fieldSelector = `involvedObject.uid=${metadata.uid},reason=WaitForFirstConsumer`;
+  return Boolean(
+    (await client.list(Event, { namespace: metadata.namespace, fieldSelector }).catch(ignoreStatus(403)))?.length,
+  );
+}

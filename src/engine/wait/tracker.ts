@@ -1,0 +1,114 @@
+import { setMaxListeners } from 'node:events';
+import { hasStatus } from '../../client/api-error.js';
+import type { LiveObject } from '../live.js';
+import { MEMBER_LABEL } from '../ownership.js';
+import type { Session } from '../session.js';
+
+/** The newest form of an object that has been seen, and whether it has been deleted since. */
+export interface Sighting {
+  object: LiveObject;
+  gone: boolean;
+}
+
+interface Feed {
+  /** By UID. */
+  sightings: Map<string, Sighting>;
+  /** Wakes whoever follows a UID. */
+  followers: Map<string, Set<() => void>>;
+  synced: boolean;
+  failure?: unknown;
+}
+
+/** Even with no event, a follower looks again this often: its verdict may depend on more than the object. */
+const TICK = 1000;
+
+/** Follows members of a stack, with one watch for each kind and namespace, opened when first needed. */
+export class Tracker {
+  readonly #session: Session;
+  readonly #feeds = new Map<string, Feed>();
+  readonly #closing = new AbortController();
+
+  constructor(session: Session) {
+    this.#session = session;
+    setMaxListeners(0, this.#closing.signal);
+  }
+
+  /** Yields an object as it is now, then on each change and each tick, until the deadline passes or `signal` aborts. */
+  async *follow(initial: LiveObject, deadline: number, signal: AbortSignal): AsyncGenerator<Sighting> {
+    const { uid } = initial.metadata;
+    const feed = this.#feedOf(initial);
+    const followers = feed.followers.get(uid) ?? new Set();
+    feed.followers.set(uid, followers);
+    let current: Sighting = { object: initial, gone: false };
+    let checked = false;
+    for (;;) {
+      const seen = feed.sightings.get(uid);
+      if (feed.failure !== undefined && !hasStatus(feed.failure, 403, 404, 405)) throw feed.failure;
+      if (feed.failure !== undefined || (feed.synced && !seen && !checked)) {
+        // Either watching is not allowed, or the watch has not met the object: it is gone, or its event is still to come.
+        current = await this.#read(current);
+        checked = true;
+      } else if (seen && (seen.gone || (seen.object.metadata.generation ?? 0) >= (initial.metadata.generation ?? 0)))
+        current = seen;
+      yield current;
+      if (signal.aborted || Date.now() >= deadline) return;
+      if (feed.sightings.get(uid) === seen) await nextChange(followers, Math.min(TICK, deadline - Date.now()), signal);
+    }
+  }
+
+  close(): void {
+    this.#closing.abort();
+  }
+
+  async #read({ object }: Sighting): Promise<Sighting> {
+    const found = await this.#session.limit(() => this.#session.client.find(object, object.metadata));
+    return found?.metadata.uid === object.metadata.uid ? { object: found, gone: false } : { object, gone: true };
+  }
+
+  #feedOf(object: LiveObject): Feed {
+    const key = `${object.apiVersion}/${object.kind}/${object.metadata.namespace ?? ''}`;
+    let feed = this.#feeds.get(key);
+    if (!feed) {
+      this.#feeds.set(key, (feed = { sightings: new Map(), followers: new Map(), synced: false }));
+      void this.#fill(feed, object);
+    }
+    return feed;
+  }
+
+  async #fill(feed: Feed, { apiVersion, kind, metadata: { namespace } }: LiveObject): Promise<void> {
+    const wakeAll = (): void => feed.followers.forEach((followers) => followers.forEach((wake) => wake()));
+    const onSynced = (): void => {
+      feed.synced = true;
+      wakeAll();
+    };
+    const options = {
+      namespace,
+      labelSelector: { [MEMBER_LABEL]: this.#session.id },
+      signal: this.#closing.signal,
+      onSynced,
+    };
+    try {
+      for await (const { type, object } of this.#session.client.watch({ apiVersion, kind }, options)) {
+        feed.sightings.set(object.metadata.uid, { object, gone: type === 'DELETED' });
+        feed.followers.get(object.metadata.uid)?.forEach((wake) => wake());
+      }
+    } catch (error) {
+      feed.failure = error;
+      wakeAll();
+    }
+  }
+}
+
+function nextChange(followers: Set<() => void>, delay: number, signal: AbortSignal): Promise<void> {
+  return new Promise((resolve) => {
+    const wake = (): void => {
+      clearTimeout(timer);
+      followers.delete(wake);
+      signal.removeEventListener('abort', wake);
+      resolve();
+    };
+    const timer = setTimeout(wake, delay);
+    followers.add(wake);
+    signal.addEventListener('abort', wake);
+  });
+}

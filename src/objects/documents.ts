@@ -1,0 +1,45 @@
+import { LIMITS } from './limits.js';
+import { LineCounter } from './location.js';
+import { type Document, readYaml } from './yaml/read.js';
+
+/** A number that may be too long for `JSON.parse` to keep exact. */
+const LONG_INTEGER = /[:,[]\s*-?\d{16}/;
+
+/**
+ * Reads YAML documents, or a stream of JSON objects, to the values that kubectl reads. Like kubectl, it goes by the
+ * content and not the file's name, and takes as YAML whatever starts like JSON and is not.
+ */
+export function readDocuments(text: string, file: string): Document[] {
+  const documents: Document[] = [];
+  const lines = new LineCounter(text);
+  const opening = /\s*\{/y;
+  let offset = 0;
+  while (opening.test(text)) {
+    const start = opening.lastIndex - 1;
+    const json = text.slice(start, endOfJson(text, start));
+    const line = lines.lineAt(start);
+    let value: unknown;
+    try {
+      value = JSON.parse(json);
+    } catch {
+      break;
+    }
+    documents.push(...(LONG_INTEGER.test(json) ? readYaml(json, file, line) : [{ value, line }]));
+    offset = opening.lastIndex = start + json.length;
+  }
+  return documents.concat(readYaml(text.slice(offset), file, lines.lineAt(offset)));
+}
+
+/** Where the JSON value that opens at `start` ends, or `start` if it never does or nests beyond the limit. */
+function endOfJson(text: string, start: number): number {
+  let depth = 0;
+  let quoted = false;
+  for (let index = start; index < text.length && depth <= LIMITS.depth; index++) {
+    const character = text[index];
+    if (character === '"') quoted = !quoted;
+    else if (quoted) index += character === '\\' ? 1 : 0;
+    else if (character === '{' || character === '[') depth++;
+    else if ((character === '}' || character === ']') && --depth === 0) return index + 1;
+  }
+  return start;
+}

@@ -1,0 +1,85 @@
+/** Stable names for failures. Match on these, never on the wording of a message. More may be added. */
+export type ErrorCode =
+  // The request or the input is unusable.
+  | 'usage'
+  | 'unreadable-input'
+  | 'invalid-yaml'
+  | 'invalid-object'
+  | 'invalid-schema'
+  | 'duplicate-object'
+  | 'program-failed'
+  | 'empty-program'
+  | 'limit-exceeded'
+  // The cluster or an outside program is out of reach.
+  | 'invalid-kubeconfig'
+  | 'credentials-failed'
+  | 'unreachable'
+  | 'api-error'
+  | 'unknown-kind'
+  | 'install-failed'
+  | 'sandbox-failed'
+  | 'unreadable-state'
+  // The deploy engine says no.
+  | 'no-such-stack'
+  | 'locked'
+  | 'not-confirmed'
+  | 'not-ours'
+  | 'field-conflict'
+  | 'rejected'
+  | 'dependency-cycle'
+  | 'data-loss'
+  | 'not-ready'
+  | 'not-deleted'
+  | 'interrupted';
+
+/** A place in a user's file. Lines and columns count from 1. */
+export interface SourceLocation {
+  file: string;
+  line?: number;
+  column?: number;
+}
+
+export interface ErrorOptions {
+  location?: SourceLocation | undefined;
+  /** Further lines of explanation, such as one for each object at fault. */
+  details?: readonly string[];
+  /** What to do next. */
+  hint?: string | undefined;
+  cause?: unknown;
+}
+
+const BRAND = Symbol.for('kubelathe.error');
+
+/** Every failure that kubelathe foresees. Any other error that escapes from it is a bug. */
+export class KubelatheError extends Error {
+  readonly code: ErrorCode;
+  readonly location: SourceLocation | undefined;
+  readonly details: readonly string[];
+  readonly hint: string | undefined;
+
+  constructor(code: ErrorCode, message: string, options: ErrorOptions = {}) {
+    super(message, 'cause' in options ? { cause: options.cause } : undefined);
+    this.name = 'KubelatheError';
+    this.code = code;
+    this.location = options.location;
+    this.details = options.details ?? [];
+    this.hint = options.hint;
+    Object.defineProperty(this, BRAND, { value: true });
+  }
+}
+
+/** Unlike `instanceof`, this also knows the errors of another installed copy of kubelathe. */
+export function isKubelatheError(error: unknown): error is KubelatheError {
+  return error instanceof Error && BRAND in error;
+}
+
+/** The message of anything that can be thrown. */
+export function messageOf(error: unknown): string {
+  if (error instanceof AggregateError && !error.message) return error.errors.map(messageOf).join('; ');
+  return error instanceof Error ? error.message : String(error);
+}
+
+/** The code of a Node.js system error, such as `ENOENT`. */
+export function systemCodeOf(error: unknown): string | undefined {
+  return error instanceof Error && 'code' in error && typeof error.code === 'string' ? error.code : undefined;
+}

@@ -1,0 +1,57 @@
+import type { KubeObject } from './object.js';
+
+/** What makes two objects the same one. The API version is no part of it. */
+export interface Identity {
+  /** Empty for the core group. */
+  group: string;
+  kind: string;
+  /** Empty for a cluster-scoped object. */
+  namespace: string;
+  name: string;
+}
+
+/** Kinds that two groups serve from one store, with the group that stands for both. */
+const SHARED_KINDS = new Map([
+  ['extensions/DaemonSet', 'apps'],
+  ['extensions/Deployment', 'apps'],
+  ['extensions/ReplicaSet', 'apps'],
+  ['extensions/Ingress', 'networking.k8s.io'],
+  ['extensions/NetworkPolicy', 'networking.k8s.io'],
+  ['extensions/PodSecurityPolicy', 'policy'],
+  ['events.k8s.io/Event', ''],
+]);
+
+export function splitApiVersion(apiVersion: string): { group: string; version: string } {
+  const slash = apiVersion.indexOf('/');
+  return { group: apiVersion.slice(0, Math.max(slash, 0)), version: apiVersion.slice(slash + 1) };
+}
+
+export function joinApiVersion(group: string, version: string): string {
+  return group ? `${group}/${version}` : version;
+}
+
+/** The group that identifies a kind, whichever group serves it. */
+export function groupOf({ apiVersion, kind }: Pick<KubeObject, 'apiVersion' | 'kind'>): string {
+  const { group } = splitApiVersion(apiVersion);
+  return SHARED_KINDS.get(`${group}/${kind}`) ?? group;
+}
+
+export function identityOf(object: KubeObject): Identity {
+  const { name = '', namespace = '' } = object.metadata ?? {};
+  return { group: groupOf(object), kind: object.kind, namespace, name };
+}
+
+/** An identity as a string, for maps and sets. */
+export function keyOf({ group, kind, namespace, name }: Identity): string {
+  return `${group}/${kind}/${namespace}/${name}`;
+}
+
+/** `Deployment.apps`, or plain `Service` in the core group. */
+export function groupKindOf({ group, kind }: Pick<Identity, 'group' | 'kind'>): string {
+  return group ? `${kind}.${group}` : kind;
+}
+
+/** How messages name an object: `Deployment shop/web`. */
+export function displayName({ kind, namespace, name }: { kind: string; namespace?: string; name: string }): string {
+  return namespace ? `${kind} ${namespace}/${name}` : `${kind} ${name}`;
+}

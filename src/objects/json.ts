@@ -1,0 +1,23 @@
+import { isFields } from './object.js';
+
+/** Like `JSON.stringify`, but writes a `bigint` as the exact integer. Input beyond 2^53 is held as one. */
+export function toJson(value: unknown, indent?: number): string {
+  try {
+    return JSON.stringify(value, undefined, indent);
+  } catch {
+    const mark = `bigint-${crypto.randomUUID()}:`;
+    const text = JSON.stringify(value, (_, item: unknown) => (typeof item === 'bigint' ? mark + item : item), indent);
+    return text.replace(new RegExp(`"${mark}(-?\\d+)"`, 'g'), '$1');
+  }
+}
+
+/** JSON with sorted keys, so equal values give equal text. Stored digests depend on this form. */
+export function canonicalJson(value: unknown): string {
+  if (Array.isArray(value)) return `[${value.map(canonicalJson).join(',')}]`;
+  if (!isFields(value)) return typeof value === 'bigint' ? String(value) : JSON.stringify(value ?? null);
+  let text = '';
+  for (const name of Object.keys(value).toSorted()) {
+    if (value[name] !== undefined) text += `${text && ','}${JSON.stringify(name)}:${canonicalJson(value[name])}`;
+  }
+  return `{${text}}`;
+}

@@ -1,0 +1,8 @@
+/** The largest inputs that kubelathe takes. Below them, time and memory grow in step with the input. */
+export const LIMITS = {
+  fileBytes: 256 * 2 ** 20,
+  depth: 200,
+  aliasNodes: 1_000_000,
+  objects: 50_000,
+  archiveBytes: 2 ** 30,
+} as const;

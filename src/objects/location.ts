@@ -1,0 +1,25 @@
+import { isAbsolute, relative } from 'node:path';
+import type { SourceLocation } from './errors.js';
+
+/** `file:line:column`, with the file relative to the working folder if it lies inside. */
+export function formatLocation({ file, line, column }: SourceLocation): string {
+  const near = isAbsolute(file) ? relative(process.cwd(), file) : file;
+  return [near === '' || near.startsWith('..') ? file : near, line, column].filter(Boolean).join(':');
+}
+
+/** Finds the lines of offsets in a text. Asked in rising order, it reads the text only once. */
+export class LineCounter {
+  readonly #text: string;
+  #offset = 0;
+  #line = 1;
+
+  constructor(text: string) {
+    this.#text = text;
+  }
+
+  lineAt(offset: number): number {
+    if (offset < this.#offset) [this.#offset, this.#line] = [0, 1];
+    for (; this.#offset < offset; this.#offset++) if (this.#text.charCodeAt(this.#offset) === 10) this.#line++;
+    return this.#line;
+  }
+}

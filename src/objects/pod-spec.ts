@@ -1,0 +1,56 @@
+import { groupKindOf, groupOf } from './identity.js';
+import { fieldAt, type Fields, isFields, type KubeObject } from './object.js';
+
+const TEMPLATE = ['spec', 'template'];
+const POD_TEMPLATE_PATHS = new Map([
+  ['Pod', []],
+  ['ReplicationController', TEMPLATE],
+  ['Deployment.apps', TEMPLATE],
+  ['StatefulSet.apps', TEMPLATE],
+  ['DaemonSet.apps', TEMPLATE],
+  ['ReplicaSet.apps', TEMPLATE],
+  ['Job.batch', TEMPLATE],
+  ['CronJob.batch', ['spec', 'jobTemplate', ...TEMPLATE]],
+]);
+
+/** The fields of a pod spec that name another object in its namespace. A list on the way stands for its items. */
+const NAMING_FIELDS: readonly (readonly [kind: string, path: string[]])[] = Object.entries({
+  ServiceAccount: ['serviceAccountName', 'serviceAccount'],
+  PersistentVolumeClaim: ['volumes.persistentVolumeClaim.claimName'],
+  ConfigMap: [
+    'volumes.configMap.name',
+    'volumes.projected.sources.configMap.name',
+    ...inContainers('env.valueFrom.configMapKeyRef.name', 'envFrom.configMapRef.name'),
+  ],
+  Secret: [
+    'imagePullSecrets.name',
+    'volumes.secret.secretName',
+    'volumes.projected.sources.secret.name',
+    'volumes.csi.nodePublishSecretRef.name',
+    ...inContainers('env.valueFrom.secretKeyRef.name', 'envFrom.secretRef.name'),
+  ],
+}).flatMap(([kind, paths]) => paths.map((path) => [kind, path.split('.')] as const));
+
+function inContainers(...paths: string[]): string[] {
+  return paths.flatMap((path) => [`containers.${path}`, `initContainers.${path}`]);
+}
+
+/** The `{ metadata, spec }` that a workload makes its pods from. A Pod is its own; other kinds have none. */
+export function podTemplateOf(object: KubeObject): Fields | undefined {
+  const path = POD_TEMPLATE_PATHS.get(groupKindOf({ group: groupOf(object), kind: object.kind }));
+  const template = path && fieldAt(object, ...path);
+  return isFields(template) ? template : undefined;
+}
+
+/** The accounts, claims and configuration that a pod template uses. */
+export function objectsUsedBy(template: Fields): { kind: string; name: string }[] {
+  return NAMING_FIELDS.flatMap(([kind, path]) => stringsAt(template.spec, path).map((name) => ({ kind, name })));
+}
+
+/** Every string at a path, going through any lists on the way. */
+export function stringsAt(value: unknown, path: readonly string[], depth = 0): string[] {
+  if (Array.isArray(value)) return value.flatMap((item) => stringsAt(item, path, depth));
+  const name = path[depth];
+  if (name === undefined) return typeof value === 'string' ? [value] : [];
+  return isFields(value) ? stringsAt(value[name], path, depth + 1) : [];
+}

@@ -1,0 +1,28 @@
+import { KubelatheError } from './errors.js';
+
+/** Decodes a text file saved as UTF-8 or UTF-16, dropping byte-order marks and turning CRLF into LF. */
+export function decodeText(bytes: Uint8Array, file: string): string {
+  let text: string;
+  try {
+    text = new TextDecoder(encodingOf(bytes), { fatal: true }).decode(bytes);
+  } catch (cause) {
+    throw new KubelatheError('unreadable-input', 'the file is not UTF-8 or UTF-16 text', {
+      location: { file },
+      hint: 'Save it as UTF-8.',
+      cause,
+    });
+  }
+  // Files joined with `cat` keep a mark where each one began.
+  return text.replaceAll('\r\n', '\n').replaceAll('\n\uFEFF', '\n');
+}
+
+function encodingOf([first, second]: Uint8Array): string {
+  if ((first === 0xff && second === 0xfe) || (first && second === 0)) return 'utf-16le';
+  if ((first === 0xfe && second === 0xff) || (first === 0 && second)) return 'utf-16be';
+  return 'utf-8';
+}
+
+/** `1 object`, `2 objects`. */
+export function count(amount: number, noun: string): string {
+  return `${amount.toLocaleString('en-US')} ${noun}${amount === 1 ? '' : 's'}`;
+}

@@ -1,0 +1,115 @@
+import { readFileSync, realpathSync } from 'node:fs';
+import { SourceMap, type SourceMapPayload } from 'node:module';
+import { dirname, extname, resolve } from 'node:path';
+import { pathToFileURL } from 'node:url';
+import { build, type BuildFailure, type Loader, type Message, type Plugin } from 'esbuild';
+import { KubelatheError, type SourceLocation } from '../objects/errors.js';
+import { formatLocation } from '../objects/location.js';
+import { decodeText } from '../objects/text.js';
+import { dependencies } from './dependencies.js';
+
+/** A program's own files as one ES module. */
+export interface Bundle {
+  code: string;
+  /** The place in the user's files that a place in `code` came from. Both count from 1. */
+  locate(line: number, column: number): SourceLocation | undefined;
+}
+
+/** Bundling would give these one value for all files, so each file that uses one declares its own. */
+const PER_FILE = {
+  'import.meta': '__kubelathe_file',
+  __filename: '__kubelathe_file.filename',
+  __dirname: '__kubelathe_file.dirname',
+  'require.resolve': '__kubelathe_file.resolvePath',
+};
+const USES_PER_FILE = /import\.meta|__filename|__dirname|require\.resolve/;
+
+/**
+ * Compiles a TypeScript or JavaScript program, with no check of its types. Bundling lets ES modules and CommonJS mix
+ * freely, honours tsconfig `paths`, and costs one round trip to esbuild however many files there are.
+ */
+export async function bundleProgram(entry: string): Promise<Bundle> {
+  const folder = dirname(realpathSync(entry));
+  /** How far each file's first line was pushed to the right. */
+  const shifts = new Map<string, number>();
+  const place = (source: string, line: number, column: number): SourceLocation => {
+    const file = resolve(folder, source);
+    return { file, line, column: Math.max(column - ((line === 1 && shifts.get(file)) || 0), 1) };
+  };
+
+  const { outputFiles } = await build({
+    // Importing the entry as a namespace gives CommonJS and ES modules one shape.
+    stdin: { contents: `export * as exported from ${JSON.stringify(entry)};`, resolveDir: folder },
+    absWorkingDir: folder,
+    outfile: 'program.mjs',
+    bundle: true,
+    write: false,
+    format: 'esm',
+    platform: 'node',
+    target: `node${process.versions.node}`,
+    // With these given, packages resolve as in Node.js, and not to their builds for bundlers.
+    conditions: [],
+    mainFields: ['main'],
+    sourcemap: 'external',
+    sourcesContent: false,
+    treeShaking: false,
+    logLevel: 'silent',
+    logOverride: { 'import-is-undefined': 'error' },
+    define: PER_FILE,
+    banner: {
+      js: `import { createRequire as __kubelathe_require } from 'node:module'; const require = __kubelathe_require(${JSON.stringify(entry)});`,
+    },
+    plugins: [dependencies, sourceFiles(shifts)],
+  }).catch((cause: BuildFailure) => {
+    const describe = ({ text, location }: Message): [string, SourceLocation] => [
+      text,
+      location ? place(location.file, location.line, location.column + 1) : { file: entry },
+    ];
+    const [first, ...more] = (cause.errors ?? []).slice(0, 5).map(describe);
+    if (!first) throw cause;
+    const details = more.map(([text, location]) => `${formatLocation(location)}: ${text}`);
+    throw new KubelatheError('program-failed', first[0], { location: first[1], details, cause });
+  });
+
+  const output = (extension: string): string => outputFiles.find(({ path }) => path.endsWith(extension))?.text ?? '';
+  let map: SourceMap | undefined;
+  return {
+    code: output('.mjs'),
+    locate(line, column) {
+      map ??= new SourceMap(JSON.parse(output('.map')) as SourceMapPayload);
+      const found = map.findEntry(line - 1, column - 1);
+      if (
+        !('originalSource' in found) ||
+        found.generatedLine !== line - 1 ||
+        /^(?:<stdin>|required-package:)/.test(found.originalSource)
+      )
+        return undefined;
+      return place(decodeURIComponent(found.originalSource), found.originalLine + 1, found.originalColumn + 1);
+    },
+  };
+}
+
+function sourceFiles(shifts: Map<string, number>): Plugin {
+  return {
+    name: 'source-files',
+    setup(bundler) {
+      bundler.onLoad({ filter: /\.(?:[cm]?[jt]s|[jt]sx)$/i, namespace: 'file' }, ({ path }) => {
+        const source = decodeText(readFileSync(path), path).replace(/^#!/, '//');
+        const loader = extname(path)
+          .toLowerCase()
+          .replace(/^\.[cm]?/, '') as Loader;
+        const prelude = USES_PER_FILE.test(source) ? declareFile(path) : '';
+        shifts.set(path, prelude.length);
+        return { contents: prelude + source, loader };
+      });
+    },
+  };
+}
+
+function declareFile(filename: string): string {
+  const facts = JSON.stringify({ url: pathToFileURL(filename).href, filename, dirname: dirname(filename) });
+  const resolvePath = 'resolvePath: (id) => __kubelathe_require(__kubelathe_file.url).resolve(id)';
+  const resolveUrl =
+    "resolve: (id) => new URL(/^[./]|:/.test(id) ? id : 'file://' + __kubelathe_file.resolvePath(id), __kubelathe_file.url).href";
+  return `const __kubelathe_file = { ...${facts}, ${resolvePath}, ${resolveUrl} }; `;
+}

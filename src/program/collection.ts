@@ -1,0 +1,83 @@
+import { KubelatheError, type SourceLocation } from '../objects/errors.js';
+import { displayName, identityOf, keyOf } from '../objects/identity.js';
+import { canonicalJson } from '../objects/json.js';
+import { LIMITS } from '../objects/limits.js';
+import { formatLocation } from '../objects/location.js';
+import { fieldAt, type Fields, isFields, type Manifest } from '../objects/object.js';
+
+/** An object of a program, with the way to find where it was written. */
+export interface Declared {
+  manifest: Manifest;
+  origin: () => SourceLocation;
+}
+
+/** The items of a `List` or a typed list such as `PodList`; `undefined` for anything else. */
+export function listItems(value: Fields): unknown[] | undefined {
+  const { apiVersion, kind, items } = value;
+  if (typeof kind !== 'string' || !kind.endsWith('List')) return undefined;
+  if (!Array.isArray(items)) return kind === 'List' || items === null ? [] : undefined;
+  // As in a server's answer, the items of a typed list may leave their own type out.
+  const inherits = (item: unknown): item is Fields =>
+    kind !== 'List' && isFields(item) && !item.kind && !item.apiVersion;
+  return items.map((item: unknown) => (inherits(item) ? { ...item, apiVersion, kind: kind.slice(0, -4) } : item));
+}
+
+/** Checks that a value has what identifies an object. Its other fields are for the cluster to judge. */
+export function declare(value: unknown, origin: () => SourceLocation): Declared {
+  function fail(message: string, hint?: string): never {
+    throw new KubelatheError('invalid-object', message, { location: origin(), hint });
+  }
+  if (!isFields(value))
+    fail(`expected a Kubernetes object, but found ${Array.isArray(value) ? 'a list' : `a ${typeof value}`}`);
+  const missing = ['apiVersion', 'kind'].filter((name) => typeof value[name] !== 'string' || value[name] === '');
+  if (missing.length > 0) fail(`this is not a Kubernetes object: it has no ${missing.join(' and no ')}`);
+  const { apiVersion, kind } = value as Manifest;
+  if (!/^(?:[\w.-]+\/)?\w[\w-]*$/.test(apiVersion)) fail(`${kind}: "${apiVersion}" is not an API version`);
+
+  const name = fieldAt(value, 'metadata', 'name') ?? '';
+  if (name === '') {
+    const generated = fieldAt(value, 'metadata', 'generateName') !== undefined;
+    fail(
+      `a ${kind} has no metadata.name`,
+      generated ? 'generateName would make another object on every run. Give it a name.' : undefined,
+    );
+  }
+  for (const field of ['name', 'namespace']) {
+    const text = fieldAt(value, 'metadata', field) ?? '';
+    if (typeof text !== 'string') fail(`${kind}: metadata.${field} is not a string`, 'In YAML, put it in quotes.');
+    if (/^\.\.?$|[/%]/.test(text)) fail(`${kind}: "${text}" cannot be a ${field}`);
+  }
+  for (const field of ['labels', 'annotations']) {
+    if (!isFields(fieldAt(value, 'metadata', field) ?? {})) fail(`${kind}: metadata.${field} is not a mapping`);
+  }
+  return { manifest: value as Manifest, origin };
+}
+
+/** Drops exact repeats, and refuses two different objects of one identity. */
+export function distinct<T extends Declared>(objects: readonly T[]): T[] {
+  const seen = new Map<string, T>();
+  for (const object of objects) {
+    const identity = identityOf(object.manifest);
+    const first = seen.get(keyOf(identity));
+    if (!first) seen.set(keyOf(identity), object);
+    else if (canonicalJson(first.manifest) !== canonicalJson(object.manifest)) {
+      throw new KubelatheError(
+        'duplicate-object',
+        `${displayName(identity)} is declared twice, with different contents`,
+        {
+          location: object.origin(),
+          details: [`first declared at ${formatLocation(first.origin())}`],
+          hint: 'Rename one of them, or merge the two.',
+        },
+      );
+    }
+  }
+  if (seen.size > LIMITS.objects) {
+    throw new KubelatheError(
+      'limit-exceeded',
+      `a stack holds at most ${LIMITS.objects.toLocaleString('en-US')} objects`,
+      { hint: 'Split it into several stacks.' },
+    );
+  }
+  return [...seen.values()];
+}

@@ -1,0 +1,57 @@
+import { existsSync, readFileSync } from 'node:fs';
+import { isBuiltin } from 'node:module';
+import { dirname, extname, isAbsolute, join, sep } from 'node:path';
+import { pathToFileURL } from 'node:url';
+import type { OnResolveArgs, OnResolveResult, Plugin, PluginBuild } from 'esbuild';
+import { resolveOwnModule } from '../objects/installation.js';
+import { fieldAt } from '../objects/object.js';
+
+const REQUIRED = 'required-package';
+
+/**
+ * Keeps installed packages out of a program's bundle, for Node.js to load from where they are. `kubelathe` is always
+ * the copy that is running, so a program needs no installation of its own.
+ */
+export const dependencies: Plugin = {
+  name: 'dependencies',
+  setup(build) {
+    build.onResolve({ filter: /.*/, namespace: REQUIRED }, ({ path }) => ({ path, external: true }));
+    build.onResolve({ filter: /^[^./]/ }, (request) => resolveBare(build, request));
+    // Through `require`, every export of a CommonJS package can be imported by name, as `tsc` would allow.
+    build.onLoad({ filter: /.*/, namespace: REQUIRED }, ({ path }) => ({
+      contents: `module.exports = require(${JSON.stringify(path)});`,
+    }));
+  },
+};
+
+async function resolveBare(build: PluginBuild, request: OnResolveArgs): Promise<OnResolveResult | undefined> {
+  const { path, kind, importer, resolveDir } = request;
+  if (request.pluginData === REQUIRED || isBuiltin(path) || isAbsolute(path)) return undefined;
+  if (/^kubelathe(?:\/|$)/.test(path)) return resolveOwn(request);
+  const resolved = await build.resolve(path, { kind, importer, resolveDir, pluginData: REQUIRED });
+  // Path aliases and workspace packages are the user's own code, and may be TypeScript.
+  const installed = resolved.path.includes(`${sep}node_modules${sep}`) && /\.(?:[cm]?js|node)$/.test(resolved.path);
+  return installed ? external(resolved.path, request) : undefined;
+}
+
+function resolveOwn(request: OnResolveArgs): OnResolveResult {
+  try {
+    return external(resolveOwnModule(request.path), request);
+  } catch {
+    return { errors: [{ text: `kubelathe has no module "${request.path}"` }] };
+  }
+}
+
+function external(file: string, { kind }: OnResolveArgs): OnResolveResult {
+  if (kind === 'require-call' || kind === 'require-resolve') return { path: file, external: true };
+  return isEsModule(file) ? { path: pathToFileURL(file).href, external: true } : { path: file, namespace: REQUIRED };
+}
+
+function isEsModule(file: string): boolean {
+  if (extname(file) !== '.js') return extname(file) === '.mjs';
+  for (let folder = dirname(file); folder !== dirname(folder); folder = dirname(folder)) {
+    const manifest = join(folder, 'package.json');
+    if (existsSync(manifest)) return fieldAt(JSON.parse(readFileSync(manifest, 'utf8')), 'type') === 'module';
+  }
+  return false;
+}

@@ -1,0 +1,117 @@
+import { randomUUID } from 'node:crypto';
+import { isKubelatheError, KubelatheError, messageOf, type SourceLocation } from '../objects/errors.js';
+import { TRACER, type Tracer } from '../objects/kind.js';
+import { formatLocation } from '../objects/location.js';
+import { fieldAt, isFields } from '../objects/object.js';
+import type { Bundle } from './bundle.js';
+
+/** Holds the stack of the constructor call. Being enumerable, it survives `{ ...copy }`; JSON never sees it. */
+const ORIGIN = Symbol.for('kubelathe.origin');
+
+/** A compiled program, run in this process. Whatever it throws comes out pointing at the user's own file and line. */
+export class RunningProgram {
+  readonly file: string;
+  readonly #bundle: Bundle;
+  /** The bundle's name in stack traces. Being unique, it also makes each load a fresh one. */
+  readonly #url = `kubelathe-program:${randomUUID()}`;
+
+  constructor(file: string, bundle: Bundle) {
+    this.file = file;
+    this.#bundle = bundle;
+  }
+
+  async defaultExport(): Promise<unknown> {
+    const source = `${this.#bundle.code}\n//# sourceURL=${this.#url}\n`;
+    const url = `data:text/javascript;base64,${Buffer.from(source).toString('base64')}`;
+    return this.run(async () => {
+      const exported = fieldAt({ ...((await import(url)) as object) }, 'exported', 'default');
+      // CommonJS that was compiled from an ES module keeps its default export one level down.
+      return isFields(exported) && 'default' in exported && !('kind' in exported) ? exported.default : exported;
+    });
+  }
+
+  /** Runs more of the user's code, such as an exported function. */
+  async run<T>(work: () => Promise<T>): Promise<T> {
+    try {
+      return await whileTracing(() => orStalled(work()));
+    } catch (error) {
+      throw this.#explain(error);
+    }
+  }
+
+  /** Where an object was built: its constructor call if it had one, else the program's file. */
+  originOf(object: object): () => SourceLocation {
+    const trace = (object as { [ORIGIN]?: { stack?: string } })[ORIGIN];
+    return () => this.#frames(trace?.stack)[0] ?? { file: this.file };
+  }
+
+  #explain(error: unknown): KubelatheError {
+    if (isKubelatheError(error) && error.location) return error;
+    const message = messageOf(error).replace(/data:text\/javascript;base64,[\w+/=]+/g, 'the program');
+    const missing = /^The requested module '(.*)' does not provide an export named '(.*)'/.exec(message);
+    if (missing) return this.#missingExport(missing[1] ?? '', missing[2] ?? '');
+    const [location = { file: this.file }, ...callers] = this.#frames(error instanceof Error ? error.stack : undefined);
+    if (isKubelatheError(error))
+      return new KubelatheError(error.code, message, {
+        location,
+        details: error.details,
+        hint: error.hint,
+        cause: error,
+      });
+    const details = callers.slice(0, 5).map((caller) => `called from ${formatLocation(caller)}`);
+    const name = error instanceof Error && error.name !== 'Error' ? `${error.name}: ` : '';
+    return new KubelatheError('program-failed', `the program threw ${name ? name : 'an error: '}${message}`, {
+      location,
+      details,
+      cause: error,
+    });
+  }
+
+  /** Node.js finds this before any code runs, so there is no stack to go by. */
+  #missingExport(module: string, name: string): KubelatheError {
+    const lines = this.#bundle.code.split('\n');
+    const line = lines.findIndex((text) => /^(?:import \{| {2}\w)/.test(text) && text.split(/[^\w$]+/).includes(name));
+    const location = this.#bundle.locate(line + 1, (lines[line]?.indexOf(name) ?? 0) + 1) ?? { file: this.file };
+    const shown = module.replace(/^.*\/dist\/generated\/(.*)\.js$/, 'kubelathe/$1').replace(/^.*\/node_modules\//, '');
+    return new KubelatheError('program-failed', `${shown} exports no value named ${name}`, {
+      location,
+      hint: 'Check the spelling. Only kinds have a constructor; any other name is a type alone.',
+    });
+  }
+
+  #frames(stack = ''): SourceLocation[] {
+    const positions = [...stack.matchAll(new RegExp(`${this.#url}:(\\d+):(\\d+)`, 'g'))];
+    return positions.flatMap(([, line, column]) => this.#bundle.locate(Number(line), Number(column)) ?? []);
+  }
+}
+
+let tracing = 0;
+
+const trace: Tracer = (object, constructor) => {
+  const holder = {};
+  const { stackTraceLimit } = Error;
+  Error.stackTraceLimit = 1;
+  Error.captureStackTrace(holder, constructor);
+  Error.stackTraceLimit = stackTraceLimit;
+  Object.assign(object, { [ORIGIN]: holder });
+};
+
+async function whileTracing<T>(work: () => Promise<T>): Promise<T> {
+  tracing++;
+  Reflect.set(globalThis, TRACER, trace);
+  try {
+    return await work();
+  } finally {
+    if (--tracing === 0) Reflect.deleteProperty(globalThis, TRACER);
+  }
+}
+
+/** Left alone, a promise that never settles would end the process with no word. */
+function orStalled<T>(work: Promise<T>): Promise<T> {
+  return new Promise((resolve, reject) => {
+    const stalled = (): void =>
+      reject(new KubelatheError('program-failed', 'the program waits for a promise that never settles'));
+    process.once('beforeExit', stalled);
+    void work.then(resolve, reject).finally(() => process.off('beforeExit', stalled));
+  });
+}

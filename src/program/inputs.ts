@@ -1,0 +1,107 @@
+import { existsSync, readdirSync, readFileSync, realpathSync, type Stats, statSync } from 'node:fs';
+import { extname, join, resolve } from 'node:path';
+import { KubelatheError, messageOf, systemCodeOf } from '../objects/errors.js';
+import { LIMITS } from '../objects/limits.js';
+import { decodeText } from '../objects/text.js';
+
+export type Input =
+  | { type: 'program'; file: string }
+  /** A file that was `found` in a folder, and not named, may turn out to be no manifest at all. */
+  | { type: 'manifest'; file: string; found: boolean }
+  | { type: 'stdin'; file: string };
+
+const PROGRAM_EXTENSIONS = ['.ts', '.mts', '.cts', '.js', '.mjs', '.cjs'];
+const MANIFEST_EXTENSIONS = ['.yaml', '.yml', '.json'];
+
+/** The files that command-line inputs stand for. A folder is its index program, else every manifest below it. */
+export function findInputs(paths: readonly string[]): Input[] {
+  const inputs = paths.flatMap((path): Input[] => {
+    if (path === '-') return [{ type: 'stdin', file: 'stdin' }];
+    const file = resolve(path);
+    if (stat(file).isDirectory()) return inputsOfFolder(file);
+    return [
+      PROGRAM_EXTENSIONS.includes(extname(file).toLowerCase())
+        ? { type: 'program', file }
+        : { type: 'manifest', file, found: false },
+    ];
+  });
+  return [...new Map(inputs.map((input) => [input.file, input])).values()];
+}
+
+/** A folder's index program, if it has one. */
+export function findProgram(folder: string): string | undefined {
+  return PROGRAM_EXTENSIONS.map((extension) => resolve(folder, `index${extension}`)).find(existsSync);
+}
+
+function inputsOfFolder(folder: string): Input[] {
+  const index = findProgram(folder);
+  if (index) return [{ type: 'program', file: index }];
+  refuseOtherTools(folder);
+  const files = manifestsBelow(folder, new Set());
+  if (files.length > 0) return files.map((file) => ({ type: 'manifest', file, found: true }));
+  throw new KubelatheError('empty-program', 'the folder has no index.ts, and no YAML or JSON file', {
+    location: { file: folder },
+    hint: 'Name a file, or start a project with `kubelathe init`.',
+  });
+}
+
+/** Read as plain manifests, such a folder would deploy something other than what its author meant. */
+function refuseOtherTools(folder: string): void {
+  const marker = readdirSync(folder).find((name) =>
+    /^(?:kustomization(?:\.ya?ml)?|Chart\.yaml|Pulumi\.ya?ml)$/i.test(name),
+  );
+  if (!marker) return;
+  throw new KubelatheError('unreadable-input', `${marker} makes this folder the input of another tool`, {
+    location: { file: folder },
+    hint: 'Render it with that tool, and pipe the manifests in with `-`.',
+  });
+}
+
+function manifestsBelow(folder: string, visited: Set<string>): string[] {
+  const real = realpathSync(folder);
+  if (visited.has(real)) return [];
+  visited.add(real);
+  const names = readdirSync(folder).filter((name) => !name.startsWith('.') && name !== 'node_modules');
+  return names.toSorted().flatMap((name) => {
+    const path = join(folder, name);
+    if (statSync(path, { throwIfNoEntry: false })?.isDirectory()) return manifestsBelow(path, visited);
+    return MANIFEST_EXTENSIONS.includes(extname(name).toLowerCase()) ? [path] : [];
+  });
+}
+
+export function readTextFile(file: string): string {
+  checkSize(stat(file).size, file);
+  try {
+    return decodeText(readFileSync(file), file);
+  } catch (error) {
+    throw error instanceof KubelatheError ? error : unreadable(file, error);
+  }
+}
+
+export async function readTextStream(stream: AsyncIterable<Uint8Array>, file: string): Promise<string> {
+  const chunks: Uint8Array[] = [];
+  let size = 0;
+  for await (const chunk of stream) {
+    checkSize((size += chunk.length), file);
+    chunks.push(chunk);
+  }
+  return decodeText(Buffer.concat(chunks), file);
+}
+
+function checkSize(size: number, file: string): void {
+  if (size > LIMITS.fileBytes)
+    throw new KubelatheError('limit-exceeded', 'the input is larger than 256 MiB', { location: { file } });
+}
+
+function stat(file: string): Stats {
+  try {
+    return statSync(file);
+  } catch (error) {
+    throw unreadable(file, error);
+  }
+}
+
+function unreadable(file: string, cause: unknown): KubelatheError {
+  const message = systemCodeOf(cause) === 'ENOENT' ? 'no such file or folder' : `cannot be read: ${messageOf(cause)}`;
+  return new KubelatheError('unreadable-input', message, { location: { file }, cause });
+}

@@ -1,0 +1,55 @@
+import { KubelatheError, type SourceLocation } from '../objects/errors.js';
+import { formatPath, type PathStep } from '../objects/field-path.js';
+import { LIMITS } from '../objects/limits.js';
+import { type Fields, setField } from '../objects/object.js';
+
+export function hasToJson(value: unknown): value is { toJSON(): unknown } {
+  return typeof (value as { toJSON?: unknown } | null | undefined)?.toJSON === 'function';
+}
+
+/** Copies what a program built into JSON data. Whatever `JSON.stringify` would drop or mangle in silence is an error. */
+export function toPlainData(root: Fields, subject: string, origin: () => SourceLocation): Fields {
+  const path: PathStep[] = [];
+
+  function fail(problem: string, hint?: string): never {
+    throw new KubelatheError('invalid-object', `${subject}: ${formatPath(path)} ${problem}`, {
+      location: origin(),
+      hint,
+    });
+  }
+
+  function child(step: PathStep, value: unknown): unknown {
+    if (typeof value === 'string') return value;
+    path.push(step);
+    const copied = copy(hasToJson(value) && !Buffer.isBuffer(value) ? value.toJSON() : value);
+    path.pop();
+    return copied;
+  }
+
+  function copy(value: unknown): unknown {
+    if (typeof value === 'number' && !Number.isFinite(value)) fail(`is ${value}`);
+    if (typeof value === 'function' || typeof value === 'symbol') fail(`is a ${typeof value}`);
+    if (typeof value !== 'object' || value === null) return value;
+    if (path.length > LIMITS.depth) {
+      const message = `${subject}: ${formatPath(path.slice(0, 6))} contains itself, or is nested more than ${LIMITS.depth} deep`;
+      throw new KubelatheError('limit-exceeded', message, { location: origin() });
+    }
+    if (Array.isArray(value))
+      return Array.from(value, (item, index) =>
+        item === undefined ? fail(`has undefined at index ${index}`) : child(index, item),
+      );
+    if (value instanceof Promise) fail('is a promise', 'Await it first.');
+    if (value instanceof Uint8Array)
+      fail('is raw bytes', "Turn them into text with toString('base64') or toString('utf8').");
+    if (value instanceof Map || value instanceof Set || value instanceof RegExp)
+      fail(`is a ${value.constructor.name}, which JSON does not have`);
+    const fields: Fields = {};
+    for (const [name, item] of Object.entries(value)) {
+      const copied = child(name, item);
+      if (copied !== undefined) setField(fields, name, copied);
+    }
+    return fields;
+  }
+
+  return copy(root) as Fields;
+}

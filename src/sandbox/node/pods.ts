@@ -1,0 +1,63 @@
+import type { Client } from '../../client/client.js';
+import { Binding, PersistentVolumeClaim, Pod } from '../../generated/api/core/v1.js';
+import type { Live } from '../../objects/object.js';
+import { podStatus } from './pod-status.js';
+import { keepReconciled } from './reconcile.js';
+import { AS_NODE, NODE_NAME } from './registration.js';
+
+const SELECTED_NODE = 'volume.kubernetes.io/selected-node';
+
+/** Binds every pod to the node once its claims are bound, reports it started, and completes its deletion. */
+export function runPods(client: Client): void {
+  let started = 0;
+  keepReconciled(client, Pod, async (pod) => {
+    const { metadata, spec, status } = pod;
+    if (!spec?.nodeName)
+      return metadata.deletionTimestamp || spec?.schedulingGates?.length ? 'done' : schedule(client, pod);
+    if (spec.nodeName !== NODE_NAME) return 'done';
+    if (metadata.deletionTimestamp) {
+      if (metadata.deletionGracePeriodSeconds)
+        await client.delete(Pod, metadata, { gracePeriodSeconds: 0, preconditions: { uid: metadata.uid } });
+    } else if (!status?.startTime) {
+      const body = { metadata: { uid: metadata.uid }, status: podStatus(spec, podAddress(++started)) };
+      await client.patch(Pod, metadata, body, { ...AS_NODE, subresource: 'status' });
+    }
+    return 'done';
+  });
+}
+
+async function schedule(client: Client, { metadata, spec }: Live<Pod>): Promise<'again' | 'done'> {
+  const { name, namespace, uid } = metadata;
+  const claims = (spec?.volumes ?? []).flatMap(
+    (volume) => volume.persistentVolumeClaim?.claimName ?? (volume.ephemeral ? `${name}-${volume.name}` : []),
+  );
+  const bound = await Promise.all(claims.map((claim) => requestVolume(client, claim, namespace)));
+  if (bound.includes(false)) return 'again';
+  await client.createSubresource(
+    Pod,
+    metadata,
+    'binding',
+    Binding({ metadata: { name, uid }, target: { kind: 'Node', name: NODE_NAME } }),
+  );
+  return 'done';
+}
+
+/** Tells a claim that waits for its first consumer that one has come, and says whether it is bound. */
+async function requestVolume(client: Client, name: string, namespace: string | undefined): Promise<boolean> {
+  const claim = await client.find(PersistentVolumeClaim, { name, namespace });
+  if (claim?.status?.phase === 'Bound') return true;
+  if (claim && !claim.metadata.annotations?.[SELECTED_NODE]) {
+    await client.patch(
+      PersistentVolumeClaim,
+      claim.metadata,
+      { metadata: { annotations: { [SELECTED_NODE]: NODE_NAME } } },
+      AS_NODE,
+    );
+  }
+  return false;
+}
+
+/** From 198.18.0.0/16, which is set aside for tests and routed nowhere. */
+function podAddress(serial: number): string {
+  return `198.18.${(serial >> 8) & 0xff}.${serial & 0xff}`;
+}

@@ -1,0 +1,66 @@
+/**
+ * The process that is a sandbox: it leads a process group that holds the control plane, and plays the node. It starts
+ * in the sandbox's folder, takes its orders from its parent over IPC, and takes everything along when it stops.
+ */
+
+import { once } from 'node:events';
+import { existsSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { isKubelatheError, messageOf } from '../objects/errors.js';
+import { ControlPlane, type ControlPlaneOptions } from './control-plane.js';
+import { FILES, type SandboxInfo } from './files.js';
+import { startNode } from './node/index.js';
+import { startWatchdog } from './processes.js';
+
+export interface Orders extends ControlPlaneOptions {
+  folder: string;
+  /** Whether to keep running when the parent ends. Until it has started, a sandbox never does. */
+  outliveParent: boolean;
+}
+
+export type Report = { info: SandboxInfo } | { failure: string; details: readonly string[] };
+
+async function start(controlPlane: ControlPlane, { folder, programs, controllers }: Orders): Promise<SandboxInfo> {
+  const client = await controlPlane.start();
+  if (controllers) await Promise.all([startNode(client, programs.version), controlPlane.startControllers(client)]);
+  const info = { kubeconfig: join(folder, FILES.kubeconfig), server: client.server, version: programs.version };
+  writeFileSync(`${FILES.info}.partial`, JSON.stringify(info));
+  renameSync(`${FILES.info}.partial`, FILES.info);
+  return info;
+}
+
+async function supervise(orders: Orders): Promise<void> {
+  const dismissWatchdog = startWatchdog(orders.folder);
+  const controlPlane = new ControlPlane(orders);
+  let started = false;
+  let stopping = false;
+  for (const signal of ['SIGTERM', 'SIGINT', 'SIGHUP']) process.on(signal, () => (stopping = true));
+  const dismissed = async (): Promise<void> => {
+    const orphaned = (): boolean => !process.connected && !(started && orders.outliveParent);
+    while (!stopping && !orphaned() && existsSync(FILES.running)) await sleep(100);
+  };
+
+  let failure: Report | undefined;
+  try {
+    const serving = start(controlPlane, orders).then((info) => {
+      started = true;
+      process.send?.({ info } satisfies Report, () => {});
+      return controlPlane.failed;
+    });
+    await Promise.race([serving, controlPlane.failed, dismissed()]);
+  } catch (error) {
+    failure = { failure: messageOf(error), details: isKubelatheError(error) ? error.details : [] };
+  }
+  await controlPlane.stop();
+  rmSync(orders.folder, { recursive: true, force: true });
+  await dismissWatchdog();
+  if (failure && process.connected) await new Promise((resolve) => process.send?.(failure, resolve));
+  // A start that was cut short may have spawned a program since, so end the whole group, which this process leads.
+  process.kill(-process.pid, 'SIGKILL');
+}
+
+process.umask(0o077);
+writeFileSync(FILES.running, String(process.pid));
+const [orders] = (await once(process, 'message')) as [Orders];
+await supervise(orders);

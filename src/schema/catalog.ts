@@ -1,0 +1,52 @@
+import { readFileSync } from 'node:fs';
+import { KubelatheError } from '../objects/errors.js';
+import { packageFile } from '../objects/installation.js';
+import type { Model, Module } from './model.js';
+import { moduleAt, type Timeline } from './timeline.js';
+
+export interface Release {
+  /** Such as `1.34`. */
+  name: string;
+  /** What the facts were read from. */
+  sources: Record<string, string>;
+}
+
+export interface CatalogIndex {
+  /** Oldest first. */
+  releases: Release[];
+  modules: string[];
+}
+
+/** The facts of every Kubernetes release that this package knows. A module is read from disk when first asked for. */
+export class Catalog {
+  readonly folder: string;
+  readonly index: CatalogIndex;
+  readonly #timelines = new Map<string, Timeline>();
+
+  constructor(folder = packageFile('catalog')) {
+    this.folder = folder;
+    this.index = JSON.parse(readFileSync(`${folder}/index.json`, 'utf8')) as CatalogIndex;
+  }
+
+  get releases(): string[] {
+    return this.index.releases.map(({ name }) => name);
+  }
+
+  module(path: string, release: string): Module {
+    if (!this.releases.includes(release)) {
+      throw new KubelatheError('usage', `Kubernetes ${release} is not in the catalog`, {
+        hint: `It has ${this.releases.join(', ')}.`,
+      });
+    }
+    if (!this.index.modules.includes(path)) return {};
+    const timeline =
+      this.#timelines.get(path) ?? (JSON.parse(readFileSync(`${this.folder}/${path}.json`, 'utf8')) as Timeline);
+    this.#timelines.set(path, timeline);
+    return moduleAt(timeline, release);
+  }
+
+  model(release: string): Model {
+    const modules = this.index.modules.map((path) => [path, this.module(path, release)] as const);
+    return Object.fromEntries(modules.filter(([, module]) => Object.keys(module).length > 0));
+  }
+}

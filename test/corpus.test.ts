@@ -1,0 +1,48 @@
+import { readdirSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { describe, expect, inject, test } from 'vitest';
+import { newStack } from './support/cluster.js';
+import { kubectl } from './support/commands.js';
+import { CORPUS } from './support/files.js';
+import { namespace } from './support/objects.js';
+import { readManifests } from '../src/program/manifests.js';
+
+describe.runIf(CORPUS)('real applications', () => {
+  test.each(['online-boutique', 'sock-shop/complete-demo.yaml'])(
+    '%s goes up, plans as unchanged and leaves nothing',
+    async (path) => {
+      const stack = await newStack();
+      const input = join(CORPUS, 'apps', path);
+      const contents = () => stack.kubectl('get all,configmaps,secrets,serviceaccounts,leases,endpointslices -o name');
+      await expect.poll(contents).toBe('configmap/kube-root-ca.crt\nserviceaccount/default\n');
+      const empty = await contents();
+      expect(await stack.cli(['up', '--yes'], input)).toMatchObject({ code: 0 });
+      expect(await stack.status()).toMatchObject({ healthy: true, drifted: false });
+      expect((await stack.cli(['plan', '--exit-code'], input)).code).toBe(0);
+      expect(await stack.cli(['down', '--yes'])).toMatchObject({ code: 0 });
+      expect(await contents()).toBe(empty);
+      expect(await stack.read(namespace('sock-shop'))).toBeUndefined();
+    },
+  );
+
+  test.each(['apps', 'examples', 'crds', 'legacy'])('every file in %s is read as kubectl reads it', async (folder) => {
+    const files = readdirSync(join(CORPUS, folder), { recursive: true })
+      .filter((name) => /\.(?:ya?ml|json)$/.test(name))
+      .map((name) => join(CORPUS, folder, name));
+    const ours = files
+      .flatMap((file) => readManifests(readFileSync(file, 'utf8'), file))
+      .map(({ manifest }) => manifest);
+    const args = [
+      'patch',
+      '--local',
+      '--type=merge',
+      '-p',
+      '{}',
+      '-o',
+      'json',
+      ...files.flatMap((file) => ['-f', file]),
+    ];
+    const theirs = JSON.parse(`[${(await kubectl(inject('bare'), args)).replaceAll('\n}\n{', '},{')}]`);
+    expect(ours).toEqual(theirs);
+  });
+});

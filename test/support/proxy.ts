@@ -1,0 +1,93 @@
+import { once } from 'node:events';
+import { readFileSync } from 'node:fs';
+import { connect, createSecureServer } from 'node:http2';
+import { createServer } from 'node:https';
+import { dirname, join } from 'node:path';
+import { onTestFinished } from 'vitest';
+import { FILES } from '../../src/sandbox/files.js';
+import { kubeconfigLike } from './cluster.js';
+
+/** A sandbox's own certificate, which is good for any server on 127.0.0.1. */
+export function sandboxIdentity(kubeconfig) {
+  const read = (name) => readFileSync(join(dirname(kubeconfig), name));
+  return { cert: read(FILES.certificate), key: read(FILES.certificateKey) };
+}
+
+/** Listens on loopback until the test ends, and returns the port. */
+export async function listen(server, port = 0) {
+  const sockets = new Set();
+  server.on('connection', (socket) => sockets.add(socket.on('error', () => {})));
+  await once(server.listen(port, '127.0.0.1'), 'listening');
+  onTestFinished(() => {
+    server.close();
+    for (const socket of sockets) socket.destroy();
+  });
+  return server.address().port;
+}
+
+/**
+ * A proxy in front of a real API server. `intercept` sees each request, and may delay it or return a fault: a status
+ * code, `reset` (never sent on), or `lose` (carried out, but its answer is dropped).
+ */
+export async function startProxy(kubeconfig, { http1 = false, intercept = (_request) => undefined } = {}) {
+  const identity = sandboxIdentity(kubeconfig);
+  const upstream = connect(JSON.parse(readFileSync(kubeconfig, 'utf8')).clusters[0].cluster.server, {
+    ca: identity.cert,
+  });
+  upstream.on('error', () => {});
+  onTestFinished(() => upstream.destroy());
+  const sockets = new Set();
+  const proxy = {
+    requests: [],
+    connections: 0,
+    intercept,
+    kubeconfig: '',
+    /** Drops every open connection. */
+    cut() {
+      for (const socket of sockets) socket.destroy();
+    },
+  };
+
+  async function handle(request, response) {
+    const body = Buffer.concat(await request.toArray());
+    const { method, url, httpVersion } = request;
+    const write = method !== 'GET' && !url.includes('dryRun');
+    const seen = { method, url, httpVersion, write, body: body.toString(), headers: request.headers };
+    proxy.requests.push(seen);
+    const fault = await proxy.intercept(seen);
+    if (fault === 'reset') return proxy.cut();
+    if (typeof fault === 'number') {
+      return response
+        .writeHead(fault, { 'retry-after': '0' })
+        .end(JSON.stringify({ kind: 'Status', message: 'injected', code: fault }));
+    }
+    const headers = Object.entries(request.headers).filter(
+      ([name]) => !/^:|^(?:host|connection|transfer-encoding)$/.test(name),
+    );
+    const stream = upstream.request(
+      { ...Object.fromEntries(headers), ':method': method, ':path': seen.url },
+      { endStream: false },
+    );
+    stream.on('error', () => response.destroy()).end(body);
+    if (method === 'GET') response.once('close', () => stream.close());
+    const [{ ':status': code, ...answer }] = await once(stream, 'response');
+    if (fault === 'lose') {
+      stream.resume();
+      await proxy.onLost?.(seen);
+      return proxy.cut();
+    }
+    response.writeHead(code, Object.fromEntries(Object.entries(answer)));
+    response.flushHeaders();
+    return stream.pipe(response);
+  }
+
+  const server = (http1 ? createServer : createSecureServer)(identity, (request, response) => {
+    handle(request, response).catch(() => response.destroy());
+  });
+  server.on('connection', (socket) => {
+    proxy.connections++;
+    sockets.add(socket);
+  });
+  proxy.kubeconfig = kubeconfigLike(kubeconfig, { cluster: { server: `https://127.0.0.1:${await listen(server)}` } });
+  return proxy;
+}
