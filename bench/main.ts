@@ -2,8 +2,13 @@
 
 import { availableParallelism } from 'node:os';
 import { benchDeploy } from './deploy.js';
+import { benchGen, benchTypes } from './types.js';
 
-const BENCHMARKS = new Map([['deploy', benchDeploy]]);
+const BENCHMARKS = new Map([
+  ['types', benchTypes],
+  ['gen', benchGen],
+  ['deploy', benchDeploy],
+]);
 
 const chosen = process.argv.length > 2 ? process.argv.slice(2) : [...BENCHMARKS.keys()];
 console.log(`Node.js ${process.version}, ${availableParallelism()} cores`);

@@ -31,3 +31,11 @@ export function printTable(title: string, rows: readonly (readonly string[])[]):
   const lines = [head, head.map(() => '---'), ...body].map((cells) => `| ${cells.join(' | ')} |`);
   console.log(`\n${title}\n\n${lines.join('\n')}`);
 }
+
+/** The median time of each command. They take turns, so that a slow spell of the machine falls on all alike. */
+export async function medians(commands: readonly (readonly string[])[], runs: number): Promise<number[]> {
+  const times = commands.map((): number[] => []);
+  for (let run = 0; run < runs; run++)
+    for (const [index, command] of commands.entries()) times[index]?.push(await timeCommand(command));
+  return times.map((each) => each.toSorted((a, b) => a - b)[Math.floor(runs / 2)] ?? Number.NaN);
+}

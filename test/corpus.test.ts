@@ -1,11 +1,13 @@
-import { readdirSync, readFileSync } from 'node:fs';
+import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, inject, test } from 'vitest';
+import { toJson } from '../src/objects/json.js';
 import { newStack } from './support/cluster.js';
-import { kubectl } from './support/commands.js';
+import { kubectl, kubelathe, typeCheck } from './support/commands.js';
 import { CORPUS } from './support/files.js';
 import { namespace } from './support/objects.js';
 import { readManifests } from '../src/program/manifests.js';
+import { projectWith } from './support/project.js';
 
 describe.runIf(CORPUS)('real applications', () => {
   test.each(['online-boutique', 'sock-shop/complete-demo.yaml'])(
@@ -44,5 +46,30 @@ describe.runIf(CORPUS)('real applications', () => {
     ];
     const theirs = JSON.parse(`[${(await kubectl(inject('bare'), args)).replaceAll('\n}\n{', '},{')}]`);
     expect(ours).toEqual(theirs);
+  });
+
+  test('every CRD generates code that compiles strictly, and the valid examples fit it', async () => {
+    const cwd = projectWith({});
+    for (const name of readdirSync(join(CORPUS, 'crds'))) {
+      const out = name.endsWith('v1.0.0') ? 'old' : 'types';
+      expect(await kubelathe(['gen', '--crd', join(CORPUS, 'crds', name), '--out', out], { cwd })).toMatchObject({
+        code: 0,
+      });
+    }
+    const files = readdirSync(join(CORPUS, 'examples'), { recursive: true }).filter((name) =>
+      /\/valid\/.*\.yaml$/.test(name),
+    );
+    const objects = files
+      .flatMap((name) => readManifests(readFileSync(join(CORPUS, 'examples', name), 'utf8'), name))
+      .map(({ manifest }) => manifest);
+    const custom = objects.filter(({ apiVersion }) => /gateway|flux/.test(apiVersion));
+    expect(custom.length).toBeGreaterThan(50);
+    writeFileSync(
+      join(cwd, 'index.ts'),
+      custom
+        .map((object) => `(${toJson(object)}) satisfies import('./types/${object.apiVersion}.js').${object.kind};`)
+        .join('\n'),
+    );
+    expect(await typeCheck(cwd)).toBe('');
   });
 });

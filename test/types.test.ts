@@ -1,5 +1,8 @@
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { typeCheck } from './support/commands.js';
+import { kubelathe, run, typeCheck } from './support/commands.js';
+import { ROOT } from './support/files.js';
 import { projectWith } from './support/project.js';
 
 test('the shipped types accept what is right and refuse what is wrong', async () => {
@@ -8,6 +11,11 @@ test('the shipped types accept what is right and refuse what is wrong', async ()
     import { ConfigMap, PersistentVolumeClaim, type Container, type Service } from 'kubelathe/api/core/v1';
     import { CustomResourceDefinition, type JSONSchemaProps } from 'kubelathe/api/apiextensions/v1';
     import type { Quantity } from 'kubelathe/apimachinery/api/resource';
+    import { AdmissionReview } from 'kubelathe/api/admission/v1';
+    import { ConversionReview } from 'kubelathe/api/apiextensions/v1';
+    import type { ResourceName } from 'kubelathe/api/core/v1';
+    import { PodSecurityPolicy } from 'kubelathe/api/policy/v1beta1';
+    import type { DeleteOptions, TypeMeta } from 'kubelathe/apimachinery/apis/meta/v1';
     import { connect } from 'kubelathe/client';
     import { stack } from 'kubelathe';
 
@@ -38,16 +46,116 @@ test('the shipped types accept what is right and refuse what is wrong', async ()
     ({ apiVersion: 'apps/v1', kind: 'Service' }) satisfies Service;
 
     const unknown: unknown = web;
-    if (Deployment.is(unknown)) unknown.spec?.replicas satisfies number | undefined;
+    if (Deployment.is(unknown)) unknown.spec.replicas satisfies number | undefined;
 
     const client = connect();
     const live = await client.get(Deployment, { name: 'a' });
     live.metadata.uid satisfies string;
-    live.status?.readyReplicas satisfies number | undefined;
+    live.metadata.namespace satisfies string;
+    live.spec.replicas satisfies number;
+    live.spec.strategy.type satisfies 'Recreate' | 'RollingUpdate';
+    live.spec.template.spec.containers.map((container) => container.ports?.map((port) => port.protocol satisfies string));
+    live satisfies Deployment;
+    // @ts-expect-error the server leaves out a count of zero
+    live.status.readyReplicas satisfies number;
+    // @ts-expect-error only an object that was read has a UID for certain
+    web.metadata?.uid satisfies string;
     (await client.apply(web)).kind satisfies 'Deployment';
     (await client.get({ apiVersion: 'a/v1', kind: 'A' }, { name: 'a' })).spec;
     // @ts-expect-error a field of another kind
     (await client.list(ConfigMap))[0]!.spec;
+
+    ({ apiVersion: 'apps/v1', kind: 'Deployment' }) satisfies TypeMeta<'apps/v1', 'Deployment'>;
+    AdmissionReview({ response: { uid: 'a', allowed: false, status: { code: 403 } } });
+    ConversionReview({ response: { uid: 'a', convertedObjects: [web], result: { status: 'Success' } } });
+    ({ dryRun: ['All'], propagationPolicy: 'Orphan' }) satisfies DeleteOptions;
+    ['cpu', 'acme.test/gpu'] satisfies ResourceName[];
+    PodSecurityPolicy({});
   `;
   expect(await typeCheck(projectWith({ 'index.ts': source }, { types: ['node'] }))).toBe('');
+});
+
+test('each release has exactly its own types', async () => {
+  const source = `
+    import * as apps36 from './1.36/api/apps/v1.js';
+    import * as apps37 from './1.37/api/apps/v1.js';
+    import * as shipped from 'kubelathe/api/apps/v1';
+    apps36.Deployment({});
+    apps36.ControllerRevision({ revision: 1 });
+    // @ts-expect-error
+    'Recreate' satisfies apps36.StatefulSetUpdateStrategyType;
+    ${['apps37', 'shipped']
+      .map(
+        (apps) => `
+      // @ts-expect-error
+      ${apps}.Deployment({});
+      // @ts-expect-error
+      ${apps}.ControllerRevision({ revision: 1 });
+      ${apps}.ControllerRevision({ revision: 1, data: {} });
+      'Recreate' satisfies ${apps}.StatefulSetUpdateStrategyType;`,
+      )
+      .join('')}
+
+    import type { CSIStorageCapacity as Stable24 } from './1.24/api/storage/v1.js';
+    import type { CSIStorageCapacity as Alpha23 } from './1.23/api/storage/v1alpha1.js';
+    // @ts-expect-error
+    import type { CSIStorageCapacity as Stable23 } from './1.23/api/storage/v1.js';
+    // @ts-expect-error
+    import type { CSIStorageCapacity as Alpha24 } from './1.24/api/storage/v1alpha1.js';
+    import type { CSIStorageCapacity as Kept } from 'kubelathe/api/storage/v1alpha1';
+  `;
+  const cwd = projectWith({ 'index.ts': source });
+  for (const release of ['1.17', '1.23', '1.24', '1.36', '1.37']) {
+    const { stdout } = await kubelathe(['gen', '--kube', release, '--out', release], { cwd });
+    expect(stdout.includes(`${release} (pre-release)`)).toBe(release === '1.37');
+  }
+  expect(await typeCheck(cwd)).toBe('');
+});
+
+test.each([
+  ['api/apps/v1', /desired behavior of the Deployment\.\s+\*\/\nexport type DeploymentSpec/],
+  [
+    'api/batch/v1beta1',
+    /@deprecated Removed in Kubernetes 1\.25\. Use CronJob in batch\/v1\.\s+\*\/\nexport declare const CronJob:/,
+  ],
+  ['api/extensions/v1beta1', /@deprecated Removed in Kubernetes 1\.16\. Use Deployment in apps\/v1\./],
+  ['api/autoscaling/v2beta2', /@deprecated Removed in Kubernetes 1\.26\./],
+  ['api/core/v1', /@deprecated Use serviceAccountName instead\.\s+\*\/\s+serviceAccount\?/],
+])('%s has hover text and deprecations', (module, expected) => {
+  expect(readFileSync(join(ROOT, 'dist/generated', `${module}.d.ts`), 'utf8')).toMatch(expected);
+});
+
+test('code written for kubernetypes compiles with this package under that name', async () => {
+  const source = `
+    import type { Deployment, DeploymentConditionType } from 'kubernetypes/api/apps/v1';
+    import type { Pod, PodList, ResourceList } from 'kubernetypes/api/core/v1';
+    import type { ObjectMeta, Time } from 'kubernetypes/apimachinery/apis/meta/v1';
+    import type { RawExtension } from 'kubernetypes/apimachinery/runtime';
+    import type { UID } from 'kubernetypes/apimachinery/types';
+    import type { IntOrString } from 'kubernetypes/apimachinery/util/intstr';
+    import type { Info } from 'kubernetypes/apimachinery/version';
+    import type { EventType } from 'kubernetypes/apimachinery/watch';
+    export const pod = { apiVersion: 'v1', kind: 'Pod', spec: { containers: [{ name: 'a' }] } } satisfies Pod;
+    export const record = (deployment: Deployment): Record<string, unknown> => deployment;
+  `;
+  expect(await typeCheck(projectWith({ 'index.ts': source }, { as: 'kubernetypes' }))).toBe('');
+});
+
+test('a one-Deployment program loads only its own groups, and costs the compiler little', async () => {
+  const source = `import { Deployment } from 'kubelathe/api/apps/v1';
+    export default Deployment({ spec: { selector: {}, template: { spec: { containers: [{ name: 'a' }] } } } });`;
+  const cwd = projectWith({ 'index.ts': source }, { skipLibCheck: true });
+  const { stdout } = await run(
+    process.execPath,
+    [join(ROOT, 'node_modules/typescript5/bin/tsc'), '--listFiles', '--extendedDiagnostics'],
+    { cwd },
+  );
+  expect([...stdout.matchAll(/generated\/(api\/.*)\.d\.ts/g)].map(([, module]) => module).toSorted()).toEqual([
+    'api/apps/v1',
+    'api/core/v1',
+  ]);
+  const figure = (name) => Number(new RegExp(`^${name}: +(\\d+)`, 'm').exec(stdout)[1]);
+  expect(figure('Instantiations')).toBeLessThan(500);
+  expect(figure('Types')).toBeLessThan(1000);
+  expect(figure('Lines of Definitions')).toBeLessThan(7000);
 });

@@ -55,7 +55,10 @@ function withConfig(command: Command): Command {
     .option('--config <file>', "a YAML or JSON file of values for the program's config; may be repeated", repeated);
 }
 
-function withCluster(command: Command): Command {
+function withCluster(
+  command: Command,
+  kube = "the Kubernetes release of that sandbox (default: the project's)",
+): Command {
   return command
     .option('--kubeconfig <file>', 'the kubeconfig (default: KUBECONFIG, else ~/.kube/config)')
     .option('--context <name>', "the kubeconfig's context (default: its current one)")
@@ -65,7 +68,7 @@ function withCluster(command: Command): Command {
         'context',
       ]),
     )
-    .option('--kube <version>', 'the Kubernetes release of that sandbox')
+    .option('--kube <version>', kube)
     .addOption(output('text', 'json'));
 }
 
@@ -120,12 +123,37 @@ export function buildProgram(): Command {
     lazily(() => import('./commands/down.js')),
   );
 
+  const source = (flags: string, description: string, ...rivals: string[]): Option =>
+    new Option(flags, description).argParser(repeated).conflicts(rivals);
+  withCluster(
+    command('gen', 'write types and constructors for a release, CRDs, a cluster or Go source')
+      .requiredOption('--out <folder>', 'where to write them')
+      .option('--check', 'write nothing, and fail if the files there are stale')
+      .addOption(source('--crd <path>', 'a file or folder of CRDs; may be repeated', 'cluster'))
+      .addOption(
+        source('--openapi <path>', 'an OpenAPI 2 or 3 document, or a folder of them', 'kube', 'crd', 'cluster'),
+      )
+      .addOption(
+        source(
+          '--go <folder>',
+          'Go API types; repeat it to add the source of what they import',
+          'kube',
+          'crd',
+          'openapi',
+          'cluster',
+        ),
+      )
+      .option('--overrides <file>', 'OpenAPI schemas for Go types that cannot be mapped')
+      .option('--cluster', 'all that a cluster serves, its CRDs included'),
+    "a Kubernetes release (default: the project's)",
+  ).action(lazily(() => import('./commands/gen.js')));
+
   const sandbox = command('sandbox', 'a real control plane on this machine, in which no container runs');
   const sandboxCommands = (): Promise<typeof import('./commands/sandbox.js')> => import('./commands/sandbox.js');
   sandbox
     .command('up')
     .description('start it, installing its programs if need be')
-    .option('--kube <version>', 'the Kubernetes release, such as 1.34')
+    .option('--kube <version>', "the Kubernetes release, such as 1.34 (default: the project's)")
     .addOption(output('text', 'json'))
     .action(lazily(async () => ({ run: (await sandboxCommands()).up })));
   sandbox

@@ -9,12 +9,27 @@ export interface ProgramFlags {
   config?: string[];
 }
 
-export interface ClusterFlags extends ProgramFlags {
+export interface ConnectionFlags {
   kubeconfig?: string;
   context?: string;
   sandbox?: boolean;
   kube?: string;
   output: 'text' | 'json';
+}
+
+export interface ClusterFlags extends ProgramFlags, ConnectionFlags {}
+
+export interface SourceFlags extends ConnectionFlags {
+  crd?: string[];
+  openapi?: string[];
+  go?: string[];
+  overrides?: string;
+  cluster?: boolean;
+}
+
+export interface GenFlags extends SourceFlags {
+  out: string;
+  check?: boolean;
 }
 
 export interface PlanFlags extends ClusterFlags {

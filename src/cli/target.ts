@@ -1,11 +1,11 @@
 /** Turns inputs and flags into the stack and the cluster that a command is about. */
 
-import { type Client, connect } from '../client/client.js';
 import type { StackOptions } from '../engine/session.js';
 import { KubelatheError } from '../objects/errors.js';
 import type { Declared } from '../program/collection.js';
 import { findProgram } from '../program/inputs.js';
 import { loadProgram, type Program } from '../program/load.js';
+import { openCluster } from './cluster.js';
 import type { ClusterFlags } from './flags.js';
 import { loadInputs, objectsOf } from './inputs.js';
 import { note } from './terminal.js';
@@ -38,17 +38,4 @@ async function resolveTarget(program: Program | undefined, flags: ClusterFlags):
   const namespace = flags.namespace ?? program?.namespace ?? client.namespace;
   note(`Stack ${stack} in namespace ${namespace} on ${client.context} (${client.server})`, 'bold');
   return { client, stack, namespace };
-}
-
-async function openCluster({ sandbox, kube, kubeconfig, context }: ClusterFlags): Promise<Client> {
-  const warned = new Set<string>();
-  const onWarning = (message: string): void => {
-    if (!warned.has(message)) note(`warning: the cluster says: ${message}`, 'yellow');
-    warned.add(message);
-  };
-  if (!sandbox && kube !== undefined)
-    throw new KubelatheError('usage', '--kube chooses the release of the sandbox, so it needs --sandbox');
-  if (!sandbox) return connect({ kubeconfig, context, onWarning });
-  const { ensureSharedSandbox } = await import('../sandbox/shared.js');
-  return connect({ kubeconfig: (await ensureSharedSandbox({ kube, onProgress: note })).kubeconfig, onWarning });
 }

@@ -1,17 +1,11 @@
 import { KubelatheError } from '../objects/errors.js';
 import type { KindReference } from '../objects/kind.js';
-import {
-  fieldAt,
-  type Fields,
-  type KubeObject,
-  type Live,
-  type ObjectKey,
-  type UntypedObject,
-} from '../objects/object.js';
+import { fieldAt, type Fields, type KubeObject, type ObjectKey, type UntypedObject } from '../objects/object.js';
 import type { Access } from './access.js';
 import { hasStatus, ignoreStatus } from './api-error.js';
 import { apiPath, Discovery, type DiscoveryResult, type Resource } from './discovery.js';
 import { loadAccess } from './kubeconfig.js';
+import type { Live } from './live.js';
 import type {
   ApplyOptions,
   CallOptions,

@@ -3,7 +3,8 @@
  * `network`; the engine and the sandbox stand on it.
  */
 export type { KindReference } from '../objects/kind.js';
-export type { Live, ObjectKey } from '../objects/object.js';
+export type { ObjectKey } from '../objects/object.js';
+export type { Live } from './live.js';
 export type { Impersonation } from './access.js';
 export { ApiError, type FailureStatus } from './api-error.js';
 export { type Client, connect, type Page } from './client.js';

@@ -1,7 +1,8 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { isKubelatheError } from '../objects/errors.js';
-import type { KubeObject, Live } from '../objects/object.js';
+import type { KubeObject } from '../objects/object.js';
 import { ApiError, type FailureStatus, hasStatus } from './api-error.js';
+import type { Live } from './live.js';
 
 export interface WatchEvent<T> {
   type: 'ADDED' | 'MODIFIED' | 'DELETED';

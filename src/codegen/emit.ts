@@ -1,4 +1,6 @@
 import { posix } from 'node:path';
+import { groupBy } from '../objects/collections.js';
+import { KubelatheError } from '../objects/errors.js';
 import {
   type Definition,
   definitionOf,
@@ -11,6 +13,7 @@ import {
   sortedEntries,
   splitId,
 } from '../schema/model.js';
+import { choiceTypes } from './choices.js';
 import { docComment, literal, propertyName, typeName } from './syntax.js';
 
 export interface GeneratedFile {
@@ -40,10 +43,24 @@ export type TypeMeta<ApiVersion extends string = string, Kind extends string = s
  * and fields are sorted, and an import's alias comes from its path, so a new type changes no line but its own.
  */
 export function emitModel(model: Model, options: EmitOptions = {}): GeneratedFile[] {
+  refuseClashes(model);
   return sortedEntries(model).map(([path]) => ({
     path: `${path}.ts`,
     contents: new ModuleEmitter(model, path, options).emit(),
   }));
+}
+
+/** Names come from the user's schemas, and become paths on a file system that may ignore case. */
+function refuseClashes(model: Model): void {
+  const paths = Object.keys(model);
+  const stray = paths.find((path) => !path.split('/').every((part) => /^\w[\w.~+@ -]*$/.test(part)));
+  if (stray !== undefined) throw new KubelatheError('invalid-schema', `"${stray}" cannot be the path of a module`);
+  const groups = [
+    groupBy(paths, (path) => path.toLowerCase()),
+    ...Object.values(model).map((module) => groupBy(Object.keys(module), typeName)),
+  ];
+  const clash = groups.flatMap((group) => [...group.values()]).find((names) => names.length > 1);
+  if (clash) throw new KubelatheError('invalid-schema', `${clash.join(' and ')} would get the same name in TypeScript`);
 }
 
 class ModuleEmitter {
@@ -102,7 +119,9 @@ class ModuleEmitter {
         return [...new Set(schema.options.flatMap((option) => this.#alternatives(option, indent)))];
       case 'array': {
         const items = this.#alternatives(schema.items, indent);
-        return [items.length === 1 ? `${items.join('')}[]` : `(${items.join(' | ')})[]`];
+        return [
+          items.length === 1 && schema.items.type !== 'object' ? `${items.join('')}[]` : `(${items.join(' | ')})[]`,
+        ];
       }
       case 'object':
         return [this.#object(schema, indent)];
@@ -111,12 +130,13 @@ class ModuleEmitter {
     }
   }
 
-  #object({ fields = {}, values }: ObjectSchema, indent: string): string {
+  #object(schema: ObjectSchema, indent: string): string {
+    const { fields = {}, values } = schema;
     const members = sortedEntries(fields).map(([name, field]) => this.#field(name, field, `${indent}  `));
     if (members.length === 0) return `{ [key: string]: ${values ? this.#type(values, indent) : 'never'} }`;
     // TypeScript holds named fields to the index signature too, so beside them it can promise nothing.
     if (values) members.push(`${indent}  [key: string]: unknown;\n`);
-    return `{\n${members.join('')}${indent}}`;
+    return [`{\n${members.join('')}${indent}}`, ...choiceTypes(schema)].join(' & ');
   }
 
   #field(name: string, field: Field, indent: string): string {

@@ -10,6 +10,7 @@ export type ErrorCode =
   | 'program-failed'
   | 'empty-program'
   | 'limit-exceeded'
+  | 'stale-output'
   // The cluster or an outside program is out of reach.
   | 'invalid-kubeconfig'
   | 'credentials-failed'

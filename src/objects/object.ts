@@ -49,10 +49,5 @@ export function fieldAt(value: unknown, ...names: string[]): unknown {
 /** An object of a kind that has no type here. */
 export type UntypedObject = KubeObject & Fields;
 
-/** An object as a cluster returns it: the fields that the server always fills in are not optional. */
-export type Live<T extends KubeObject = UntypedObject> = T & {
-  metadata: { name: string; uid: string; resourceVersion: string; creationTimestamp: string };
-};
-
 /** The variables of a process's environment. */
 export type Environment = Readonly<Record<string, string | undefined>>;

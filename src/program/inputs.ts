@@ -57,6 +57,12 @@ function refuseOtherTools(folder: string): void {
   });
 }
 
+/** A file, or the YAML and JSON files below a folder. */
+export function findManifestFiles(path: string): string[] {
+  const file = resolve(path);
+  return stat(file).isDirectory() ? manifestsBelow(file, new Set()) : [file];
+}
+
 function manifestsBelow(folder: string, visited: Set<string>): string[] {
   const real = realpathSync(folder);
   if (visited.has(real)) return [];

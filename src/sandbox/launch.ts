@@ -12,7 +12,7 @@ import { FILES, type SandboxInfo } from './files.js';
 import type { Orders, Report } from './supervisor.js';
 
 export interface LaunchOptions {
-  /** A Kubernetes release, such as `1.34`. By default, whichever API server is at hand, else 1.34. */
+  /** A Kubernetes release, such as `1.34`. By default, the one pinned in package.json, else whichever API server is at hand, else 1.34. */
   kube?: string | undefined;
   /** The environment that says where programs and the cache are. By default, the process's. */
   env?: Environment | undefined;

@@ -2,6 +2,7 @@ import { mkdtemp } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { type Client, connect } from '../client/client.js';
+import { pinnedRelease } from '../objects/pinned-release.js';
 import type { SandboxInfo } from './files.js';
 import { findPrograms, launch, type LaunchOptions, stop } from './launch.js';
 
@@ -25,7 +26,7 @@ export interface Sandbox extends SandboxInfo {
  */
 export async function startSandbox(options: SandboxOptions = {}): Promise<Sandbox> {
   const { controllers = true, apiServerArgs = [] } = options;
-  const programs = await findPrograms(options);
+  const programs = await findPrograms({ ...options, kube: options.kube ?? pinnedRelease() });
   const folder = await mkdtemp(join(tmpdir(), 'kubelathe-sandbox-'));
   const info = await launch({ folder, programs, apiServerArgs, controllers, outliveParent: false });
   const client = connect({ kubeconfig: info.kubeconfig, env: {} });

@@ -9,6 +9,7 @@ import { isVersionOf } from '../binaries/control-plane.js';
 import { connect } from '../client/client.js';
 import { KubelatheError, systemCodeOf } from '../objects/errors.js';
 import type { Environment } from '../objects/object.js';
+import { pinnedRelease } from '../objects/pinned-release.js';
 import { FILES, type SandboxInfo } from './files.js';
 import { findPrograms, launch, type LaunchOptions, stop, supervisorOf } from './launch.js';
 
@@ -37,7 +38,7 @@ export async function findSharedSandbox(env: Environment): Promise<SandboxInfo |
 
 /** The shared sandbox, started if need be. Of several commands that start it at once, one does and the rest wait. */
 export async function ensureSharedSandbox(options: LaunchOptions): Promise<SandboxInfo> {
-  const { env = process.env, kube, onProgress } = options;
+  const { env = process.env, kube = pinnedRelease(), onProgress } = options;
   const folder = sharedFolder(env);
   for (;;) {
     const starting = isStarting(folder);
@@ -48,7 +49,7 @@ export async function ensureSharedSandbox(options: LaunchOptions): Promise<Sandb
       continue;
     }
     if (existsSync(folder)) await stop(folder);
-    const programs = await findPrograms(options);
+    const programs = await findPrograms({ ...options, kube });
     if (!(await claim(folder))) continue;
     onProgress?.(`Starting a Kubernetes ${programs.version} sandbox: a real control plane, in which no container runs`);
     return launch({ folder, programs, apiServerArgs: [], controllers: true, outliveParent: true });

@@ -7,7 +7,9 @@ import { moduleAt, type Timeline } from './timeline.js';
 export interface Release {
   /** Such as `1.34`. */
   name: string;
-  /** What the facts were read from. */
+  /** Set if the facts were read before the release was tagged. */
+  prerelease?: true;
+  /** The tag or commit of each Go module that the facts were read from. */
   sources: Record<string, string>;
 }
 
@@ -32,12 +34,17 @@ export class Catalog {
     return this.index.releases.map(({ name }) => name);
   }
 
+  /** A release's name for people, such as `1.34` or `1.37 (pre-release)`. Throws if the catalog does not have it. */
+  label(release: string): string {
+    const found = this.index.releases.find(({ name }) => name === release);
+    if (found) return found.prerelease ? `${release} (pre-release)` : release;
+    const range = [this.releases[0], this.releases.at(-1)].map((name) => this.label(name ?? ''));
+    throw new KubelatheError('usage', `Kubernetes ${release} is not in the catalog`, {
+      hint: `It has ${range.join(' to ')}.`,
+    });
+  }
+
   module(path: string, release: string): Module {
-    if (!this.releases.includes(release)) {
-      throw new KubelatheError('usage', `Kubernetes ${release} is not in the catalog`, {
-        hint: `It has ${this.releases.join(', ')}.`,
-      });
-    }
     if (!this.index.modules.includes(path)) return {};
     const timeline =
       this.#timelines.get(path) ?? (JSON.parse(readFileSync(`${this.folder}/${path}.json`, 'utf8')) as Timeline);

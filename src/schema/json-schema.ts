@@ -6,6 +6,7 @@ import {
   type ArraySchema,
   type Field,
   type Literal,
+  META,
   type ObjectSchema,
   reference,
   type ScalarSchema,
@@ -22,9 +23,12 @@ const CONSTRAINTS = new Set(
 export class JsonSchemaReader {
   readonly #resolve: (ref: string) => string | undefined;
 
-  /** `resolve` turns a `$ref` into the id of a definition. */
-  constructor(resolve: (ref: string) => string | undefined) {
+  readonly #prunes: boolean;
+
+  /** `resolve` turns a `$ref` into the id of a definition. If the API `prunes`, an object with no fields takes none. */
+  constructor(resolve: (ref: string) => string | undefined, { prunes }: { prunes: boolean }) {
     this.#resolve = resolve;
+    this.#prunes = prunes;
   }
 
   /** `path` names the schema in errors. */
@@ -91,8 +95,18 @@ export class JsonSchemaReader {
       }
     }
     if (additionalProperties) schema.values = this.read(additionalProperties, [...path, 'additionalProperties']);
-    else if (source['x-kubernetes-preserve-unknown-fields'] === true) schema.values = { type: 'any' };
-    if (source['x-kubernetes-embedded-resource'] === true) schema.embedded = true;
+    else if (source['x-kubernetes-preserve-unknown-fields'] === true || (!this.#prunes && !properties))
+      schema.values = { type: 'any' };
+    if (source['x-kubernetes-embedded-resource'] === true) {
+      const text: Field = { schema: { type: 'string' }, required: true };
+      schema.embedded = true;
+      schema.fields = {
+        apiVersion: text,
+        kind: text,
+        ...schema.fields,
+        metadata: { schema: reference(`${META}.ObjectMeta`) },
+      };
+    }
     return schema;
   }
 }

@@ -64,12 +64,23 @@ export interface Documented {
 export interface Field extends Documented {
   schema: Schema;
   required?: true;
+  /** Set if the server always writes the field, even where the user did not. */
+  filled?: true;
 }
 
 /** How a cluster serves a kind. */
 export interface ResourceFacts {
   plural: string;
   namespaced: boolean;
+  /** Set if the source still has the kind, but no server of its release can serve it. */
+  served?: false;
+}
+
+/** The releases that deprecate and remove a kind, which may lie ahead, and what takes its place. */
+export interface Lifecycle {
+  deprecated?: string;
+  removed?: string;
+  replacement?: { apiVersion: string; kind: string };
 }
 
 export interface Definition extends Documented {
@@ -78,6 +89,7 @@ export interface Definition extends Documented {
   apiVersion?: string;
   /** Set for a kind that has an endpoint of its own. */
   resource?: ResourceFacts;
+  lifecycle?: Lifecycle;
 }
 
 /** Definitions by name. */
@@ -87,6 +99,11 @@ export type Module = Record<string, Definition>;
 export type Model = Record<string, Module>;
 
 export const META = 'apimachinery/apis/meta/v1';
+
+/** Whether a module holds Kubernetes' own types. The first part of any other's path has a dot, or is a Go module's. */
+export function isBuiltIn(module: string): boolean {
+  return /^(?:api|apimachinery)\//.test(module);
+}
 
 export function splitId(id: string): { module: string; name: string } {
   const dot = id.lastIndexOf('.');
@@ -104,6 +121,18 @@ export function fieldsOf(definition: Definition | undefined): Record<string, Fie
 
 export function reference(id: string): ReferenceSchema {
   return { type: 'ref', ref: id };
+}
+
+/** The ids of the definitions that a schema refers to directly. */
+export function referencesOf(schema: Schema): string[] {
+  if (schema.type === 'ref') return [schema.ref];
+  if (schema.type === 'array') return referencesOf(schema.items);
+  if (schema.type === 'union') return schema.options.flatMap(referencesOf);
+  if (schema.type !== 'object') return [];
+  return [
+    ...Object.values(schema.fields ?? {}).map((field) => field.schema),
+    ...(schema.values ? [schema.values] : []),
+  ].flatMap(referencesOf);
 }
 
 /** The entries of a record in code-point order, which no locale changes. */

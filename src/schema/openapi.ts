@@ -3,7 +3,7 @@ import { joinApiVersion } from '../objects/identity.js';
 import { fieldAt, type Fields, isFields } from '../objects/object.js';
 import { documented } from './documentation.js';
 import { JsonSchemaReader } from './json-schema.js';
-import { type Definition, type Model, type ResourceFacts, splitId } from './model.js';
+import { type Definition, fieldsOf, isBuiltIn, type Model, type ResourceFacts, splitId } from './model.js';
 import { WIRE_FORMS } from './wire-forms.js';
 
 const GVK = 'x-kubernetes-group-version-kind';
@@ -32,16 +32,22 @@ export function readOpenApi(documents: readonly unknown[]): Model {
     }
     for (const entry of Object.entries(isFields(schemas) ? schemas : {})) sources.set(...entry);
   }
+  if (sources.size === 0) throw new KubelatheError('invalid-schema', 'the OpenAPI document defines no schema');
   const ids = assignIds(sources);
   const resources = readResources(documents);
-  const reader = new JsonSchemaReader((ref) => ids.get(ref.slice(ref.lastIndexOf('/') + 1)));
+  const resolve = (ref: string): string | undefined => ids.get(ref.slice(ref.lastIndexOf('/') + 1));
+  // OpenAPI 2 cannot say that an object keeps unknown fields, so there one with no fields may hold anything.
+  const pruning = new JsonSchemaReader(resolve, { prunes: true });
+  const lenient = new JsonSchemaReader(resolve, { prunes: false });
 
   const model: Model = {};
   for (const [sourceName, id] of ids) {
     const source = sources.get(sourceName);
     const { module, name } = splitId(id);
-    const schema = WIRE_FORMS[id] ?? reader.read(source, [sourceName]);
+    const builtIn = isBuiltIn(module);
+    const schema = WIRE_FORMS[id] ?? (builtIn ? pruning : lenient).read(source, [sourceName]);
     const definition: Definition = { schema, ...documented(fieldAt(source, 'description')) };
+    if (builtIn) dropZeroDefaults(definition);
     const [gvk] = kindsOf(source);
     // The types of apimachinery are served under every API version, so they have none of their own.
     if (gvk && !module.startsWith('apimachinery/') && schema.type === 'object') {
@@ -54,6 +60,13 @@ export function readOpenApi(documents: readonly unknown[]): Model {
     (model[module] ??= {})[name] = definition;
   }
   return model;
+}
+
+/** A server publishes Go's zero values as the defaults of built-in fields, which would make required ones optional. */
+function dropZeroDefaults(definition: Definition): void {
+  for (const { schema } of Object.values(fieldsOf(definition))) {
+    if (['""', '0', 'false', '{}'].includes(JSON.stringify(schema.default))) delete schema.default;
+  }
 }
 
 function kindsOf(source: unknown): GroupVersionKind[] {

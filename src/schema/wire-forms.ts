@@ -1,7 +1,7 @@
 import { META, reference, type Schema } from './model.js';
 
 const TIME: Schema = { type: 'string', format: 'date-time' };
-export const ANY_OBJECT: Schema = { type: 'object', values: { type: 'any' } };
+const ANY_OBJECT: Schema = { type: 'object', values: { type: 'any' } };
 export const INT_OR_STRING: Schema = { type: 'union', options: [{ type: 'integer' }, { type: 'string' }] };
 
 function either(...options: Schema[]): Schema {
@@ -26,6 +26,7 @@ export const WIRE_FORMS: Readonly<Record<string, Schema>> = {
   [`${META}.Time`]: TIME,
   [`${META}.MicroTime`]: TIME,
   [`${META}.Duration`]: { type: 'string', format: 'duration' },
+  [`${META}.GroupVersion`]: { type: 'string' },
   [`${META}.FieldsV1`]: ANY_OBJECT,
   ...jsonSchemaForms('api/apiextensions/v1'),
   ...jsonSchemaForms('api/apiextensions/v1beta1'),

@@ -6,6 +6,7 @@ import { painterFor, writeLines } from '../terminal.js';
 
 /** The command ran, and the answer is no. Any other failure means that it could not run. */
 const REFUSALS = new Set<ErrorCode>([
+  'stale-output',
   'unknown-kind',
   'no-such-stack',
   'locked',

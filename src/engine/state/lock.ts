@@ -1,8 +1,8 @@
 import { setMaxListeners } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
+import type { Live } from '../../client/live.js';
 import { Lease } from '../../generated/api/coordination/v1.js';
 import { KubelatheError } from '../../objects/errors.js';
-import type { Live } from '../../objects/object.js';
 import { microTime } from '../../objects/time.js';
 import type { Session } from '../session.js';
 import { describeHolder, isKnownDead, newHolderIdentity } from './holder.js';

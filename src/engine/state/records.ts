@@ -1,8 +1,9 @@
 /** The ConfigMaps, Secrets and Lease in which a stack keeps its state, as opposed to its members. */
 
 import { hasStatus } from '../../client/api-error.js';
+import type { Live } from '../../client/live.js';
 import type { ObjectMeta } from '../../generated/apimachinery/apis/meta/v1.js';
-import type { KubeObject, Live } from '../../objects/object.js';
+import type { KubeObject } from '../../objects/object.js';
 import { FIELD_MANAGER, type Session } from '../session.js';
 
 /** Every record carries this label, with the stack's name. */

@@ -1,9 +1,9 @@
 import { createHash, randomBytes } from 'node:crypto';
+import type { Live } from '../../client/live.js';
 import { ConfigMap, Secret } from '../../generated/api/core/v1.js';
 import { KubelatheError, messageOf } from '../../objects/errors.js';
 import { groupKindOf } from '../../objects/identity.js';
 import { packageVersion } from '../../objects/installation.js';
-import type { Live } from '../../objects/object.js';
 import { FIELD_MANAGER, type Session } from '../session.js';
 import {
   decodeInventory,

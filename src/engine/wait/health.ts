@@ -1,7 +1,6 @@
 import { ignoreStatus } from '../../client/api-error.js';
 import { Event, PersistentVolumeClaim } from '../../generated/api/core/v1.js';
 import { StorageClass } from '../../generated/api/storage/v1.js';
-import type { Live } from '../../objects/object.js';
 import type { LiveObject } from '../live.js';
 import type { Session } from '../session.js';
 import { type Health, healthOf } from './readiness.js';
@@ -14,7 +13,10 @@ export async function checkHealth(session: Session, object: LiveObject): Promise
   return idle ? { state: 'ready', message: 'it is bound when a pod first uses it' } : health;
 }
 
-async function awaitsConsumer({ client }: Session, { metadata, spec }: Live<PersistentVolumeClaim>): Promise<boolean> {
+async function awaitsConsumer(
+  { client }: Session,
+  { metadata, spec }: PersistentVolumeClaim & LiveObject,
+): Promise<boolean> {
   if (!spec?.storageClassName || spec.volumeName || metadata.deletionTimestamp) return false;
   const storageClass = await client.get(StorageClass, { name: spec.storageClassName }).catch(ignoreStatus(403, 404));
   if (storageClass) return storageClass.volumeBindingMode === 'WaitForFirstConsumer';

@@ -1,6 +1,6 @@
 import type { Client } from '../../client/client.js';
+import type { Live } from '../../client/live.js';
 import { Binding, PersistentVolumeClaim, Pod } from '../../generated/api/core/v1.js';
-import type { Live } from '../../objects/object.js';
 import { podStatus } from './pod-status.js';
 import { keepReconciled } from './reconcile.js';
 import { AS_NODE, NODE_NAME } from './registration.js';

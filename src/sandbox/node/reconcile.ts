@@ -1,7 +1,8 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Client } from '../../client/client.js';
+import type { Live } from '../../client/live.js';
 import type { KindReference } from '../../objects/kind.js';
-import type { KubeObject, Live } from '../../objects/object.js';
+import type { KubeObject } from '../../objects/object.js';
 
 const RETRY_DELAY = 250;
 

@@ -14,7 +14,7 @@ export async function runVolumes(client: Client): Promise<void> {
   const annotations = { 'storageclass.kubernetes.io/is-default-class': 'true' };
   await client.apply(StorageClass({ metadata: { name: 'standard', annotations }, provisioner: DRIVER }), AS_NODE);
 
-  keepReconciled(client, PersistentVolumeClaim, async ({ metadata, spec = {} }) => {
+  keepReconciled(client, PersistentVolumeClaim, async ({ metadata, spec }) => {
     const provisioner = metadata.annotations?.[PROVISIONER];
     if (!provisioner || spec.volumeName || metadata.deletionTimestamp) return 'done';
     const storageClassName =

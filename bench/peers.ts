@@ -1,0 +1,31 @@
+import { execFileSync } from 'node:child_process';
+import { cpSync, existsSync, mkdirSync, rmSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { cacheFolder, fillAtomically } from '../src/binaries/cache.js';
+import { packageFile } from '../src/objects/installation.js';
+
+const PEERS = [
+  '@pulumi/kubernetes@4',
+  'cdk8s@2',
+  'cdk8s-plus-33@2',
+  'constructs@10',
+  'kubernetes-models@4',
+  'kubernetes-types@1',
+];
+
+/** A project in the cache that has the peer libraries installed, and this build of kubelathe beside them. */
+export async function peerProject(): Promise<string> {
+  const folder = join(cacheFolder(process.env), 'peers');
+  if (!existsSync(folder)) {
+    console.error(`Installing ${PEERS.join(', ')}`);
+    await fillAtomically(folder, async (staging) => {
+      mkdirSync(staging);
+      writeFileSync(join(staging, 'package.json'), '{ "type": "module" }');
+      execFileSync('npm', ['install', '--ignore-scripts', '--silent', ...PEERS], { cwd: staging });
+    });
+  }
+  const own = join(folder, 'node_modules', 'kubelathe');
+  rmSync(own, { recursive: true, force: true });
+  for (const name of ['package.json', 'dist']) cpSync(packageFile(name), join(own, name), { recursive: true });
+  return folder;
+}

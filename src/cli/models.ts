@@ -1,0 +1,93 @@
+/** Reads the schema model that the source flags of a command describe. */
+
+import { readDocuments } from '../objects/documents.js';
+import { KubelatheError } from '../objects/errors.js';
+import { isFields } from '../objects/object.js';
+import { pinnedRelease } from '../objects/pinned-release.js';
+import { parseRelease } from '../objects/release.js';
+import { count } from '../objects/text.js';
+import { loadDefinitions } from '../program/definitions.js';
+import { findManifestFiles, readTextFile } from '../program/inputs.js';
+import { Catalog } from '../schema/catalog.js';
+import { readCrds } from '../schema/crd.js';
+import { JsonSchemaReader } from '../schema/json-schema.js';
+import type { Model, Schema } from '../schema/model.js';
+import { readOpenApi } from '../schema/openapi.js';
+import { everyKind, exactRelease } from '../schema/releases.js';
+import type { SourceFlags } from './flags.js';
+import { note } from './terminal.js';
+
+export interface LoadedModel {
+  model: Model;
+  /** The package's own types, if the model may refer to kinds among them. */
+  shipped?: Model;
+  /** What it was read from, for people. */
+  label: string;
+}
+
+/** With no source flag, this is the project's pinned release. */
+export async function readModel(flags: SourceFlags): Promise<LoadedModel> {
+  const { crd, openapi, go, cluster } = flags;
+  if (flags.overrides && !go) throw new KubelatheError('usage', '--overrides describes Go types, so it needs --go');
+  if (!cluster && (flags.sandbox ?? flags.context ?? flags.kubeconfig))
+    throw new KubelatheError('usage', 'to read types from a cluster, pass --cluster too');
+  if (cluster) return readCluster(flags);
+  if (go) return readGoSource(go, flags.overrides);
+  if (openapi) {
+    const documents = openapi.flatMap(findManifestFiles).flatMap((file) => readDocuments(readTextFile(file), file));
+    return { model: readOpenApi(documents.map(({ value }) => value)), label: openapi.join(', ') };
+  }
+  const definitions = await loadDefinitions(crd ?? []);
+  const kube = flags.kube ?? (crd ? undefined : pinnedRelease());
+  if (kube === undefined && !crd) {
+    throw new KubelatheError('usage', 'there is nothing to generate from', {
+      hint: 'Pass --kube, --crd, --openapi, --go or --cluster, or pin a release in package.json.',
+    });
+  }
+  const release = kube === undefined ? undefined : readRelease(parseRelease(kube));
+  const labels = [release?.label, crd && count(definitions.length, 'CRD')];
+  return { model: { ...release?.model, ...readCrds(definitions) }, label: labels.filter(Boolean).join(' and ') };
+}
+
+function readRelease(release: string): LoadedModel {
+  const catalog = new Catalog();
+  return { label: `Kubernetes ${catalog.label(release)}`, model: exactRelease(catalog, release) };
+}
+
+async function readCluster(flags: SourceFlags): Promise<LoadedModel> {
+  const [{ openCluster }, { fetchOpenApi }] = await Promise.all([
+    import('./cluster.js'),
+    import('../client/openapi.js'),
+  ]);
+  const client = await openCluster(flags);
+  note(`Reading the API of ${client.context} (${client.server})`, 'bold');
+  const documents = await fetchOpenApi(client, (apiVersion) =>
+    note(`warning: ${apiVersion} does not answer, and is left out`, 'yellow'),
+  );
+  return { model: readOpenApi(documents), label: `the cluster ${client.context}` };
+}
+
+async function readGoSource(folders: string[], overrides: string | undefined): Promise<LoadedModel> {
+  const { readGo } = await import('../schema/go/read.js');
+  const shipped = everyKind(new Catalog());
+  const skipped = new Set<string>();
+  const model = readGo(folders, {
+    env: process.env,
+    shipped,
+    overrides: readOverrides(overrides),
+    onSkip: ({ message }) => skipped.add(message),
+  });
+  for (const message of skipped) note(`left out, as no kind needs it: ${message}`, 'dim');
+  return { model, shipped, label: folders.join(', ') };
+}
+
+function readOverrides(file: string | undefined): Map<string, Schema> {
+  const reader = new JsonSchemaReader(() => undefined, { prunes: false });
+  const entries = (file === undefined ? [] : readDocuments(readTextFile(file), file)).flatMap(({ value, line }) => {
+    if (isFields(value)) return Object.entries(value);
+    throw new KubelatheError('unreadable-input', 'overrides must be a mapping from Go types to schemas', {
+      location: { file: file ?? '', line },
+    });
+  });
+  return new Map(entries.map(([type, schema]) => [type, reader.read(schema, [type])]));
+}

@@ -1,0 +1,20 @@
+import { existsSync, readFileSync } from 'node:fs';
+import { dirname, join, resolve } from 'node:path';
+import { readDocuments } from './documents.js';
+import { KubelatheError } from './errors.js';
+import { fieldAt } from './object.js';
+import { decodeText } from './text.js';
+
+/** The release in `"kubelathe": { "kube": "1.34" }` of the nearest package.json that has one. */
+export function pinnedRelease(start = '.'): string | undefined {
+  for (let folder = resolve(start); ; folder = dirname(folder)) {
+    const file = join(folder, 'package.json');
+    const [manifest] = existsSync(file) ? readDocuments(decodeText(readFileSync(file), file), file) : [];
+    const pin = fieldAt(manifest?.value, 'kubelathe', 'kube');
+    if (typeof pin === 'string') return pin;
+    // As a number, 1.30 would read as 1.3.
+    if (pin !== undefined)
+      throw new KubelatheError('usage', 'kubelathe.kube must be a string, such as "1.34"', { location: { file } });
+    if (folder === dirname(folder)) return undefined;
+  }
+}
