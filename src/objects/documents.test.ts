@@ -100,6 +100,8 @@ describe('refusals', () => {
   test.each([
     ['a: 1\n---\nb:\n\tc: 1', { code: 'invalid-yaml', location: { line: 4 }, hint: expect.stringContaining('tab') }],
     ['a: {{ .Values.x }}', { code: 'invalid-yaml', hint: expect.stringContaining('Helm') }],
+    ['```yaml\na: 1\n```', { hint: expect.stringContaining('Markdown') }],
+    ['a:\u00A01\nb: 2', { hint: expect.stringContaining('no-break') }],
     ['a: .inf', { code: 'invalid-yaml' }],
     ['a: 1\n--- b: 2', { code: 'invalid-yaml' }],
     ['a: *missing', { code: 'invalid-yaml', location: { line: 1 } }],

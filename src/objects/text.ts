@@ -1,6 +1,6 @@
 import { KubelatheError } from './errors.js';
 
-/** Decodes a text file saved as UTF-8 or UTF-16, dropping byte-order marks and turning CRLF into LF. */
+/** Decodes a text file saved as UTF-8 or UTF-16, dropping byte-order marks and turning CR and CRLF into LF. */
 export function decodeText(bytes: Uint8Array, file: string): string {
   let text: string;
   try {
@@ -13,7 +13,7 @@ export function decodeText(bytes: Uint8Array, file: string): string {
     });
   }
   // Files joined with `cat` keep a mark where each one began.
-  return text.replaceAll('\r\n', '\n').replaceAll('\n\uFEFF', '\n');
+  return text.replace(/\r\n?/g, '\n').replaceAll('\n\uFEFF', '\n');
 }
 
 function encodingOf([first, second]: Uint8Array): string {

@@ -14,6 +14,18 @@ export interface Document {
 /** kubectl cuts a file at these lines before it parses anything. */
 const SEPARATOR = /(?<![^\n])---[ \t]*(?:#.*)?(?![^\n])/g;
 
+/** Common causes of a syntax error. The first two are sought on the faulty line, and the rest anywhere in its document. */
+const CAUSES: readonly (readonly [RegExp, string])[] = [
+  [/^ *\t/, 'This line is indented with a tab. YAML allows only spaces.'],
+  [/\{\{/, 'This looks like a Helm or Go template. Render it first.'],
+  [/^```/, 'This is still inside a Markdown code fence. Remove the lines of backquotes.'],
+  [
+    /(?:^ *|[:-])\u00A0/,
+    'There is a no-break space here, as text copied from a web page has. Replace it with a plain one.',
+  ],
+  [/^\s*\/[/*]/, 'Neither YAML nor JSON has // or /* comments.'],
+];
+
 /** Reads the documents of a YAML text, leaving out empty ones. `firstLine` is where the text starts in its file. */
 export function readYaml(text: string, file: string, firstLine = 1): Document[] {
   const documents: Document[] = [];
@@ -67,9 +79,9 @@ function explain({ reason, mark }: YAMLException, source: string, file: string, 
     const limit = LIMITS.aliasNodes.toLocaleString('en-US');
     return new KubelatheError('limit-exceeded', `aliases expand to more than ${limit} nodes`, { location });
   }
-  const line = source.split('\n')[mark?.line ?? 0] ?? '';
-  let hint: string | undefined;
-  if (/^ *\t/.test(line)) hint = 'This line is indented with a tab. YAML allows only spaces.';
-  else if (line.includes('{{')) hint = 'This looks like a Helm or Go template. Render it first.';
+  const lines = source.split('\n');
+  const hint =
+    CAUSES.find(([pattern]) => pattern.test(lines[mark?.line ?? 0] ?? ''))?.[1] ??
+    CAUSES.slice(2).find(([pattern]) => lines.some((line) => pattern.test(line)))?.[1];
   return new KubelatheError('invalid-yaml', `invalid YAML: ${reason}`, { location, hint });
 }
