@@ -10,7 +10,7 @@ const ROWS = [
   ['schema', 'client', 'binaries'],
   ['codegen', 'program'],
   ['engine', 'sandbox'],
-  ['cli', 'testing', 'index.ts'],
+  ['cli', 'testing', 'index.ts', 'kind.ts'],
 ];
 
 const source = packageFile('src');

@@ -1,6 +1,18 @@
 /** `kubelathe`: what a program is written with. Importing it loads no client, no engine and no compiler. */
+export type { Live } from './client/live.js';
 export { type ErrorCode, KubelatheError, type SourceLocation } from './objects/errors.js';
 export type { Embedded, Kind } from './objects/kind.js';
 export type { KubeObject } from './objects/object.js';
-export type { Live } from './client/live.js';
-export { type Objects, type ProgramContext, type Stack, stack, type StackDefinition } from './program/stack.js';
+export type { Referenced } from './objects/reference.js';
+export { hashed, type ObjectOptions, options, task } from './program/options.js';
+export { derive, live, outputOf, text } from './program/references.js';
+export { secret } from './program/secret.js';
+export {
+  type ClusterMatch,
+  type Objects,
+  type ProgramContext,
+  type Stack,
+  stack,
+  type StackDefinition,
+  type StackEnvironment,
+} from './program/stack.js';

@@ -4,7 +4,7 @@ import { parseDuration } from '../objects/duration.js';
 import { packageVersion } from '../objects/installation.js';
 
 /** Flags that stand alone or take `=Kind/name`. */
-const NARROWABLE = ['--allow-data-loss'];
+const NARROWABLE = ['--allow-data-loss', '--adopt'];
 const EVERYTHING = '*';
 const INPUT = 'programs, manifests, folders, or - for stdin (default: this folder)';
 
@@ -39,10 +39,11 @@ function lazily<Args extends unknown[]>(
   return async (...args) => (await load()).run(...args);
 }
 
-function withStack(command: Command): Command {
+function withStack(command: Command, argument = '[input...]', description = INPUT): Command {
   return command
-    .argument('[input...]', INPUT)
+    .argument(argument, description)
     .option('--stack <name>', "the stack's name (default: the program's)")
+    .option('--env <name>', "one of the program's environments")
     .option(
       '-n, --namespace <name>',
       "holds the state, and objects that name no namespace (default: the program's, else the context's)",
@@ -57,7 +58,7 @@ function withConfig(command: Command): Command {
 
 function withCluster(
   command: Command,
-  kube = "the Kubernetes release of that sandbox (default: the project's)",
+  { kube = "the Kubernetes release of that sandbox (default: the project's)", formats = [] as string[] } = {},
 ): Command {
   return command
     .option('--kubeconfig <file>', 'the kubeconfig (default: KUBECONFIG, else ~/.kube/config)')
@@ -69,11 +70,12 @@ function withCluster(
       ]),
     )
     .option('--kube <version>', kube)
-    .addOption(output('text', 'json'));
+    .addOption(output('text', 'json', ...formats));
 }
 
 function withPlan(command: Command): Command {
-  return withConfig(withCluster(withStack(command)))
+  return command
+    .option('--adopt [=Kind/name]', 'take over objects that exist, without recreating them', selection)
     .option('--force-conflicts', 'take fields that another manager holds')
     .option('-v, --verbose', 'show the fields of new objects too, and long values whole');
 }
@@ -107,11 +109,14 @@ export function buildProgram(): Command {
     .addOption(output('yaml', 'json'))
     .action(lazily(() => import('./commands/render.js')));
 
-  withPlan(command('plan', 'show what up would do'))
+  withPlan(withConfig(withCluster(withStack(command('plan', 'show what up would do')), { formats: ['markdown'] })))
+    .option('--read-only', 'send no dry run and read no secret, so that the right to read is enough')
     .option('--exit-code', 'exit with 3 if there are changes')
     .action(lazily(() => import('./commands/plan.js')));
 
-  withChanges(withPlan(command('up', 'deploy a stack, and wait until it works')))
+  withChanges(withPlan(withConfig(withCluster(withStack(command('up', 'deploy a stack, and wait until it works'))))))
+    .option('--expect <digest>', 'go ahead only if the plan is the one with this digest')
+    .option('--atomic', 'roll back if the run fails')
     .option('--no-wait', 'do not wait for objects to become ready')
     .action(lazily(() => import('./commands/up.js')));
 
@@ -122,6 +127,30 @@ export function buildProgram(): Command {
   withChanges(withCluster(withStack(command('down', 'delete a stack')))).action(
     lazily(() => import('./commands/down.js')),
   );
+
+  const number = 'a revision (default: the last good one before this), and the program if --stack is not given';
+  withChanges(
+    withPlan(
+      withCluster(
+        withStack(command('rollback', 'return a stack to an earlier revision'), '[revision-and-input...]', number),
+      ),
+    ),
+  )
+    .option('--no-wait', 'do not wait for objects to become ready')
+    .action(lazily(() => import('./commands/rollback.js')));
+
+  withCluster(withStack(command('history', 'list the revisions of a stack'))).action(
+    lazily(() => import('./commands/history.js')),
+  );
+
+  const name = "an output to print, even if it is secret, and the program's path if --stack is not given";
+  withCluster(withStack(command('output', 'print the outputs of a stack'), '[name-and-input...]', name)).action(
+    lazily(() => import('./commands/output.js')),
+  );
+
+  withCluster(
+    command('list', 'list the stacks of a cluster').option('-n, --namespace <name>', 'only those in this namespace'),
+  ).action(lazily(() => import('./commands/list.js')));
 
   const source = (flags: string, description: string, ...rivals: string[]): Option =>
     new Option(flags, description).argParser(repeated).conflicts(rivals);
@@ -145,7 +174,7 @@ export function buildProgram(): Command {
       )
       .option('--overrides <file>', 'OpenAPI schemas for Go types that cannot be mapped')
       .option('--cluster', 'all that a cluster serves, its CRDs included'),
-    "a Kubernetes release (default: the project's)",
+    { kube: "a Kubernetes release (default: the project's)" },
   ).action(lazily(() => import('./commands/gen.js')));
 
   const sandbox = command('sandbox', 'a real control plane on this machine, in which no container runs');

@@ -1,13 +1,13 @@
 import type { RunOptions } from '../engine/exclusive.js';
 import type { Plan } from '../engine/results.js';
-import type { StackOptions } from '../engine/session.js';
+import type { StackOptions } from '../engine/target.js';
 import { formatDuration } from '../objects/duration.js';
 import { confirmPlan } from './confirm.js';
 import { EXIT } from './exit.js';
 import type { ChangeFlags } from './flags.js';
 import { note, painterFor, printJson, writeLines } from './terminal.js';
 import { formatPlan } from './views/plan.js';
-import { Progress } from './views/progress.js';
+import { Progress, showEvent } from './views/progress.js';
 
 /** Runs a command that changes a stack: shows its plan, asks, shows progress, and says what was done however it ends. */
 export async function runChange(
@@ -25,6 +25,7 @@ export async function runChange(
       signal: interruption(progress),
       confirm: (planned, losses) => confirmPlan(planned, losses, yes).finally(() => (started = Date.now())),
       onEvent(event) {
+        if (event.type === 'target') return showEvent(event);
         if (event.type !== 'planned') return progress.show(event);
         progress.flush();
         // Someone who is about to be asked must see the plan, even if stdout is kept for JSON or sent elsewhere.

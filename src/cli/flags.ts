@@ -5,6 +5,7 @@ import type { Selection } from '../engine/consent.js';
 export interface ProgramFlags {
   stack?: string;
   namespace?: string;
+  env?: string;
   set?: string[];
   config?: string[];
 }
@@ -14,7 +15,7 @@ export interface ConnectionFlags {
   context?: string;
   sandbox?: boolean;
   kube?: string;
-  output: 'text' | 'json';
+  output: 'text' | 'json' | 'markdown';
 }
 
 export interface ClusterFlags extends ProgramFlags, ConnectionFlags {}
@@ -33,7 +34,9 @@ export interface GenFlags extends SourceFlags {
 }
 
 export interface PlanFlags extends ClusterFlags {
+  adopt?: Selection;
   forceConflicts?: boolean;
+  readOnly?: boolean;
   verbose?: boolean;
   exitCode?: boolean;
 }
@@ -41,6 +44,8 @@ export interface PlanFlags extends ClusterFlags {
 export interface ChangeFlags extends PlanFlags {
   yes?: boolean;
   wait?: boolean;
+  atomic?: boolean;
+  expect?: string;
   timeout: number;
   lockTimeout: number;
   allowDataLoss?: Selection;

@@ -1,6 +1,6 @@
-import type { Declared } from '../program/collection.js';
 import { readConfig } from '../program/config.js';
-import { loadProgram, type Program } from '../program/load.js';
+import { loadProgram } from '../program/load.js';
+import type { ContextOptions, Program } from '../program/program.js';
 import type { ProgramFlags } from './flags.js';
 import { note } from './terminal.js';
 
@@ -8,10 +8,6 @@ export function loadInputs(inputs: readonly string[]): Promise<Program> {
   return loadProgram(inputs.length > 0 ? inputs : ['.'], { onNote: (message) => note(message, 'dim') });
 }
 
-export function objectsOf(
-  program: Program,
-  flags: ProgramFlags,
-  { stack, namespace }: { stack: string; namespace: string },
-): Promise<Declared[]> {
-  return program.objects({ stack, namespace, config: readConfig(flags.config ?? [], flags.set ?? []) });
+export function contextOptions({ stack, namespace, env, config = [], set = [] }: ProgramFlags): ContextOptions {
+  return { stack, namespace, env, config: readConfig(config, set) };
 }

@@ -55,11 +55,12 @@ function readRelease(release: string): LoadedModel {
 }
 
 async function readCluster(flags: SourceFlags): Promise<LoadedModel> {
-  const [{ openCluster }, { fetchOpenApi }] = await Promise.all([
+  const [{ chooseCluster }, { connect }, { fetchOpenApi }] = await Promise.all([
     import('./cluster.js'),
+    import('../client/client.js'),
     import('../client/openapi.js'),
   ]);
-  const client = await openCluster(flags);
+  const client = connect(await chooseCluster(flags));
   note(`Reading the API of ${client.context} (${client.server})`, 'bold');
   const documents = await fetchOpenApi(client, (apiVersion) =>
     note(`warning: ${apiVersion} does not answer, and is left out`, 'yellow'),

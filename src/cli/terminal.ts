@@ -11,6 +11,12 @@ export type Paint = (text: string, style?: Style) => string;
 // oxlint-disable-next-line no-control-regex
 const CONTROL = /[\u0000-\u0008\u000A-\u001F\u007F-\u009F\u202A-\u202E\u2066-\u2069]/g;
 
+export function printable(text: string): string {
+  return text.replace(CONTROL, (character) =>
+    character === '\n' ? '\\n' : `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`,
+  );
+}
+
 export function isInteractive(stream: NodeJS.WriteStream): boolean {
   return stream.isTTY && process.env.TERM !== 'dumb';
 }
@@ -19,9 +25,7 @@ export function painterFor(stream: NodeJS.WriteStream): Paint {
   const { NO_COLOR, FORCE_COLOR } = process.env;
   const coloured = !NO_COLOR && (FORCE_COLOR ? FORCE_COLOR !== '0' : isInteractive(stream));
   return (text, style) => {
-    const safe = text.replace(CONTROL, (character) =>
-      character === '\n' ? '\\n' : `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`,
-    );
+    const safe = printable(text);
     return coloured && style && safe ? `\u001B[${CODES[style]}m${safe}\u001B[0m` : safe;
   };
 }
@@ -37,6 +41,15 @@ export function printJson(value: unknown): void {
 /** A line of progress or advice, on stderr. */
 export function note(message: string, style?: Style): void {
   writeLines(process.stderr, [painterFor(process.stderr)(message, style)]);
+}
+
+export function printTable(headings: readonly string[], rows: readonly (readonly string[])[]): void {
+  const paint = painterFor(process.stdout);
+  const lines = alignColumns([headings, ...rows]).map((row) => row.join('  ').trimEnd());
+  writeLines(
+    process.stdout,
+    lines.map((line, index) => paint(line, index === 0 ? 'bold' : undefined)),
+  );
 }
 
 /** Pads every column but the last to its widest cell. */

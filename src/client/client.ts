@@ -18,7 +18,7 @@ import type {
   WatchOptions,
   WriteOptions,
 } from './options.js';
-import { APPLY_PATCH, type Request, Transport } from './transport.js';
+import { APPLY_PATCH, MERGE_PATCH, type Request, Transport } from './transport.js';
 import { type WatchEvent, watchObjects } from './watch.js';
 
 export interface Page<T> {
@@ -30,7 +30,7 @@ export interface Page<T> {
 
 const POD = { apiVersion: 'v1', kind: 'Pod', plural: 'pods', namespaced: true };
 const PATCH_TYPES = {
-  merge: 'application/merge-patch+json',
+  merge: MERGE_PATCH,
   strategic: 'application/strategic-merge-patch+json',
   json: 'application/json-patch+json',
 };

@@ -26,6 +26,7 @@ export interface Request {
 }
 
 export const APPLY_PATCH = 'application/apply-patch+yaml';
+export const MERGE_PATCH = 'application/merge-patch+json';
 
 const RETRIES = 9;
 const PASSING_CODES = [500, 502, 503, 504];
@@ -109,8 +110,9 @@ export class Transport {
     }
   }
 
-  #mayRepeat({ method, contentType }: Request, error: unknown, attempt: number): boolean {
-    const idempotent = method !== 'POST' && (method !== 'PATCH' || contentType === APPLY_PATCH);
+  #mayRepeat({ method, contentType, query }: Request, error: unknown, attempt: number): boolean {
+    const setsValues = contentType === APPLY_PATCH || contentType === MERGE_PATCH;
+    const idempotent = Boolean(query?.dryRun) || (method !== 'POST' && (method !== 'PATCH' || setsValues));
     if (error instanceof ApiError) {
       const { code, message } = error.status;
       // The server reports an object that does not fit its schema as its own fault, too.

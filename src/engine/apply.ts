@@ -1,29 +1,39 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { type ApiError, hasStatus } from '../client/api-error.js';
+import { ApiError, hasStatus } from '../client/api-error.js';
 import { KubelatheError } from '../objects/errors.js';
 import { displayName } from '../objects/identity.js';
+import { canonicalJson } from '../objects/json.js';
+import type { Manifest } from '../objects/object.js';
+import { afterHandover, type Handover, OWN_UPDATES } from './adoption.js';
+import { leavingIgnored } from './ignored.js';
 import type { LiveObject } from './live.js';
 import type { Member } from './members.js';
-import { mayUpdate, notOurs } from './ownership.js';
-import { redact, secretValuesOf } from './secrets.js';
-import { FIELD_MANAGER, type Session } from './session.js';
+import { mayUpdate, MEMBER_LABEL, notOurs } from './ownership.js';
+
+import type { Session } from './session.js';
 import { CREATE_ONLY } from './state/records.js';
 
 export interface ApplyOptions {
   dryRun?: boolean;
   /** Take fields from any manager, and not only from hand edits. */
   forceConflicts: boolean;
+  /** The managers whose fields count as ours, though a dry run cannot move them. */
+  hands?: Handover | undefined;
   /** Set if the member's CRD was just written. The server takes a moment to act on one, and refuses until then. */
   definitionIsNew?: boolean;
   signal?: AbortSignal | undefined;
 }
 
-/** An update, not an apply, by one of the kubectl commands that change a field in place. `kubectl scale` has no suffix. */
-const HAND_EDIT =
-  /^conflict with "kubectl(?:\.exe|-(?:edit|patch|set|label|annotate|replace|rollout))?" (?:with subresource "\w+" )?using /;
+interface Conflict {
+  message?: string;
+  field?: string;
+}
+
+/** The kubectl commands that change a field in place. `kubectl scale` has no suffix. */
+const HAND_EDITOR = /^kubectl(?:\.exe|-(?:edit|patch|set|label|annotate|replace|rollout|scale))?$/;
 /** A dry run that fails in passing is marked unverified, so it need not try for long. */
 const DRY_RUN_RETRIES = 4;
-const MOST_TRIPS = 4;
+const MOST_TRIPS = 6;
 /** Several API servers wait five seconds for each other. */
 const DEFINITION_DELAY = 6000;
 
@@ -38,17 +48,22 @@ export async function applyMember(
   options: ApplyOptions,
 ): Promise<LiveObject> {
   const { client } = session;
-  const { manifest } = member;
-  const { dryRun, signal } = options;
-  let live = seen;
-  let force = options.forceConflicts;
+  const { identity, tuning } = member;
+  const { dryRun, signal, hands } = options;
+  const fieldManager = session.managerOf(tuning.role);
+  const bodyOver = (live: LiveObject | undefined): Manifest =>
+    live ? leavingIgnored(session, member, hands ? afterHandover(live, hands) : live) : member.manifest;
   const patience = options.definitionIsNew ? Date.now() + DEFINITION_DELAY : 0;
+  let live = seen;
+  // Force must not take back an ignored field that has just changed hands.
+  let force = options.forceConflicts && member.ignore.length === 0;
   for (let trips = 0; ;) {
-    const metadata = { ...manifest.metadata, ...(live ? { uid: live.metadata.uid } : CREATE_ONLY) };
+    const body = bodyOver(live);
+    const metadata = { ...body.metadata, ...(live ? { uid: live.metadata.uid } : CREATE_ONLY) };
     try {
       return await client.apply(
-        { ...manifest, metadata },
-        { fieldManager: FIELD_MANAGER, force, dryRun, signal, retries: dryRun ? DRY_RUN_RETRIES : undefined },
+        { ...body, metadata },
+        { fieldManager, force, dryRun, signal, retries: dryRun ? DRY_RUN_RETRIES : undefined },
       );
     } catch (error) {
       if (Date.now() < patience && hasStatus(error, 404, 422, 500)) {
@@ -57,25 +72,44 @@ export async function applyMember(
       }
       if (!tripsGuard(error) || ++trips === MOST_TRIPS) throw error;
       // The server looks for field conflicts before it looks at a guard, so a conflict may be with a stranger's object.
-      const found = await client.find(manifest, manifest.metadata, { signal });
-      if (found && !mayUpdate(session, found, seen?.metadata)) throw notOurs(session, [found]);
+      live = await client.find(body, body.metadata, { signal });
+      const isAsSeen =
+        live?.metadata.uid === seen?.metadata.uid &&
+        live?.metadata.labels?.[MEMBER_LABEL] === seen?.metadata.labels?.[MEMBER_LABEL];
+      if (tuning.role === 'patch' && live?.metadata.uid !== seen?.metadata.uid) {
+        throw new KubelatheError('rejected', `${displayName(identity)} was deleted before it could be patched`, {
+          location: member.origin(),
+        });
+      }
+      if (live && !isAsSeen && !mayUpdate(session, live, { ...seen?.metadata })) throw notOurs(session, [live]);
+      if (canonicalJson(bodyOver(live)) !== canonicalJson(body)) continue;
       const conflicts = (error.status.details?.causes ?? []).filter(({ reason }) => reason === 'FieldManagerConflict');
-      const foreign = conflicts.filter(({ message = '' }) => !HAND_EDIT.test(message));
+      const foreign = options.forceConflicts ? [] : conflicts.filter((conflict) => !isExcused(member, conflict, hands));
       if (foreign.length > 0) throw fieldConflict(member, foreign);
       force ||= conflicts.length > 0;
-      live = found;
     }
   }
+}
+
+function isExcused(
+  { reclaimsReplicas }: Member,
+  { message = '', field }: Conflict,
+  hands: Handover = OWN_UPDATES,
+): boolean {
+  const [, manager, subresource, using] =
+    /^conflict with "(.*?)"(?: with subresource "(\w+)")?( using)?/.exec(message) ?? [];
+  if (reclaimsReplicas && field === '.spec.replicas') return true;
+  return (
+    (using !== undefined && HAND_EDITOR.test(manager ?? '')) ||
+    hands({ manager, subresource, operation: using ? 'Update' : 'Apply' })
+  );
 }
 
 function tripsGuard(error: unknown): error is ApiError {
   return hasStatus(error, 409) || (hasStatus(error, 422) && error.message.includes('metadata.uid'));
 }
 
-function fieldConflict(
-  { identity, origin }: Member,
-  causes: readonly { message?: string; field?: string }[],
-): KubelatheError {
+function fieldConflict({ identity, origin }: Member, causes: readonly Conflict[]): KubelatheError {
   return new KubelatheError('field-conflict', `${displayName(identity)} has fields that another manager holds`, {
     location: origin(),
     details: causes.map(
@@ -87,12 +121,7 @@ function fieldConflict(
 }
 
 /** The server's refusal of a member, as an error that points at its source and quotes none of its secrets. */
-export function rejection(
-  { identity, manifest, origin }: Member,
-  live: LiveObject | undefined,
-  error: ApiError,
-): KubelatheError {
-  const secrets = secretValuesOf(manifest, live);
+export function rejection({ secrets }: Session, { identity, origin }: Member, error: ApiError): KubelatheError {
   const causes = error.status.reason === 'Invalid' ? (error.status.details?.causes ?? []) : [];
   const reasons =
     causes.length > 0
@@ -100,7 +129,9 @@ export function rejection(
       : [error.message.replace(/^failed to create typed patch object \(.*?\): /, '')];
   return new KubelatheError('rejected', `the cluster refuses ${displayName(identity)}`, {
     location: origin(),
-    details: reasons.flatMap((reason) => redact(reason, secrets).split('\n')).map(shorten),
+    details: reasons.flatMap((reason) => secrets.message(reason).split('\n')).map(shorten),
+    // The server's own error may quote a secret, and a cause is printed by whoever logs this one.
+    cause: new ApiError({ code: error.status.code, message: error.status.reason ?? 'refused' }),
   });
 }
 

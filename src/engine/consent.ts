@@ -8,8 +8,8 @@ export interface ConsentOptions {
   /** Consent to lose claims, volumes and objects that are not the stack's, named or through the member that takes them along. */
   allowDataLoss?: Selection | undefined;
   /**
-   * Asked once before anything is written, with the losses that `allowDataLoss` does not cover. Returning true accepts
-   * the plan and those losses. Without this function, a plan goes ahead unless it has such losses.
+   * Asked before anything is written, with the losses that `allowDataLoss` does not cover, and again if the run learns
+   * of more. Returning true accepts both. Without this function, a plan goes ahead unless it has such losses.
    */
   confirm?: ((plan: Plan, losses: readonly Loss[]) => boolean | Promise<boolean>) | undefined;
 }
@@ -27,13 +27,13 @@ export async function obtainConsent(plan: Plan, { allowDataLoss, confirm }: Cons
   );
   if (confirm ? await confirm(plan, losses) : losses.length === 0) return true;
   if (losses.length > 0) {
-    throw new KubelatheError('data-loss', 'this would lose data, so nothing was changed', {
+    throw new KubelatheError('data-loss', 'this would lose data, so it was not done', {
       details: losses.map(({ message }) => message),
       hint: 'If that is what you want, pass --allow-data-loss, or --allow-data-loss=Kind/name for one object.',
     });
   }
   if (plan.changes.length === 0) return false;
-  throw new KubelatheError('not-confirmed', 'the plan was not confirmed, so nothing was changed', {
+  throw new KubelatheError('not-confirmed', 'the plan was not confirmed, so it was not carried out', {
     hint: 'To go ahead without being asked, pass --yes.',
   });
 }

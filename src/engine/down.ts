@@ -9,24 +9,29 @@ import { observe } from './observe.js';
 import { isMember } from './ownership.js';
 import type { Casualty } from './plan/fallout.js';
 import { homeIdentity, homeKey, readHome } from './plan/home.js';
-import { planRemovals, type Removal, type Removals } from './plan/removals.js';
-import { summarize } from './plan/summary.js';
+import { planDigest } from './plan/digest.js';
+import { deletedBy, judgeFallout, planRemovals, type Removal, type Removals } from './plan/removals.js';
 import { removeAll, requestDeletion } from './remove.js';
 import type { Plan } from './results.js';
 import { Run } from './run.js';
-import { Session, type StackOptions } from './session.js';
+import type { Session } from './session.js';
+import { type DeployedOptions, withSession } from './target.js';
 import { describeAbsence } from './state/stacks.js';
 import { Store } from './state/store.js';
 import { awaitGone } from './wait/wait.js';
+import { copyInventory } from './state/inventory.js';
 
-export interface DownOptions extends StackOptions, RunOptions {}
+export interface DownOptions extends DeployedOptions, RunOptions {}
 
 /** The longest wait for the pods of deleted workloads, which is beyond the usual grace period. */
 const DEPENDANTS_TIMEOUT = 60_000;
 
 /** Deletes every member of a stack, then its state. A stack that does not exist is no error: there is nothing to do. */
 export function down(options: DownOptions): Promise<Plan> {
-  const session = new Session(options);
+  return withSession({ ...options, readOnly: false }, (session) => takeDown(session, options));
+}
+
+function takeDown(session: Session, options: RunOptions): Promise<Plan> {
   return exclusively(session, options, async (takeLock) => {
     const [store, home] = await Promise.all([Store.open(session), readHome(session)]);
     const entries = new Map(store.inventory.entries);
@@ -39,35 +44,47 @@ export function down(options: DownOptions): Promise<Plan> {
       session,
       [...entries.values()].map((entry) => ({ ...entry, recorded: true })),
     );
-    const removals = await planRemovals(session, [...entries.values()], new Set(), observation);
-    const plan = summarize(
-      session,
-      removals.removals.map(({ change }) => change),
-      0,
-      removals.losses,
-    );
+    const removals = planRemovals(session, [...entries.values()], [], observation);
+    const { losses, casualties } = await judgeFallout(session, deletedBy(removals.removals), entries, () => false);
+    const changes = removals.removals.map(({ change }) => change);
+    const { stack, namespace } = session;
+    const plan: Plan = {
+      stack,
+      namespace,
+      digest: planDigest(session, [], new Set(), changes),
+      changes,
+      unchanged: 0,
+      losses,
+      unchecked: [],
+    };
     session.emit({ type: 'planned', plan });
-    if (!(store.exists || store.hasRemains || ownsHome) || !(await obtainConsent(plan, options))) return plan;
+    if (!(store.exists || store.vault.exists || ownsHome) || !(await obtainConsent(plan, options))) return plan;
 
     const run = new Run(session, options.timeout);
     // A namespace that is being deleted admits no Lease, and for that reason no other run either.
     const terminating = typeof home !== 'string' && home.metadata.deletionTimestamp !== undefined;
     const begun = await run.attempt(async () => terminating || takeLock(run, store));
-    if (begun) await run.attempt(() => dismantle(run, store, removals));
+    if (begun) await run.attempt(() => dismantle(run, store, removals, casualties));
     await run.end();
     return begun ? plan : undefined;
   });
 }
 
-async function dismantle(run: Run, store: Store, { removals, forgotten, casualties }: Removals): Promise<boolean> {
+async function dismantle(
+  run: Run,
+  store: Store,
+  { removals, forgotten }: Removals,
+  casualties: readonly Casualty[],
+): Promise<boolean> {
   const { session } = run;
-  const home = removals.find(({ key }) => key === homeKey(session));
-  const inventory = { ...store.inventory, entries: new Map(store.inventory.entries) };
+  const home = removals.find(({ key, method }) => key === homeKey(session) && method === 'delete');
+  const inventory = copyInventory(store.inventory);
   for (const key of forgotten) inventory.entries.delete(key);
   await removeAll(
     run,
     removals.filter((removal) => removal !== home),
     inventory,
+    store.vault,
   );
   if (run.holdsLock && store.exists) await store.save(inventory);
   if (run.stopping.aborted) return false;

@@ -7,6 +7,8 @@ export interface Edge {
   ready?: 'always' | 'unless-no-wait';
   /** Set if the program asked for this order. Any other edge gives way where it would close a cycle. */
   explicit?: true;
+  /** Set if it should be the last in a cycle to give way. */
+  preferred?: true;
 }
 
 /** What each node comes after. A node that is no object stands for all that it comes after. */
@@ -15,7 +17,8 @@ export type Graph = Map<string, Edge[]>;
 /** Drops inferred edges that close a cycle, and throws if the program's own close one. */
 export function breakCycles(graph: Graph, describe: (node: string) => string): void {
   for (let cycle = findCycle(graph); cycle; cycle = findCycle(graph)) {
-    const weakest = cycle.findLast(({ edge }) => !edge.explicit && edge.ready !== 'always');
+    const weak = cycle.filter(({ edge }) => !edge.explicit && edge.ready !== 'always');
+    const weakest = weak.findLast(({ edge }) => !edge.preferred) ?? weak.at(-1);
     if (!weakest) {
       const names = cycle.map(({ from }) => describe(from));
       throw new KubelatheError('dependency-cycle', 'objects depend on each other in a cycle', {
@@ -54,6 +57,12 @@ function findCycle(graph: Graph): { from: string; edge: Edge }[] | undefined {
     }
   }
   return undefined;
+}
+
+export function reaches(graph: Graph, from: string, goal: string): boolean {
+  const found = new Set([from]);
+  for (const node of found) for (const { to } of graph.get(node) ?? []) found.add(to);
+  return found.has(goal);
 }
 
 export function reversed(graph: Graph): Graph {

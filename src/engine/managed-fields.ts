@@ -1,6 +1,7 @@
 /** Reads `metadata.managedFields`, the server's record of who set which field. */
 
-import { type Fields, isFields, setField } from '../objects/object.js';
+import { type FieldPath, valueAt } from '../objects/field-path.js';
+import { fieldAt, type Fields, isFields, setField } from '../objects/object.js';
 import type { LiveObject } from './live.js';
 import { FIELD_MANAGER } from './session.js';
 
@@ -83,4 +84,53 @@ function extract(value: unknown, ours: FieldSet, others: readonly Owner[]): unkn
       setField(part, name, extract((value as Fields)[name], ours[key] ?? {}, ownersOfField(others, name)));
   }
   return part;
+}
+
+export function mergeFieldSets(a: FieldSet, b: FieldSet): FieldSet {
+  const merged = { ...a };
+  for (const [key, fields] of Object.entries(b)) merged[key] = mergeFieldSets(a[key] ?? {}, fields);
+  return merged;
+}
+
+/** The paths of the single values in a field set. The items of a set, such as finalizers, are left out. */
+export function leavesOf(fields: FieldSet, path: FieldPath = []): FieldPath[] {
+  if (Object.keys(fields).length === 0) return path.length > 0 ? [path] : [];
+  return Object.entries(fields).flatMap(([key, children]) => {
+    if (key.startsWith('f:')) return leavesOf(children, [...path, key.slice(2)]);
+    return key.startsWith('k:') ? leavesOf(children, [...path, JSON.parse(key.slice(2)) as Fields]) : [];
+  });
+}
+
+/** Whether a path lies inside a value that the server does not merge, so that whoever applies that must send it whole. */
+export function isWithinAtomic(object: LiveObject, path: FieldPath): boolean {
+  let owners = ownersOf(object);
+  for (const [index, step] of path.slice(0, -1).entries()) {
+    owners =
+      typeof step === 'string'
+        ? ownersOfField(owners, step)
+        : ownersOfItem(owners, valueAt(object, path.slice(0, index + 1)));
+    if (owners.length > 0 && owners.every(({ fields }) => Object.keys(fields).length === 0)) return true;
+  }
+  return false;
+}
+
+/** A value without the fields that `leaving` hold and `staying` do not: what the server makes of it once they let go. */
+export function withoutFields(value: unknown, leaving: readonly Owner[], staying: readonly Owner[]): unknown {
+  if (leaving.length === 0) return value;
+  const holdsWhole = leaving.some(({ fields }) => '.' in fields || Object.keys(fields).length === 0);
+  if (holdsWhole && staying.length === 0) return undefined;
+  if (Array.isArray(value)) {
+    return value
+      .map((item) => withoutFields(item, ownersOfItem(leaving, item), ownersOfItem(staying, item)))
+      .filter((item) => item !== undefined);
+  }
+  if (!isFields(value)) return value;
+  const kept: Fields = {};
+  for (const name of Object.keys(value))
+    setField(
+      kept,
+      name,
+      withoutFields(fieldAt(value, name), ownersOfField(leaving, name), ownersOfField(staying, name)),
+    );
+  return kept;
 }

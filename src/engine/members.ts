@@ -1,25 +1,39 @@
-import type { Resource } from '../client/discovery.js';
-import { KubelatheError } from '../objects/errors.js';
-import { displayName, groupOf, type Identity, identityOf, keyOf } from '../objects/identity.js';
-import { fieldAt, type Manifest } from '../objects/object.js';
-import { stringsAt } from '../objects/pod-spec.js';
-import { type Declared, distinct } from '../program/collection.js';
-import { referenceTo } from './live.js';
+import { digestOf } from '../objects/digest.js';
+import { type FieldPath, parsePath, pathsMatching, withValueAt } from '../objects/field-path.js';
+import type { Manifest } from '../objects/object.js';
+import { contentHashPath, contentOf } from '../program/content-hash.js';
+import type { Tuning } from '../program/options.js';
+import { type Resolved, UNKNOWN } from '../program/resolve.js';
+import { TASK_VERSION } from './jobs.js';
 import { MEMBER_LABEL } from './ownership.js';
+import type { Placed } from './placement.js';
 import { foldStringData, isSecret, LAST_APPLIED } from './secrets.js';
 import type { Session } from './session.js';
-import { isRecordName } from './state/records.js';
 
 /** An object that the program wants, in the form in which it is applied. */
-export interface Member extends Declared {
-  key: string;
-  identity: Identity;
-  /** How the cluster serves it now. Absent if that waits for a CRD of this run. */
-  resource: Resource | undefined;
+export interface Member extends Placed, Omit<Resolved<Manifest>, 'value'> {
+  tuning: Tuning;
+  /** The keys of the members that must be ready first. */
+  after: readonly string[];
+  /** The fields that are somebody else's to change once it exists. */
+  ignore: readonly FieldPath[];
+  /** Set if an autoscaler had its replicas until now. */
+  reclaimsReplicas?: boolean;
+  /** The digest of its manifest. Absent if a value is unknown, or is secret and there is no key. */
+  wanted: string | undefined;
+  /** See `Entry`. Absent if it would equal `wanted`. */
+  shape: string | undefined;
+}
+
+/** What a member is made of, beside its object. */
+export interface Ingredients extends Resolved<Manifest> {
+  after: readonly string[];
+  /** The `hashed` members that its pods use. */
+  hashed: readonly Member[];
 }
 
 /** What the server sets. It is there when the input came from `kubectl get`, and would defeat our own guards. */
-const SERVER_FIELDS = [
+const SERVER_FIELDS = new Set([
   'uid',
   'resourceVersion',
   'generation',
@@ -28,86 +42,91 @@ const SERVER_FIELDS = [
   'deletionGracePeriodSeconds',
   'managedFields',
   'selfLink',
-];
+]);
 
-export function isDefinition({ apiVersion, kind }: Pick<Manifest, 'apiVersion' | 'kind'>): boolean {
-  return kind === 'CustomResourceDefinition' && apiVersion.startsWith('apiextensions.k8s.io/');
+export function isSensitive({ manifest, secretPaths }: Pick<Member, 'manifest' | 'secretPaths'>): boolean {
+  return secretPaths.length > 0 || isSecret(manifest);
 }
 
-/** `group/Kind` of the kind that a CRD defines. */
-export function definedKind(definition: unknown): string {
-  return `${String(fieldAt(definition, 'spec', 'group'))}/${String(fieldAt(definition, 'spec', 'names', 'kind'))}`;
-}
+export function buildMember(
+  session: Session,
+  key: Buffer | undefined,
+  placed: Placed,
+  ingredients: Ingredients,
+): Member {
+  const { tuning = {} } = placed;
+  const { value, after, hashed } = ingredients;
+  let manifest = normalize(session, placed, value);
+  const settle = (path: FieldPath): FieldPath[] =>
+    pathsMatching(manifest, path[0] === 'stringData' && isSecret(manifest) ? ['data', ...path.slice(1)] : path);
+  const secretPaths = [...ingredients.secretPaths, ...(tuning.secret ? contentPaths(manifest) : [])].flatMap(settle);
+  const volatilePaths = ingredients.volatilePaths.flatMap(settle);
+  const unknowns = ingredients.unknowns.map((unknown) => ({
+    ...unknown,
+    path: settle(unknown.path)[0] ?? unknown.path,
+  }));
+  const sensitive = isSensitive({ manifest, secretPaths });
+  const digest = (): string | undefined =>
+    unknowns.length > 0 || (sensitive && !key) ? undefined : digestOf(manifest, sensitive ? key : undefined);
+  const stamp = (path: FieldPath, text: string | undefined, isVolatile: boolean): void => {
+    manifest = withValueAt(manifest, path, text ?? UNKNOWN);
+    if (isVolatile) volatilePaths.push(path);
+  };
 
-/** Settles each object's namespace, labels it as the stack's, and refuses kinds that the cluster will not know. */
-export async function prepareMembers(session: Session, objects: readonly Declared[]): Promise<Member[]> {
-  const definitions = new Map(
-    objects
-      .map(({ manifest }) => manifest)
-      .filter(isDefinition)
-      .map((manifest) => [definedKind(manifest), manifest]),
-  );
-  const kinds = new Map(objects.map(({ manifest }) => [`${manifest.apiVersion}/${manifest.kind}`, manifest]));
-  const resources = new Map(
-    await Promise.all([...kinds].map(async ([key, kind]) => [key, await session.client.resource(kind)] as const)),
-  );
-
-  const members: Member[] = [];
-  for (const declared of objects) {
-    const { apiVersion, kind } = declared.manifest;
-    const resource = resources.get(`${apiVersion}/${kind}`);
-    const definition = definitions.get(`${groupOf(declared.manifest)}/${kind}`);
-    if (!resource && !serves(definition, apiVersion)) throw await unknownKind(session, declared);
-    const namespaced = resource?.namespaced ?? fieldAt(definition, 'spec', 'scope') !== 'Cluster';
-    const manifest = normalize(session, declared, namespaced, resource?.subresources.includes('status') ?? false);
-    const identity = identityOf(manifest);
-    members.push({ manifest, origin: declared.origin, identity, key: keyOf(identity), resource });
-  }
-  return distinct(members);
-}
-
-function serves(definition: Manifest | undefined, apiVersion: string): boolean {
-  const versions = [
-    ...stringsAt(definition, ['spec', 'versions', 'name']),
-    ...stringsAt(definition, ['spec', 'version']),
-  ];
-  return versions.some((version) => apiVersion.endsWith(`/${version}`));
-}
-
-function normalize(session: Session, declared: Declared, namespaced: boolean, hasStatusEndpoint: boolean): Manifest {
-  const manifest = isSecret(declared.manifest) ? foldStringData(declared) : { ...declared.manifest };
-  if (isRecordName(manifest)) {
-    throw new KubelatheError(
-      'invalid-object',
-      `${displayName(referenceTo(manifest))} has a name that is kept for the state of stacks`,
-      { location: declared.origin() },
+  if (hashed.length > 0) {
+    const path = contentHashPath(manifest);
+    const blind = hashed.find(({ wanted }) => wanted === undefined);
+    if (blind)
+      unknowns.push({
+        reason: 'secrets are not read',
+        ...(blind.unknowns.find(({ awaits }) => awaits) ?? blind.unknowns[0]),
+        path,
+      });
+    const contents = hashed.map((source) => contentOf(source.manifest));
+    stamp(
+      path,
+      blind ? undefined : digestOf(contents, hashed.some(isSensitive) ? key : undefined),
+      hashed.some(({ shape }) => shape !== undefined),
     );
   }
-  const { namespace, annotations, ...metadata } = manifest.metadata;
-  for (const field of SERVER_FIELDS) delete metadata[field];
-  const { [LAST_APPLIED]: _, ...kept } = annotations ?? {};
-  manifest.metadata = {
-    ...metadata,
-    ...(namespaced && { namespace: namespace || session.namespace }),
-    ...(Object.keys(kept).length > 0 && { annotations: kept }),
-    labels: { ...metadata.labels, [MEMBER_LABEL]: session.id },
-  };
-  if (hasStatusEndpoint) delete manifest.status;
-  return manifest;
+  if (tuning.role === 'task')
+    stamp(['metadata', 'annotations', TASK_VERSION], digest(), sensitive || volatilePaths.length > 0);
+
+  const masked = [
+    ...secretPaths,
+    ...volatilePaths,
+    ...(isSecret(manifest) ? pathsMatching(manifest, ['data', '*']) : []),
+  ];
+  const shape =
+    sensitive || masked.length > 0
+      ? digestOf(masked.reduce((rest, path) => withValueAt(rest, path, null), manifest))
+      : undefined;
+  const ignore = (tuning.ignore ?? []).map(parsePath);
+  if (manifest.kind === 'ClusterRole' && manifest.aggregationRule) ignore.push(['rules']);
+  session.secrets.addObject(manifest);
+  return { ...placed, manifest, tuning, secretPaths, volatilePaths, unknowns, after, ignore, wanted: digest(), shape };
 }
 
-async function unknownKind({ client }: Session, { manifest, origin }: Declared): Promise<KubelatheError> {
-  const { resources } = await client.discover();
-  const similar = resources.filter(({ kind }) => kind.toLowerCase() === manifest.kind.toLowerCase());
-  return new KubelatheError(
-    'unknown-kind',
-    `${displayName(referenceTo(manifest))}: the cluster does not serve ${manifest.kind} in ${manifest.apiVersion}`,
-    {
-      location: origin(),
-      hint:
-        similar.length > 0
-          ? `It serves ${similar.map(({ kind, apiVersion }) => `${kind} in ${apiVersion}`).join(' and ')}.`
-          : 'Check the spelling, or add its CustomResourceDefinition to the program.',
-    },
-  );
+/** All of an object but what identifies it. */
+function contentPaths({ apiVersion: _, kind: __, metadata, ...body }: Manifest): FieldPath[] {
+  const labels = Object.keys(metadata.labels ?? {}).filter((name) => name !== MEMBER_LABEL);
+  return [
+    ...Object.keys(body).map((name) => [name]),
+    ['metadata', 'annotations'],
+    ...labels.map((name) => ['metadata', 'labels', name]),
+  ];
+}
+
+function normalize({ id }: Session, { origin, tuning, resource }: Placed, resolved: Manifest): Manifest {
+  const manifest = isSecret(resolved) ? foldStringData({ manifest: resolved, origin }) : { ...resolved };
+  const { name, annotations, labels, ...rest } = manifest.metadata;
+  const { [LAST_APPLIED]: _, ...kept } = annotations ?? {};
+  manifest.metadata = {
+    name,
+    ...Object.fromEntries(Object.entries(rest).filter(([field]) => !SERVER_FIELDS.has(field))),
+    ...(Object.keys(kept).length > 0 && { annotations: kept }),
+    labels: tuning?.role === 'patch' ? labels : { ...labels, [MEMBER_LABEL]: id },
+  };
+  if (resource?.subresources.includes('status')) delete manifest.status;
+  return manifest;
 }

@@ -1,9 +1,10 @@
-import { hasStatus } from '../client/api-error.js';
+import { hasStatus, ignoreStatus } from '../client/api-error.js';
 import type { Resource } from '../client/discovery.js';
 import { type Identity, identityOf, keyOf } from '../objects/identity.js';
 import { groupBy } from '../objects/collections.js';
 import type { LiveObject } from './live.js';
 import { MEMBER_LABEL } from './ownership.js';
+import { isSecret } from './secrets.js';
 import type { Session } from './session.js';
 
 export interface Subject {
@@ -19,6 +20,8 @@ export interface Observation {
   objects: Map<string, LiveObject>;
   /** The keys of those about which nothing is known, because their API group does not answer. */
   unreachable: Set<string>;
+  /** The keys of those that a read-only session may not read. */
+  unread: Set<string>;
 }
 
 /** Up to this many objects, a GET each is cheaper for the server than a LIST, which scans the whole namespace. */
@@ -28,7 +31,7 @@ const GETS_PER_PAGE = 20;
 
 /** Reads objects with one paged LIST for each kind and namespace, or with GETs where that is cheaper or the only way. */
 export async function observe(session: Session, subjects: readonly Subject[]): Promise<Observation> {
-  const observation: Observation = { objects: new Map(), unreachable: new Set() };
+  const observation: Observation = { objects: new Map(), unreachable: new Set(), unread: new Set() };
   const kinds = groupBy(subjects, ({ apiVersion, identity }) => `${apiVersion}/${identity.kind}`);
   await Promise.all(
     [...kinds.values()].map(async (ofKind) => {
@@ -36,8 +39,18 @@ export async function observe(session: Session, subjects: readonly Subject[]): P
       if (resource === 'unreachable') for (const { identity } of ofKind) observation.unreachable.add(keyOf(identity));
       if (typeof resource === 'string') return;
       const buckets = [...groupBy(ofKind, ({ identity }) => identity.namespace).values()];
-      for (const live of (await Promise.all(buckets.map((bucket) => readBucket(session, resource, bucket)))).flat()) {
-        observation.objects.set(keyOf(identityOf(live)), live);
+      const read = (bucket: [Subject, ...Subject[]]): Promise<LiveObject[] | undefined> => {
+        if (!session.readOnly) return readBucket(session, resource, bucket);
+        return isSecret(resource)
+          ? Promise.resolve(undefined)
+          : readBucket(session, resource, bucket).catch(ignoreStatus(403));
+      };
+      for (const [index, found] of (await Promise.all(buckets.map(read))).entries()) {
+        if (!found) for (const { identity } of buckets[index] ?? []) observation.unread.add(keyOf(identity));
+        for (const live of found ?? []) {
+          observation.objects.set(keyOf(identityOf(live)), live);
+          session.secrets.addObject(live);
+        }
       }
     }),
   );

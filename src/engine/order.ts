@@ -1,15 +1,17 @@
-/** Infers from objects alone which must exist before which. */
+/** Which objects must exist before which: as the program says, and as can be told from the objects. */
 
+import { definedKind, isDefinition } from '../objects/definition.js';
 import { displayName, groupKindOf, type Identity, keyOf } from '../objects/identity.js';
 import { fieldAt, isFields, type UntypedObject } from '../objects/object.js';
 import { objectsUsedBy, podTemplateOf, stringsAt } from '../objects/pod-spec.js';
 import { breakCycles, type Edge, type Graph, reversed } from './graph.js';
-import { definedKind, isDefinition } from './members.js';
 
 export interface Node {
   key: string;
   identity: Identity;
   manifest: UntypedObject;
+  /** The keys of what it refers to or depends on. */
+  after?: readonly string[] | undefined;
 }
 
 const RBAC = 'rbac.authorization.k8s.io';
@@ -47,6 +49,11 @@ export function isCustom({ group }: Identity): boolean {
 const BUILT_IN_GROUP =
   /^(?:admissionregistration|apiextensions|apiregistration|certificates|coordination|discovery|events|flowcontrol\.apiserver|internal\.apiserver|networking|node|rbac\.authorization|resource|scheduling|storage|storagemigration)\.k8s\.io$/;
 
+/** Like `creationOrder`, but it may have cycles. */
+export function looseOrder(nodes: readonly Node[]): Graph {
+  return inferEdges(nodes);
+}
+
 export function creationOrder(nodes: readonly Node[]): Graph {
   return acyclic(inferEdges(nodes), nodes);
 }
@@ -54,6 +61,12 @@ export function creationOrder(nodes: readonly Node[]): Graph {
 /** The reverse, and custom resources go before any workload, since one of those may be their operator. */
 export function deletionOrder(nodes: readonly Node[]): Graph {
   const graph = inferEdges(nodes);
+  // Entries that different runs wrote may contradict each other, and that must not stop a deletion.
+  for (const [key, edges] of graph)
+    graph.set(
+      key,
+      edges.map(({ to, explicit }) => ({ to, ...(explicit && { preferred: true }) })),
+    );
   graph.set(
     WORKLOADS,
     nodes.filter(({ manifest }) => podTemplateOf(manifest)).map(({ key }) => ({ to: key })),
@@ -82,6 +95,7 @@ function inferEdges(nodes: readonly Node[]): Graph {
   for (const node of nodes) {
     const { key, identity, manifest } = node;
     const groupKind = groupKindOf(identity);
+    for (const to of node.after ?? []) if (graph.has(to)) add(key, { to, ready: 'always', explicit: true });
     for (const named of namedBy(node)) if (graph.has(keyOf(named))) add(key, { to: keyOf(named) });
     if (SURROUNDINGS.has(groupKind)) add(surroundings(identity.namespace), { to: key });
     if (podTemplateOf(manifest)) for (const scope of [identity.namespace, '']) add(key, { to: surroundings(scope) });

@@ -6,7 +6,7 @@ import { ownersOf } from './managed-fields.js';
 import type { Session } from './session.js';
 
 /** What the stack last knew of an object, if anything. */
-type Recorded = { uid?: string } | undefined;
+type Recorded = { uid?: string; role?: string } | undefined;
 
 export const MEMBER_LABEL = 'applyset.kubernetes.io/part-of';
 
@@ -23,9 +23,9 @@ export function isMember({ id }: Session, live: LiveObject, recorded: Recorded):
 
 /** Whether the stack may update a live object. Taking the label off one that it made is drift like any other. */
 export function mayUpdate(session: Session, live: LiveObject, recorded: Recorded): boolean {
-  return (
-    isMember(session, live, recorded) || (live.metadata.uid === recorded?.uid && !live.metadata.labels?.[MEMBER_LABEL])
-  );
+  const unlabelled =
+    live.metadata.uid === recorded?.uid && recorded.role !== 'patch' && !live.metadata.labels?.[MEMBER_LABEL];
+  return unlabelled || isMember(session, live, recorded);
 }
 
 /** Who an object that is not ours seems to belong to. */
@@ -49,7 +49,7 @@ export function notOurs({ stack }: Session, objects: readonly LiveObject[]): Kub
     `${count(objects.length, 'object')} already ${verb} not part of the stack ${stack}`,
     {
       details: objects.map((live) => `${displayName(referenceTo(live))}: ${describeOwner(live)}`),
-      hint: 'Give yours another name or namespace, or delete the existing one first.',
+      hint: 'To take over an object without recreating it, pass --adopt, or --adopt=Kind/name for one. Else give yours another name.',
     },
   );
 }

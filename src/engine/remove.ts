@@ -1,38 +1,64 @@
-import { hasStatus } from '../client/api-error.js';
+import { hasStatus, ignoreStatus } from '../client/api-error.js';
 import { walk } from './graph.js';
 import { type LiveObject, referenceTo } from './live.js';
 import { deletionOrder } from './order.js';
-import { isMember } from './ownership.js';
+import { isMember, MEMBER_LABEL } from './ownership.js';
 import type { Removal } from './plan/removals.js';
 import type { Run } from './run.js';
-import type { Inventory } from './state/inventory.js';
+import type { Entry, Inventory } from './state/inventory.js';
 import { awaitGone } from './wait/wait.js';
+import { withdrawPatch } from './patches.js';
+import { FIELD_MANAGER } from './session.js';
+import type { Vault } from './state/vault.js';
 
 const ATTEMPTS = 5;
 
-/** Deletes members, dependants first, and takes each out of the inventory once it is gone. */
-export async function removeAll(run: Run, removals: readonly Removal[], inventory: Inventory): Promise<void> {
+/** Removes members, dependants first, and takes each out of the inventory once it has gone. */
+export async function removeAll(
+  run: Run,
+  removals: readonly Removal[],
+  inventory: Inventory,
+  vault: Vault,
+): Promise<void> {
   const byKey = new Map(removals.map((removal) => [removal.key, removal]));
   const order = deletionOrder(
-    removals.map(({ key, entry, live }) => ({ key, identity: entry.identity, manifest: live })),
+    removals.map(({ key, entry, live }) => ({ key, identity: entry.identity, manifest: live, after: entry.after })),
   );
   await walk(order, (key) =>
     run.attempt(async () => {
       const removal = byKey.get(key);
       if (!removal) return true;
-      const outcome = await requestDeletion(run, removal);
-      if (!outcome || (outcome === 'terminating' && !(await awaitGone(run, removal.live)))) return false;
+      if (!(await remove(run, removal, vault))) return false;
       inventory.entries.delete(key);
-      run.session.report('deleted', referenceTo(removal.live));
+      run.session.report(removal.method === 'delete' ? 'deleted' : 'released', referenceTo(removal.live));
       return true;
     }),
   );
 }
 
+async function remove(run: Run, removal: Removal, vault: Vault): Promise<boolean> {
+  const { session } = run;
+  const { key, live, method } = removal;
+  if (method === 'delete') {
+    const outcome = await requestDeletion(run, removal);
+    return outcome === 'terminating' ? awaitGone(run, live) : outcome !== undefined;
+  }
+  const done = await run.write(async (signal) => {
+    const metadata = { uid: live.metadata.uid, labels: { [MEMBER_LABEL]: null } };
+    if (method === 'withdraw') await withdrawPatch(session, vault, key, live, signal);
+    else
+      await session.client
+        .patch(live, live.metadata, { metadata }, { fieldManager: FIELD_MANAGER, signal })
+        .catch(ignoreStatus(404, 409));
+    return true;
+  });
+  return done === true;
+}
+
 /** The preconditions tie the deletion to a form of the object that was seen to be ours. */
 export function requestDeletion(
   run: Run,
-  { live: seen, entry }: Removal,
+  { live: seen, entry }: { live: LiveObject; entry: Entry | undefined },
 ): Promise<'deleted' | 'terminating' | 'absent' | undefined> {
   const { session } = run;
   return run.write(async (signal) => {

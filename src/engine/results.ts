@@ -50,11 +50,28 @@ export interface Plan {
   /** How many objects stay as they are. */
   unchanged: number;
   losses: Loss[];
+  /** Objects that seem unchanged, but that could not be compared in full. */
+  unchecked: (ObjectReference & { reason: string })[];
+  /** Why the program may have further objects. While it may, nothing is planned for deletion. */
+  incomplete?: string;
 }
 
-export type Phase = 'created' | 'updated' | 'waiting' | 'ready' | 'deleting' | 'deleted' | 'failed';
+export type Phase =
+  'created' | 'updated' | 'replaced' | 'adopted' | 'waiting' | 'ready' | 'deleting' | 'deleted' | 'released' | 'failed';
 
+/** More types may be added. `planned` comes again whenever a run learns of changes that its first plan could not show. */
 export type EngineEvent =
+  | { type: 'target'; stack: string; namespace: string; context: string; server: string }
   | { type: 'planned'; plan: Plan }
   | { type: 'object'; phase: Phase; object: ObjectReference; message?: string }
   | { type: 'note' | 'warning'; message: string };
+
+export interface Revision {
+  number: number;
+  /** When its run began. */
+  time: string;
+  /** `unfinished` if its run is under way, or was killed. */
+  status: 'unfinished' | 'succeeded' | 'failed';
+  /** The revision whose objects it restored, if it was a rollback. */
+  restores?: number;
+}

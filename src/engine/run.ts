@@ -1,8 +1,10 @@
 import { setMaxListeners } from 'node:events';
 import { isKubelatheError, KubelatheError } from '../objects/errors.js';
-import { combineErrors } from './plan/summary.js';
+
+import { combineErrors } from './errors.js';
 import type { Session } from './session.js';
 import type { Lock } from './state/lock.js';
+import { Diagnoser } from './wait/diagnoser.js';
 import { Tracker } from './wait/tracker.js';
 
 export const DEFAULT_TIMEOUT = 5 * 60_000;
@@ -11,6 +13,7 @@ export const DEFAULT_TIMEOUT = 5 * 60_000;
 export class Run {
   readonly session: Session;
   readonly tracker: Tracker;
+  readonly diagnoser: Diagnoser;
   /** How long one object may take to become ready or to go, in milliseconds. */
   readonly timeout: number;
   readonly #stopping = new AbortController();
@@ -23,6 +26,7 @@ export class Run {
     this.session = session;
     this.timeout = timeout;
     this.tracker = new Tracker(session);
+    this.diagnoser = new Diagnoser(session);
     setMaxListeners(0, this.#stopping.signal);
     if (session.signal?.aborted) this.#interrupt();
     session.signal?.addEventListener('abort', this.#interrupt);
@@ -58,10 +62,13 @@ export class Run {
   }
 
   /** Sends a write when its turn comes, or returns `undefined` if the run is stopping by then. Losing the lock aborts it. */
-  write<T>(send: (signal: AbortSignal | undefined) => Promise<T>): Promise<T | undefined> {
+  write<T>(
+    send: (signal: AbortSignal | undefined) => Promise<T>,
+    { evenIfStopping = false } = {},
+  ): Promise<T | undefined> {
     return this.session.limit(async () => {
       const signal = this.#lock?.signal;
-      return this.stopping.aborted ? undefined : send(signal);
+      return this.stopping.aborted && !evenIfStopping ? undefined : send(signal);
     });
   }
 
@@ -73,6 +80,7 @@ export class Run {
   /** Lets go of everything, then throws if the run failed. */
   async end(): Promise<void> {
     this.tracker.close();
+    this.diagnoser.close();
     this.session.signal?.removeEventListener('abort', this.#interrupt);
     await this.releaseLock();
     const [first] = this.#failures;

@@ -18,7 +18,7 @@ export function isSecret({ apiVersion, kind }: Pick<KubeObject, 'apiVersion' | '
  * Moves a Secret's `stringData` into `data`. The server would do so too, but without recording who owns the keys, so
  * a removed one would stay. A value of the wrong type is refused here, because the server's refusal would quote it.
  */
-export function foldStringData({ manifest, origin }: Declared): Manifest {
+export function foldStringData({ manifest, origin }: Pick<Declared, 'manifest' | 'origin'>): Manifest {
   const { stringData, data, ...rest } = manifest;
   const entries = (field: string, values: unknown): [string, string][] => {
     const fail = (problem: string): never => {
@@ -49,16 +49,57 @@ export function secretValuesOf(...objects: ((KubeObject & Fields) | undefined)[]
   return encoded.flatMap((value) => [String(value), Buffer.from(String(value), 'base64').toString()]);
 }
 
-/** Masks each value in a text, as it is, quoted, or in base64. */
-export function redact(text: string, values: Iterable<string>): string {
+/** A value as it is, quoted, escaped for a URL, in base64, and line by line. The longest comes first. */
+function formsOf(values: Iterable<string>): string[] {
   const forms = [...values]
     .filter((value) => value.length >= SHORTEST_REDACTED)
     .flatMap((value) => [
       value,
-      value.trim(),
+      ...value.split('\n').map((line) => line.trim()),
       JSON.stringify(value).slice(1, -1),
+      new URLSearchParams({ '': value }).toString().slice(1),
       Buffer.from(value).toString('base64'),
     ])
     .filter((form) => form.length >= SHORTEST_REDACTED);
-  return forms.toSorted((a, b) => b.length - a.length).reduce((masked, form) => masked.replaceAll(form, MASK), text);
+  return [...new Set(forms)].toSorted((a, b) => b.length - a.length);
+}
+
+function mask(text: string, forms: readonly string[]): string {
+  return forms.reduce((masked, form) => masked.replaceAll(form, MASK), text);
+}
+
+/** Masks each of some values in a text. */
+export function redact(text: string, values: Iterable<string>): string {
+  return mask(text, formsOf(values));
+}
+
+/** Knows the secrets that a command has met, and keeps them out of text. */
+export class Redactor {
+  readonly #values = new Set<string>();
+  readonly #objects: (KubeObject & Fields)[] = [];
+  #ofValues: string[] | undefined;
+  #ofAll: string[] | undefined;
+
+  /** A value that flows through the program, and so may be in any field. */
+  addValue(value: string): void {
+    this.#values.add(value);
+    this.#ofValues = this.#ofAll = undefined;
+  }
+
+  addObject(object: KubeObject & Fields): void {
+    if (!isSecret(object)) return;
+    this.#objects.push(object);
+    this.#ofAll = undefined;
+  }
+
+  /** For a field in a plan. The contents of Secrets are not sought: `admin` may be both in one and an ordinary word. */
+  field(text: string): string {
+    return mask(text, (this.#ofValues ??= formsOf(this.#values)));
+  }
+
+  /** For text from outside: the server's errors and warnings, events and logs. */
+  message(text: string): string {
+    this.#ofAll ??= formsOf([...this.#values, ...this.#objects.flatMap((object) => secretValuesOf(object))]);
+    return mask(text, this.#ofAll);
+  }
 }

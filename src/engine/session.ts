@@ -3,15 +3,16 @@ import type { Client } from '../client/client.js';
 import { KubelatheError } from '../objects/errors.js';
 import { type Limiter, limiter } from './limiter.js';
 import type { EngineEvent, ObjectReference, Phase } from './results.js';
+import type { Redactor } from './secrets.js';
 
-export interface StackOptions {
+export interface SessionOptions {
   client: Client;
   stack: string;
-  /** Holds the stack's state, and every object that names no namespace. */
   namespace: string;
-  onEvent?: ((event: EngineEvent) => void) | undefined;
-  /** Stops the run cleanly: writes under way finish and are recorded, and no more begin. */
-  signal?: AbortSignal | undefined;
+  secrets: Redactor;
+  readOnly: boolean;
+  onEvent: ((event: EngineEvent) => void) | undefined;
+  signal: AbortSignal | undefined;
 }
 
 export const FIELD_MANAGER = 'kubelathe';
@@ -31,11 +32,16 @@ export class Session {
   readonly stateName: string;
   /** The ApplySet id, which labels every member. */
   readonly id: string;
+  /** The field manager of the stack's patches. It is the stack's own, since several stacks may patch one object. */
+  readonly patchManager: string;
+  readonly secrets: Redactor;
+  /** Set if no dry run may be sent, and no Secret read. */
+  readonly readOnly: boolean;
   readonly signal: AbortSignal | undefined;
   readonly limit: Limiter = limiter(REQUESTS_IN_FLIGHT);
   readonly emit: (event: EngineEvent) => void;
 
-  constructor({ client, stack, namespace, onEvent, signal }: StackOptions) {
+  constructor({ client, stack, namespace, secrets, readOnly, onEvent, signal }: SessionOptions) {
     const hint = 'Use at most 63 lower-case letters, digits and hyphens.';
     if (stack.length > 63 || !STACK_NAME.test(stack))
       throw new KubelatheError('usage', `"${stack}" cannot be the name of a stack`, { hint });
@@ -46,8 +52,21 @@ export class Session {
     this.namespace = namespace;
     this.stateName = `kubelathe.${stack}`;
     this.id = `applyset-${createHash('sha256').update(`${this.stateName}.${namespace}.ConfigMap.`).digest('base64url')}-v1`;
+    this.patchManager = `${FIELD_MANAGER}-patch-${stack}.${namespace}`.slice(0, 128);
+    this.secrets = secrets;
+    this.readOnly = readOnly;
     this.signal = signal;
     this.emit = onEvent ?? ((): void => {});
+  }
+
+  /** A view of another stack, or with other rights, for the same command. */
+  about(stack: string, namespace: string, readOnly: boolean): Session {
+    const { client, secrets, signal, emit } = this;
+    return new Session({ client, stack, namespace, secrets, readOnly, signal, onEvent: emit });
+  }
+
+  managerOf(role: 'patch' | 'task' | undefined): string {
+    return role === 'patch' ? this.patchManager : FIELD_MANAGER;
   }
 
   report(phase: Phase, object: ObjectReference, message?: string): void {

@@ -1,17 +1,17 @@
-import { KubelatheError } from '../objects/errors.js';
 import { keyOf } from '../objects/identity.js';
-import { digestOf } from './digests.js';
+
 import { type LiveObject, referenceFor } from './live.js';
-import { ownedPart } from './managed-fields.js';
+
 import { observe } from './observe.js';
 import { describeOwner, mayUpdate } from './ownership.js';
-import type { ObjectReference } from './results.js';
-import { isSecret } from './secrets.js';
-import { Session, type StackOptions } from './session.js';
+import type { ObjectReference, Revision } from './results.js';
+import { liveDigest } from './state/entries.js';
+import type { Session } from './session.js';
 import type { Entry } from './state/inventory.js';
-import { describeAbsence } from './state/stacks.js';
+import { type DeployedOptions, withSession } from './target.js';
 import { Store } from './state/store.js';
 import { checkHealth } from './wait/health.js';
+import { ignoreStatus } from '../client/api-error.js';
 
 export interface ObjectStatus extends ObjectReference {
   health: 'ready' | 'progressing' | 'failed' | 'missing' | 'unknown';
@@ -26,15 +26,24 @@ export interface Status {
   /** Whether every object is ready. */
   healthy: boolean;
   drifted: boolean;
+  /** The newest revision. */
+  revision?: Revision;
   objects: ObjectStatus[];
 }
 
-/** The health and the drift of a deployed stack, from its state alone. */
-export async function status(options: StackOptions): Promise<Status> {
-  const session = new Session(options);
+/** The health and the drift of a deployed stack, from its state alone. Without the right to read Secrets, those are `unknown`. */
+export function status(options: DeployedOptions): Promise<Status> {
+  return withSession(options, async (session) => {
+    const store = await Store.require(session).catch(ignoreStatus(403));
+    if (store) return survey(session, store);
+    const reader = session.about(session.stack, session.namespace, true);
+    return survey(reader, await Store.require(reader));
+  });
+}
+
+async function survey(session: Session, store: Store): Promise<Status> {
   const { stack, namespace } = session;
-  const store = await Store.open(session);
-  if (!store.exists) throw new KubelatheError('no-such-stack', await describeAbsence(session));
+  const revision = store.inventory.revisions.at(-1);
   const entries = [...store.inventory.entries.values()];
   const observation = await observe(
     session,
@@ -46,6 +55,8 @@ export async function status(options: StackOptions): Promise<Status> {
       const reference = referenceFor(entry.apiVersion, entry.identity);
       if (observation.unreachable.has(key))
         return { ...reference, health: 'unknown', drifted: false, message: 'its API group does not answer' };
+      if (observation.unread.has(key))
+        return { ...reference, health: 'unknown', drifted: false, message: 'it may not be read' };
       return { ...reference, ...(await judge(session, store, entry, observation.objects.get(key))) };
     }),
   );
@@ -54,26 +65,29 @@ export async function status(options: StackOptions): Promise<Status> {
     namespace,
     healthy: objects.every(({ health }) => health === 'ready'),
     drifted: objects.some(({ drifted }) => drifted),
+    ...(revision && { revision }),
     objects,
   };
 }
 
 async function judge(
   session: Session,
-  { key }: Store,
+  { vault }: Store,
   entry: Entry,
   live: LiveObject | undefined,
 ): Promise<Omit<ObjectStatus, keyof ObjectReference>> {
+  if (!live && (entry.role === 'task' ? entry.done : entry.expires) && entry.wanted)
+    return { health: 'ready', drifted: false, message: 'it has run, and was removed' };
   if (!live)
     return {
       health: 'missing',
       drifted: entry.uid !== undefined,
       message: entry.uid ? 'it was deleted' : 'the last run did not get to it',
     };
-  if (!mayUpdate(session, live, entry))
+  if (entry.role !== 'patch' && !mayUpdate(session, live, entry))
     return { health: 'missing', drifted: true, message: `another object has its name: ${describeOwner(live)}` };
   const { state, message } = await checkHealth(session, live);
-  const drifted =
-    entry.live !== undefined && entry.live !== digestOf(ownedPart(live), isSecret(live) ? key : undefined);
-  return { health: state, drifted, ...(message && { message }) };
+  const fields = liveDigest(session, vault.key, live, entry);
+  const drifted = entry.live !== undefined && fields !== undefined && entry.live !== fields;
+  return { health: state, drifted, ...(message && { message: session.secrets.message(message) }) };
 }

@@ -9,6 +9,8 @@ export type ErrorCode =
   | 'duplicate-object'
   | 'program-failed'
   | 'empty-program'
+  | 'missing-secret'
+  | 'unresolved'
   | 'limit-exceeded'
   | 'stale-output'
   // The cluster or an outside program is out of reach.
@@ -22,6 +24,11 @@ export type ErrorCode =
   | 'unreadable-state'
   // The deploy engine says no.
   | 'no-such-stack'
+  | 'no-such-revision'
+  | 'no-such-output'
+  | 'wrong-cluster'
+  | 'plan-changed'
+  | 'protected'
   | 'locked'
   | 'not-confirmed'
   | 'not-ours'

@@ -21,3 +21,15 @@ export function canonicalJson(value: unknown): string {
   }
   return `{${text}}`;
 }
+
+/** Reads what `toJson` writes: an integer beyond 2^53 comes back as a `bigint`. */
+export function parseExactJson(text: string): unknown {
+  if (!/[:,[]-?\d{16}/.test(text)) return JSON.parse(text);
+  const mark = `bigint-${crypto.randomUUID()}:`;
+  const marked = text.replace(/"[^"\\]*(?:\\.[^"\\]*)*"|-?\d[\d.eE+-]*/g, (token) =>
+    /^-?\d+$/.test(token) && !Number.isSafeInteger(Number(token)) ? `"${mark}${token}"` : token,
+  );
+  return JSON.parse(marked, (_, item: unknown) =>
+    typeof item === 'string' && item.startsWith(mark) ? BigInt(item.slice(mark.length)) : item,
+  );
+}

@@ -35,9 +35,13 @@ function inContainers(...paths: string[]): string[] {
   return paths.flatMap((path) => [`containers.${path}`, `initContainers.${path}`]);
 }
 
+export function podTemplatePath(object: KubeObject): string[] | undefined {
+  return POD_TEMPLATE_PATHS.get(groupKindOf({ group: groupOf(object), kind: object.kind }));
+}
+
 /** The `{ metadata, spec }` that a workload makes its pods from. A Pod is its own; other kinds have none. */
 export function podTemplateOf(object: KubeObject): Fields | undefined {
-  const path = POD_TEMPLATE_PATHS.get(groupKindOf({ group: groupOf(object), kind: object.kind }));
+  const path = podTemplatePath(object);
   const template = path && fieldAt(object, ...path);
   return isFields(template) ? template : undefined;
 }

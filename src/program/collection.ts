@@ -1,14 +1,21 @@
+import { isDeepStrictEqual } from 'node:util';
 import { KubelatheError, type SourceLocation } from '../objects/errors.js';
 import { displayName, identityOf, keyOf } from '../objects/identity.js';
-import { canonicalJson } from '../objects/json.js';
 import { LIMITS } from '../objects/limits.js';
 import { formatLocation } from '../objects/location.js';
 import { fieldAt, type Fields, isFields, type Manifest } from '../objects/object.js';
+import { expressionOf } from '../objects/reference.js';
+import type { Host } from './host.js';
+import { mergeTuning, type Tuning } from './options.js';
 
 /** An object of a program, with the way to find where it was written. */
 export interface Declared {
   manifest: Manifest;
   origin: () => SourceLocation;
+  tuning?: Tuning;
+  /** Where its code came from, if it came from code. */
+  host?: Host;
+  hasReferences?: boolean;
 }
 
 /** The items of a `List` or a typed list such as `PodList`; `undefined` for anything else. */
@@ -44,11 +51,17 @@ export function declare(value: unknown, origin: () => SourceLocation): Declared 
   }
   for (const field of ['name', 'namespace']) {
     const text = fieldAt(value, 'metadata', field) ?? '';
+    if (expressionOf(text))
+      fail(
+        `${kind}: metadata.${field} is a reference, but must be known from the start`,
+        'Build the object inside derive().',
+      );
     if (typeof text !== 'string') fail(`${kind}: metadata.${field} is not a string`, 'In YAML, put it in quotes.');
     if (/^\.\.?$|[/%]/.test(text)) fail(`${kind}: "${text}" cannot be a ${field}`);
   }
   for (const field of ['labels', 'annotations']) {
-    if (!isFields(fieldAt(value, 'metadata', field) ?? {})) fail(`${kind}: metadata.${field} is not a mapping`);
+    const mapping = fieldAt(value, 'metadata', field) ?? {};
+    if (!isFields(mapping) && !expressionOf(mapping)) fail(`${kind}: metadata.${field} is not a mapping`);
   }
   return { manifest: value as Manifest, origin };
 }
@@ -60,7 +73,9 @@ export function distinct<T extends Declared>(objects: readonly T[]): T[] {
     const identity = identityOf(object.manifest);
     const first = seen.get(keyOf(identity));
     if (!first) seen.set(keyOf(identity), object);
-    else if (canonicalJson(first.manifest) !== canonicalJson(object.manifest)) {
+    else if (isDeepStrictEqual(first.manifest, object.manifest) && first.tuning?.role === object.tuning?.role) {
+      seen.set(keyOf(identity), { ...first, tuning: mergeTuning(first.tuning ?? {}, object.tuning ?? {}) });
+    } else {
       throw new KubelatheError(
         'duplicate-object',
         `${displayName(identity)} is declared twice, with different contents`,

@@ -4,19 +4,20 @@ import { TRACER, type Tracer } from '../objects/kind.js';
 import { formatLocation } from '../objects/location.js';
 import { fieldAt, isFields } from '../objects/object.js';
 import type { Bundle } from './bundle.js';
+import type { Host } from './host.js';
 
 /** Holds the stack of the constructor call. Being enumerable, it survives `{ ...copy }`; JSON never sees it. */
 const ORIGIN = Symbol.for('kubelathe.origin');
 
 /** A compiled program, run in this process. Whatever it throws comes out pointing at the user's own file and line. */
-export class RunningProgram {
-  readonly file: string;
+export class RunningProgram implements Host {
+  readonly #file: string;
   readonly #bundle: Bundle;
   /** The bundle's name in stack traces. Being unique, it also makes each load a fresh one. */
   readonly #url = `kubelathe-program:${randomUUID()}`;
 
   constructor(file: string, bundle: Bundle) {
-    this.file = file;
+    this.#file = file;
     this.#bundle = bundle;
   }
 
@@ -30,7 +31,6 @@ export class RunningProgram {
     });
   }
 
-  /** Runs more of the user's code, such as an exported function. */
   async run<T>(work: () => Promise<T>): Promise<T> {
     try {
       return await whileTracing(() => orStalled(work()));
@@ -42,7 +42,7 @@ export class RunningProgram {
   /** Where an object was built: its constructor call if it had one, else the program's file. */
   originOf(object: object): () => SourceLocation {
     const trace = (object as { [ORIGIN]?: { stack?: string } })[ORIGIN];
-    return () => this.#frames(trace?.stack)[0] ?? { file: this.file };
+    return () => this.#frames(trace?.stack)[0] ?? { file: this.#file };
   }
 
   #explain(error: unknown): KubelatheError {
@@ -50,7 +50,9 @@ export class RunningProgram {
     const message = messageOf(error).replace(/data:text\/javascript;base64,[\w+/=]+/g, 'the program');
     const missing = /^The requested module '(.*)' does not provide an export named '(.*)'/.exec(message);
     if (missing) return this.#missingExport(missing[1] ?? '', missing[2] ?? '');
-    const [location = { file: this.file }, ...callers] = this.#frames(error instanceof Error ? error.stack : undefined);
+    const [location = { file: this.#file }, ...callers] = this.#frames(
+      error instanceof Error ? error.stack : undefined,
+    );
     if (isKubelatheError(error))
       return new KubelatheError(error.code, message, {
         location,
@@ -71,7 +73,7 @@ export class RunningProgram {
   #missingExport(module: string, name: string): KubelatheError {
     const lines = this.#bundle.code.split('\n');
     const line = lines.findIndex((text) => /^(?:import \{| {2}\w)/.test(text) && text.split(/[^\w$]+/).includes(name));
-    const location = this.#bundle.locate(line + 1, (lines[line]?.indexOf(name) ?? 0) + 1) ?? { file: this.file };
+    const location = this.#bundle.locate(line + 1, (lines[line]?.indexOf(name) ?? 0) + 1) ?? { file: this.#file };
     const shown = module.replace(/^.*\/dist\/generated\/(.*)\.js$/, 'kubelathe/$1').replace(/^.*\/node_modules\//, '');
     return new KubelatheError('program-failed', `${shown} exports no value named ${name}`, {
       location,
@@ -106,12 +108,19 @@ async function whileTracing<T>(work: () => Promise<T>): Promise<T> {
   }
 }
 
+const stallWatchers = new Set<() => void>();
+const reportStall = (): void => stallWatchers.forEach((stalled) => stalled());
+
 /** Left alone, a promise that never settles would end the process with no word. */
 function orStalled<T>(work: Promise<T>): Promise<T> {
   return new Promise((resolve, reject) => {
     const stalled = (): void =>
       reject(new KubelatheError('program-failed', 'the program waits for a promise that never settles'));
-    process.once('beforeExit', stalled);
-    void work.then(resolve, reject).finally(() => process.off('beforeExit', stalled));
+    stallWatchers.add(stalled);
+    if (stallWatchers.size === 1) process.once('beforeExit', reportStall);
+    void work.then(resolve, reject).finally(() => {
+      stallWatchers.delete(stalled);
+      if (stallWatchers.size === 0) process.off('beforeExit', reportStall);
+    });
   });
 }

@@ -1,22 +1,28 @@
 import { KubelatheError } from '../objects/errors.js';
 import { LIMITS } from '../objects/limits.js';
 import { fieldAt, isFields } from '../objects/object.js';
+import { type Expression, expressionOf } from '../objects/reference.js';
 import { declare, type Declared, listItems } from './collection.js';
-import type { RunningProgram } from './evaluate.js';
+import type { Host } from './host.js';
+import { mergeTuning, type Tuning, tuningOf } from './options.js';
 import { hasToJson, toPlainData } from './plain-data.js';
-import { isStack, type ProgramContext } from './stack.js';
+import { isStack } from './stack.js';
 
-/** The objects in a program's default export, or in the `objects` of its stack. */
-export function exportedObjects(
-  program: RunningProgram,
-  exported: unknown,
-  context: ProgramContext,
-): Promise<Declared[]> {
-  const found: Declared[] = [];
+/** Objects, and the references among them that stand for further objects. */
+export interface Collected {
+  objects: Declared[];
+  later: { expression: Expression; tuning: Tuning; host: Host }[];
+}
 
-  async function visit(pending: unknown, depth: number): Promise<void> {
+/** The objects in a program's export, in what a `derive` returned, or in a `dependsOn`. */
+export async function collectObjects(host: Host, exported: unknown, inherited: Tuning = {}): Promise<Collected> {
+  const found: Collected = { objects: [], later: [] };
+
+  async function visit(pending: unknown, outer: Tuning, depth: number): Promise<void> {
     const value = await pending;
     if (value === false || value === null || value === undefined) return;
+    const expression = expressionOf(value);
+    if (expression) return void found.later.push({ expression, tuning: outer, host });
     if (depth > LIMITS.depth)
       throw new KubelatheError(
         'limit-exceeded',
@@ -24,25 +30,22 @@ export function exportedObjects(
       );
     if (isStack(value))
       throw new KubelatheError('invalid-object', 'stack() must be the default export itself, and not a part of it');
-    if (hasToJson(value)) return visit(value.toJSON(), depth + 1);
+    const tuning = mergeTuning(tuningOf(value), outer);
+    if (hasToJson(value)) return visit(value.toJSON(), tuning, depth + 1);
     const items = isFields(value) ? listItems(value) : value;
     if (Array.isArray(items)) {
       // A promise that rejects while an earlier one is awaited must not count as unhandled.
-      for (const item of await Promise.all(items)) await visit(item, depth + 1);
+      for (const item of await Promise.all(items)) await visit(item, tuning, depth + 1);
     } else if (isFields(value)) {
-      const origin = program.originOf(value);
+      const origin = host.originOf(value);
       const subject = [value.kind, fieldAt(value, 'metadata', 'name')]
         .filter((part) => typeof part === 'string')
         .join(' ');
-      found.push(declare(toPlainData(value, subject || 'an object', origin), origin));
-    } else found.push(declare(value, () => ({ file: program.file })));
+      const { data, hasReferences } = toPlainData(value, subject || 'an object', origin);
+      found.objects.push({ ...declare(data, origin), tuning, host, hasReferences });
+    } else declare(value, host.originOf({}));
   }
 
-  return program.run(async () => {
-    await visit(
-      typeof exported === 'function' ? (exported as (context: ProgramContext) => unknown)(context) : exported,
-      0,
-    );
-    return found;
-  });
+  await host.run(() => visit(exported, inherited, 0));
+  return found;
 }

@@ -1,11 +1,11 @@
 import { KubelatheError } from '../objects/errors.js';
 import { formatLocation } from '../objects/location.js';
-import { type Declared, distinct } from './collection.js';
+import { distinct } from './collection.js';
 import { RunningProgram } from './evaluate.js';
-import { exportedObjects } from './exports.js';
+import { IN_MEMORY } from './host.js';
 import { findInputs, type Input, readTextFile, readTextStream } from './inputs.js';
 import { readManifests } from './manifests.js';
-import { isStack, type ProgramContext, type Stack } from './stack.js';
+import { type Declaration, Program, programOf } from './program.js';
 
 export interface LoadOptions {
   /** What the input `-` reads. */
@@ -14,49 +14,32 @@ export interface LoadOptions {
   onNote?: ((message: string) => void) | undefined;
 }
 
-/** Loaded inputs. A program's name and namespace are known before its objects, because they go into its context. */
-export interface Program {
-  name: string | undefined;
-  namespace: string | undefined;
-  objects(context: ProgramContext): Promise<Declared[]>;
-}
-
-interface Part {
-  stack?: Stack;
-  objects(context: ProgramContext): Declared[] | Promise<Declared[]>;
-}
-
-/** Loads programs and manifests. This runs the programs' code, in this process and with its rights. */
+/** Loads programs and manifests as the command line does. This runs their code, in this process and with its rights. */
 export async function loadProgram(paths: readonly string[], options: LoadOptions = {}): Promise<Program> {
-  const parts: Part[] = [];
+  const parts: Program[] = [];
   for (const input of findInputs(paths))
     parts.push(await (input.type === 'program' ? loadCode(input.file) : loadManifests(input, options)));
-  const stacks = parts.flatMap((part) => part.stack ?? []);
-  if (stacks.length > 1) {
-    throw new KubelatheError('usage', `the inputs hold several stacks: ${stacks.map(({ name }) => name).join(', ')}`, {
+  const [named, ...others] = parts.filter(({ stack }) => stack);
+  if (others.length > 0) {
+    const names = [named, ...others].map((part) => part?.stack?.name).join(', ');
+    throw new KubelatheError('usage', `the inputs hold several stacks: ${names}`, {
       hint: 'Run the command once for each.',
     });
   }
-  return {
-    name: stacks[0]?.name,
-    namespace: stacks[0]?.namespace,
-    async objects(context) {
-      const lists: Declared[][] = [];
-      for (const part of parts) lists.push(await part.objects(context));
-      const objects = distinct(lists.flat());
-      if (objects.length > 0) return objects;
-      throw new KubelatheError(
-        'empty-program',
-        `there is no object in ${paths.map((path) => (path === '-' ? 'stdin' : path)).join(', ')}`,
-        {
-          hint: 'An empty input never empties a stack. To remove one, use `kubelathe down`.',
-        },
-      );
-    },
-  };
+  return new Program(named?.stack, async (context) => {
+    const declarations: Declaration[] = [];
+    for (const part of parts) declarations.push(await part.declare(context));
+    const { outputs, host } = (named && declarations[parts.indexOf(named)]) ?? { outputs: {}, host: IN_MEMORY };
+    return {
+      objects: distinct(declarations.flatMap(({ objects }) => objects)),
+      later: declarations.flatMap(({ later }) => later),
+      outputs,
+      host,
+    };
+  });
 }
 
-async function loadCode(file: string): Promise<Part> {
+async function loadCode(file: string): Promise<Program> {
   const { bundleProgram } = await import('./bundle.js');
   const program = new RunningProgram(file, await bundleProgram(file));
   const exported = await program.defaultExport();
@@ -66,8 +49,7 @@ async function loadCode(file: string): Promise<Part> {
       hint: 'End it with `export default [...]`, listing its objects.',
     });
   }
-  const stack = isStack(exported) ? exported : undefined;
-  return { stack, objects: (context) => exportedObjects(program, stack ? stack.objects : exported, context) };
+  return programOf(exported, program);
 }
 
 /** What CommonJS exports when it exports nothing. */
@@ -77,10 +59,12 @@ function isEmptyObject(value: unknown): boolean {
   );
 }
 
-async function loadManifests(input: Input, { stdin, onNote }: LoadOptions): Promise<Part> {
+async function loadManifests(input: Input, { stdin, onNote }: LoadOptions): Promise<Program> {
   const { file } = input;
   const text = input.type === 'stdin' ? await readTextStream(stdin ?? process.stdin, file) : readTextFile(file);
   const skip = (): void => onNote?.(`skipped ${formatLocation({ file })}: it is not a Kubernetes manifest`);
   const objects = readManifests(text, file, input.type === 'manifest' && input.found ? skip : undefined);
-  return { objects: () => objects };
+  return new Program(undefined, () =>
+    Promise.resolve({ objects: [...objects], later: [], outputs: {}, host: IN_MEMORY }),
+  );
 }

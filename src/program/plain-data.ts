@@ -2,13 +2,19 @@ import { KubelatheError, type SourceLocation } from '../objects/errors.js';
 import { formatPath, type PathStep } from '../objects/field-path.js';
 import { LIMITS } from '../objects/limits.js';
 import { type Fields, setField } from '../objects/object.js';
+import { expressionOf } from '../objects/reference.js';
 
 export function hasToJson(value: unknown): value is { toJSON(): unknown } {
   return typeof (value as { toJSON?: unknown } | null | undefined)?.toJSON === 'function';
 }
 
-/** Copies what a program built into JSON data. Whatever `JSON.stringify` would drop or mangle in silence is an error. */
-export function toPlainData(root: Fields, subject: string, origin: () => SourceLocation): Fields {
+/** Copies what a program built into JSON data and references. Whatever `JSON.stringify` would drop or mangle in silence is an error. */
+export function toPlainData(
+  root: Fields,
+  subject: string,
+  origin: () => SourceLocation,
+): { data: Fields; hasReferences: boolean } {
+  let hasReferences = false;
   const path: PathStep[] = [];
 
   function fail(problem: string, hint?: string): never {
@@ -20,6 +26,10 @@ export function toPlainData(root: Fields, subject: string, origin: () => SourceL
 
   function child(step: PathStep, value: unknown): unknown {
     if (typeof value === 'string') return value;
+    if (expressionOf(value)) {
+      hasReferences = true;
+      return value;
+    }
     path.push(step);
     const copied = copy(hasToJson(value) && !Buffer.isBuffer(value) ? value.toJSON() : value);
     path.pop();
@@ -51,5 +61,5 @@ export function toPlainData(root: Fields, subject: string, origin: () => SourceL
     return fields;
   }
 
-  return copy(root) as Fields;
+  return { data: copy(root) as Fields, hasReferences };
 }

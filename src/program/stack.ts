@@ -6,8 +6,10 @@ export interface ProgramContext<Config = Fields> {
   stack: string;
   /** The namespace of objects that name none. */
   namespace: string;
-  /** The values of `--config` and `--set`. */
+  /** The environment's config, with the values of `--config` and `--set` over it. */
   config: Config;
+  /** The name given with `--env`. */
+  env?: string;
 }
 
 /** Objects, in any nesting of arrays and promises. `false`, `null` and `undefined` are skipped. */
@@ -21,22 +23,39 @@ export type Objects =
   | null
   | undefined;
 
-export interface StackDefinition {
+/**
+ * A cluster: the name of a kubeconfig context, the URL of an API server, or a record of which every part must match.
+ * `uid` is that of the namespace kube-system, which unlike the others is the same on every machine.
+ */
+export type ClusterMatch = string | { context?: string; server?: string; uid?: string };
+
+export interface StackEnvironment<Config = Fields> {
+  namespace: string;
+  /** The cluster, or any of the clusters, on which it may be deployed. */
+  cluster: ClusterMatch | readonly ClusterMatch[];
+  config?: Config;
+}
+
+export interface StackDefinition<Config = Fields> {
   /** Identifies the stack within its namespace. `--stack` overrides it. */
   name: string;
   /** Holds the stack's state, and every object that names no namespace. `--namespace` overrides it. */
   namespace?: string;
-  objects: Objects | ((context: ProgramContext) => Objects);
+  /** With these, every command needs `--env`, and refuses any cluster but that environment's. */
+  environments?: Record<string, StackEnvironment<Config>>;
+  objects: Objects | ((context: ProgramContext<Config>) => Objects);
+  /** Values to keep with the stack, for `kubelathe output` and for other stacks. They may hold references. */
+  outputs?: Fields | ((context: ProgramContext<Config>) => Fields | Promise<Fields>);
 }
 
 /** A named program: what a file exports by default. */
-export interface Stack extends Readonly<StackDefinition> {}
+export interface Stack<Config = Fields> extends Readonly<StackDefinition<Config>> {}
 
 const STACK = Symbol.for('kubelathe.stack');
 
-/** Names a program, so that commands need no `--stack`. */
-export function stack(definition: StackDefinition): Stack {
-  return { ...definition, [STACK]: true } as Stack;
+/** Names a program, and gives it environments and outputs. */
+export function stack<Config = Fields>(definition: StackDefinition<Config>): Stack<Config> {
+  return { ...definition, [STACK]: true } as Stack<Config>;
 }
 
 export function isStack(value: unknown): value is Stack {

@@ -5,6 +5,7 @@ import { type Client, connect } from '../client/client.js';
 import { pinnedRelease } from '../objects/pinned-release.js';
 import type { SandboxInfo } from './files.js';
 import { findPrograms, launch, type LaunchOptions, stop } from './launch.js';
+import { setSimulations, type Simulation } from './node/simulations.js';
 
 export interface SandboxOptions extends LaunchOptions {
   /** With `false`, only etcd and the API server run: nothing gets a status unless the test writes it. */
@@ -16,6 +17,8 @@ export interface SandboxOptions extends LaunchOptions {
 export interface Sandbox extends SandboxInfo {
   /** A client with full rights. */
   client: Client;
+  /** Has the node act out trouble for pods that start from now on. Each call replaces the last. */
+  simulate(...simulations: Simulation[]): Promise<void>;
   /** Ends every process and deletes all data. That also happens by itself when this process ends, however it ends. */
   stop(): Promise<void>;
 }
@@ -33,6 +36,7 @@ export async function startSandbox(options: SandboxOptions = {}): Promise<Sandbo
   return {
     ...info,
     client,
+    simulate: (...simulations) => setSimulations(client, simulations),
     stop: () => {
       client.close();
       return stop(folder);

@@ -1,7 +1,8 @@
 import { readFileSync } from 'node:fs';
 import { KubelatheError } from '../objects/errors.js';
+import { splitApiVersion } from '../objects/identity.js';
 import { packageFile } from '../objects/installation.js';
-import type { Model, Module } from './model.js';
+import type { Model, Module, ResourceFacts } from './model.js';
 import { moduleAt, type Timeline } from './timeline.js';
 
 export interface Release {
@@ -50,6 +51,17 @@ export class Catalog {
       this.#timelines.get(path) ?? (JSON.parse(readFileSync(`${this.folder}/${path}.json`, 'utf8')) as Timeline);
     this.#timelines.set(path, timeline);
     return moduleAt(timeline, release);
+  }
+
+  /** How a built-in kind is served, in the newest release that has it. */
+  resource({ apiVersion, kind }: { apiVersion: string; kind: string }): ResourceFacts | undefined {
+    const { group, version } = splitApiVersion(apiVersion);
+    const path = `api/${group === 'internal.apiserver.k8s.io' ? 'apiserverinternal' : group.split('.')[0] || 'core'}/${version}`;
+    for (const release of this.index.modules.includes(path) ? this.releases.toReversed() : []) {
+      const definition = this.module(path, release)[kind];
+      if (definition?.apiVersion === apiVersion) return definition.resource;
+    }
+    return undefined;
   }
 
   model(release: string): Model {

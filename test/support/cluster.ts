@@ -2,9 +2,7 @@ import { randomBytes } from 'node:crypto';
 import { readFileSync } from 'node:fs';
 import { inject } from 'vitest';
 import { connect } from '../../src/client/client.js';
-import { down } from '../../src/engine/down.js';
-import { status } from '../../src/engine/status.js';
-import { plan, up } from '../../src/engine/up.js';
+import { down, history, output, outputs, plan, rollback, status, up } from '../../src/engine/index.js';
 import { CLI, kubectl, start } from './commands.js';
 import { fileWith } from './files.js';
 
@@ -21,7 +19,7 @@ export function kubeconfigLike(kubeconfig, { cluster = {}, user = undefined }) {
 }
 
 /**
- * A new namespace, and a stack in it to drive through the engine or the command line. `cluster` is `full`, `bare` or
+ * A new namespace, and a stack in it to drive through the engine or the command line. `cluster` is `full`, `old`, `bare` or
  * the path of a kubeconfig.
  */
 export async function newStack(cluster = 'full', { create = true } = {}) {
@@ -31,7 +29,6 @@ export async function newStack(cluster = 'full', { create = true } = {}) {
   if (create) await client.create({ apiVersion: 'v1', kind: 'Namespace', metadata: { name: namespace } });
   const events = [];
   const target = { client, stack: 'app', namespace, onEvent: (event) => events.push(event), timeout: 60_000 };
-  const declared = (objects) => objects.map((manifest) => ({ manifest, origin: () => ({ file: 'app.ts' }) }));
 
   /** Starts a command on the stack, with a program's path or with objects on stdin. */
   function begin(args, input?, { through = kubeconfig, env = {} } = {}) {
@@ -50,10 +47,14 @@ export async function newStack(cluster = 'full', { create = true } = {}) {
     cli: (args, input?, options?) => begin(args, input, options).done,
     kubectl: (args, input?) =>
       kubectl(kubeconfig, ['-n', namespace, ...args.split(' ')], input && JSON.stringify(input)),
-    plan: (objects, options = {}) => plan(declared(objects), { ...target, ...options }),
-    up: (objects, options = {}) => up(declared(objects), { ...target, ...options }),
+    plan: (objects, options = {}) => plan(objects, { ...target, ...options }),
+    up: (objects, options = {}) => up(objects, { ...target, ...options }),
     down: (options = {}) => down({ ...target, ...options }),
+    rollback: (options = {}) => rollback({ ...target, ...options }),
     status: () => status(target),
+    history: async () => (await history(target)).map(({ number, status: outcome }) => `${number} ${outcome}`),
+    outputs: () => outputs(target),
+    output: (name) => output(name, target),
     /** The live form of a manifest, if there is one. */
     read: (object) => client.find(object, object.metadata),
     /** Writes a status, as a controller would. */

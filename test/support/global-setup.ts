@@ -3,24 +3,26 @@ import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { findControlPlane } from '../../src/binaries/control-plane.js';
 import { startSandbox } from '../../src/sandbox/private.js';
-import { installKubectl, RELEASE } from './tools.js';
+import { installKubectl, OLD_RELEASE, RELEASE } from './tools.js';
 
-/** Two clusters serve all tests: a whole sandbox, and a bare API server on which tests write `status` themselves. */
+/** Three clusters serve all tests: a whole sandbox, an old one, and a bare API server on which tests write `status`. */
 export default async function setup({ provide }) {
   const programs = await findControlPlane({ kube: RELEASE, env: process.env, onProgress: console.error });
-  const [full, bare, kubectl] = await Promise.all([
+  const [full, bare, old, kubectl] = await Promise.all([
     startSandbox({ kube: RELEASE }),
     startSandbox({ kube: RELEASE, controllers: false }),
+    startSandbox({ kube: OLD_RELEASE }),
     installKubectl(),
   ]);
   const scratch = realpathSync(mkdtempSync(join(tmpdir(), 'kubelathe-test-')));
   provide('full', full.kubeconfig);
   provide('bare', bare.kubeconfig);
+  provide('old', old.kubeconfig);
   provide('kubectl', kubectl);
   provide('scratch', scratch);
   provide('programFolders', [programs.apiServer, programs.controllerManager, programs.etcd].map(dirname));
   return async () => {
-    await Promise.all([full.stop(), bare.stop()]);
+    await Promise.all([full.stop(), bare.stop(), old.stop()]);
     rmSync(scratch, { recursive: true, force: true });
   };
 }

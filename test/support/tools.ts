@@ -3,6 +3,7 @@ import { ensureInstalled } from '../../src/binaries/install.js';
 import { downloadKubernetes } from '../../src/binaries/official.js';
 
 export const RELEASE = '1.34';
+export const OLD_RELEASE = '1.24';
 
 const options = { env: process.env, onProgress: (message: string): void => console.error(message) };
 

@@ -1,18 +1,20 @@
 import { plan } from '../../engine/up.js';
 import { EXIT } from '../exit.js';
 import type { PlanFlags } from '../flags.js';
-import { resolveDeployment } from '../target.js';
+import { loadInputs } from '../inputs.js';
+import { stackOptions } from '../target.js';
 import { note, painterFor, printJson, writeLines } from '../terminal.js';
+import { formatMarkdown } from '../views/markdown.js';
 import { formatPlan } from '../views/plan.js';
 
 export async function run(inputs: string[], flags: PlanFlags): Promise<void> {
-  const { target, objects } = await resolveDeployment(inputs, flags);
-  const result = await plan(objects, {
-    ...target,
-    forceConflicts: flags.forceConflicts,
-    onEvent: (event) => event.type === 'warning' && note(`warning: ${event.message}`, 'yellow'),
-  });
-  if (flags.output === 'json') printJson(result);
-  else writeLines(process.stdout, formatPlan(result, painterFor(process.stdout), flags.verbose ?? false));
-  if (flags.exitCode && result.changes.length > 0) process.exitCode = EXIT.differences;
+  const program = await loadInputs(inputs);
+  const { adopt, forceConflicts, readOnly, output, verbose = false } = flags;
+  const result = await plan(program, { ...(await stackOptions(flags)), adopt, forceConflicts, readOnly });
+  if (output === 'json') printJson(result);
+  else if (output === 'markdown') writeLines(process.stdout, formatMarkdown(result, verbose));
+  else writeLines(process.stdout, formatPlan(result, painterFor(process.stdout), verbose));
+  const differs = result.changes.length > 0 || result.incomplete !== undefined;
+  if (differs && output === 'text') note(`To apply this plan and no other: up --expect ${result.digest}`, 'dim');
+  if (differs && flags.exitCode) process.exitCode = EXIT.differences;
 }

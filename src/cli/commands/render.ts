@@ -1,15 +1,19 @@
 import { writeYaml } from '../../objects/yaml/write.js';
+import { renderOffline } from '../../program/offline.js';
+import { describeReference, type Sources } from '../../program/resolve.js';
 import type { ProgramFlags } from '../flags.js';
-import { loadInputs, objectsOf } from '../inputs.js';
+import { contextOptions, loadInputs } from '../inputs.js';
 import { printJson } from '../terminal.js';
 
+const NO_CLUSTER: Sources = {
+  secrets: 'require',
+  live: (target, path) => Promise.resolve({ reason: `only the cluster knows ${describeReference(target, path)}` }),
+  output: ({ stack, name }) =>
+    Promise.resolve({ reason: `only the cluster knows the output ${name} of the stack ${stack}` }),
+};
+
 export async function run(inputs: string[], flags: ProgramFlags & { output: 'yaml' | 'json' }): Promise<void> {
-  const program = await loadInputs(inputs);
-  const context = {
-    stack: flags.stack ?? program.name ?? '',
-    namespace: flags.namespace ?? program.namespace ?? 'default',
-  };
-  const items = (await objectsOf(program, flags, context)).map(({ manifest }) => manifest);
-  if (flags.output === 'json') printJson({ apiVersion: 'v1', kind: 'List', items });
-  else process.stdout.write(writeYaml(items));
+  const { objects } = await renderOffline(await loadInputs(inputs), contextOptions(flags), NO_CLUSTER);
+  if (flags.output === 'json') printJson({ apiVersion: 'v1', kind: 'List', items: objects });
+  else process.stdout.write(writeYaml(objects));
 }

@@ -3,7 +3,7 @@ import { displayName } from '../../objects/identity.js';
 import { count } from '../../objects/text.js';
 import { EXIT } from '../exit.js';
 import type { PlanFlags } from '../flags.js';
-import { resolveDeployed } from '../target.js';
+import { deployedOptions } from '../target.js';
 import { alignColumns, painterFor, printJson, type Style, writeLines } from '../terminal.js';
 
 const STYLES: Record<ObjectStatus['health'], Style> = {
@@ -15,12 +15,12 @@ const STYLES: Record<ObjectStatus['health'], Style> = {
 };
 
 export async function run(inputs: string[], flags: PlanFlags): Promise<void> {
-  const result = await status(await resolveDeployed(inputs, flags));
+  const result = await status(await deployedOptions(inputs, flags));
   if (flags.exitCode && (result.drifted || !result.healthy)) process.exitCode = EXIT.differences;
   if (flags.output === 'json') return printJson(result);
 
   const paint = painterFor(process.stdout);
-  const { objects } = result;
+  const { objects, revision } = result;
   const rows = alignColumns(
     objects.map((object) => [
       object.health,
@@ -35,6 +35,9 @@ export async function run(inputs: string[], flags: PlanFlags): Promise<void> {
       `${paint(health, STYLES[health.trim() as ObjectStatus['health']])}  ${paint(name)}  ${paint(remark, 'yellow')}`.trimEnd(),
     ),
     '',
-    paint(`${ready} of ${count(objects.length, 'object')} ready, ${drifted || 'none'} drifted.`, 'bold'),
+    paint(
+      `${revision ? `Revision ${revision.number} (${revision.status}): ` : ''}${ready} of ${count(objects.length, 'object')} ready, ${drifted || 'none'} drifted.`,
+      'bold',
+    ),
   ]);
 }

@@ -17,23 +17,39 @@ const LONGEST_VALUE = 100;
 const MOST_LINES = 20;
 
 export function formatPlan(plan: Plan, paint: Paint, verbose: boolean): string[] {
-  if (plan.changes.length === 0)
-    return [`No changes${plan.unchanged > 0 ? `: ${count(plan.unchanged, 'object')} unchanged` : ''}.`];
-  const totals = Object.keys(ACTIONS).flatMap((action) => {
-    const total = plan.changes.filter((change) => change.action === action).length;
-    return total > 0 ? `${total} to ${action}` : [];
-  });
-  const reasons = plan.changes.flatMap(({ unverified }) => unverified ?? []);
+  const changes = plan.changes.flatMap((change) => formatChange(change, paint, verbose));
   return [
-    ...plan.changes.flatMap((change) => formatChange(change, paint, verbose)),
-    '',
-    ...[...new Set(reasons)].map((reason) => paint(`? The cluster could not check this in full: ${reason}.`, 'dim')),
-    ...plan.losses.map(({ message }) => paint(`! ${message}`, 'red')),
-    paint(`Plan: ${[...totals, ...(plan.unchanged > 0 ? [`${plan.unchanged} unchanged`] : [])].join(', ')}.`, 'bold'),
+    ...changes,
+    ...(changes.length > 0 ? [''] : []),
+    ...formatCaveats(plan, paint),
+    paint(formatTotals(plan), changes.length > 0 ? 'bold' : undefined),
   ];
 }
 
-function formatChange(change: Change, paint: Paint, verbose: boolean): string[] {
+export function formatTotals({ changes, unchanged }: Plan): string {
+  if (changes.length === 0) return `No changes${unchanged > 0 ? `: ${count(unchanged, 'object')} unchanged` : ''}.`;
+  const totals = Object.keys(ACTIONS).flatMap((action) => {
+    const total = changes.filter((change) => change.action === action).length;
+    return total > 0 ? `${total} to ${action}` : [];
+  });
+  return `Plan: ${[...totals, ...(unchanged > 0 ? [`${unchanged} unchanged`] : [])].join(', ')}.`;
+}
+
+/** What a plan could not find out, and what it would lose. */
+export function formatCaveats({ changes, unchecked, incomplete, losses }: Plan, paint: Paint): string[] {
+  const reasons = new Set(changes.flatMap(({ unverified }) => unverified ?? []));
+  const doubts = [
+    ...[...reasons].map((reason) => `The cluster could not check this in full: ${reason}.`),
+    ...unchecked.map((object) => `${displayName(object)} is presumed unchanged: ${object.reason}.`),
+    ...(incomplete ? [`More objects may follow, and deletions are planned only then: ${incomplete}.`] : []),
+  ];
+  return [
+    ...doubts.map((doubt) => paint(`? ${doubt}`, 'dim')),
+    ...losses.map(({ message }) => paint(`! ${message}`, 'red')),
+  ];
+}
+
+export function formatChange(change: Change, paint: Paint, verbose: boolean): string[] {
   const [sign, style] = ACTIONS[change.action];
   const remarks = [change.unverified && '?', change.note && `(${change.note})`].filter(Boolean).join(' ');
   const heading = `${paint(`${sign} ${change.action}`, style)} ${paint(displayName(change), 'bold')}${remarks && ` ${paint(remarks, 'dim')}`}`;

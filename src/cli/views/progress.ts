@@ -1,10 +1,13 @@
 import type { EngineEvent, Phase } from '../../engine/results.js';
 import { displayName } from '../../objects/identity.js';
-import { isInteractive, painterFor, type Style, writeLines } from '../terminal.js';
+import { isInteractive, type Paint, painterFor, type Style, writeLines } from '../terminal.js';
 
 const PHASES: Record<Phase, Style> = {
   created: 'green',
   updated: 'yellow',
+  replaced: 'magenta',
+  adopted: 'cyan',
+  released: 'cyan',
   waiting: 'dim',
   ready: 'green',
   deleting: 'dim',
@@ -15,6 +18,20 @@ const PHASES: Record<Phase, Style> = {
 const SPINNER = '⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏';
 const FRAME = 80;
 const MOST_PENDING = 10;
+
+/** For a command that changes nothing, and so has no progress to show. */
+export function showEvent(event: EngineEvent): void {
+  if (event.type !== 'planned' && event.type !== 'object')
+    writeLines(process.stderr, [formatRemark(event, painterFor(process.stderr))]);
+}
+
+function formatRemark(event: Exclude<EngineEvent, { type: 'planned' | 'object' }>, paint: Paint): string {
+  if (event.type === 'target')
+    return paint(`Stack ${event.stack} in namespace ${event.namespace} on ${event.context} (${event.server})`, 'bold');
+  return event.type === 'warning'
+    ? `${paint('warning:', 'yellow')} ${paint(event.message)}`
+    : paint(event.message, 'dim');
+}
 
 /** Shows a run on stderr. On a terminal, what is still awaited is redrawn in place; elsewhere, each event is a line. */
 export class Progress {
@@ -39,18 +56,15 @@ export class Progress {
         this.#pending.delete(name);
         this.#finished.push(`${paint(phase.padEnd(8), PHASES[phase])} ${paint(text)}`);
       }
-    } else
-      this.#finished.push(
-        event.type === 'warning'
-          ? `${paint('warning:', 'yellow')} ${paint(event.message)}`
-          : paint(event.message, 'dim'),
-      );
+    } else this.#finished.push(formatRemark(event, paint));
     this.#timer ??= setInterval(() => this.#draw(), FRAME).unref();
   }
 
   /** What has been changed so far, such as `2 created, 1 deleted`. */
   get summary(): string {
-    const changes = (['created', 'updated', 'deleted'] as const).filter((phase) => this.#totals.has(phase));
+    const changes = (['created', 'adopted', 'updated', 'replaced', 'released', 'deleted'] as const).filter((phase) =>
+      this.#totals.has(phase),
+    );
     return changes.map((phase) => `${this.#totals.get(phase)} ${phase}`).join(', ');
   }
 

@@ -1,10 +1,11 @@
-import { type FieldPath, formatPath } from '../../objects/field-path.js';
+import { type FieldPath, formatPath, overlaps } from '../../objects/field-path.js';
 import { canonicalJson } from '../../objects/json.js';
 import { fieldAt, type Fields, isFields, type UntypedObject } from '../../objects/object.js';
+import { quantityValue } from '../../objects/quantity.js';
 import { listKeys, type Owner, ownersOfField, ownersOfItem } from '../managed-fields.js';
 import { MEMBER_LABEL } from '../ownership.js';
 import type { FieldChange } from '../results.js';
-import { isSecret, LAST_APPLIED, MASK, redact, secretValuesOf } from '../secrets.js';
+import { isSecret, LAST_APPLIED, MASK, redact, type Redactor, secretValuesOf } from '../secrets.js';
 
 interface Difference {
   path: FieldPath;
@@ -13,23 +14,79 @@ interface Difference {
   owners: readonly Owner[];
 }
 
+/** What a diff must not show, beyond the contents of a Secret. */
+export interface Secrecy {
+  paths: readonly FieldPath[];
+  redactor: Redactor;
+}
+
 /** The fields in which two forms of an object differ, with secrets masked. `owners` are those of `before`. */
 export function diffObjects(
   before: UntypedObject | undefined,
   after: UntypedObject,
   owners: readonly Owner[],
+  secrecy: Secrecy,
 ): FieldChange[] {
+  return present(differencesOf(before, after, owners), before, after, secrecy);
+}
+
+/**
+ * What an apply would probably change, where the server cannot be asked: the wanted values that the object lacks, and
+ * the fields of `owned` that are no longer wanted.
+ */
+export function estimateDiff(
+  live: UntypedObject,
+  owned: Fields,
+  wanted: UntypedObject,
+  owners: readonly Owner[],
+  secrecy: Secrecy,
+): FieldChange[] {
+  const set = differencesOf(live, wanted, owners).filter(({ path, before, after }) => {
+    if (before === undefined) return !['null', 'false', '0', '""', '{}', '[]'].includes(canonicalJson(after));
+    const isQuantity = path.some((step) => typeof step === 'string' && QUANTITY_FIELDS.has(step));
+    return (
+      after !== undefined &&
+      !(isQuantity && quantityValue(before) !== undefined && quantityValue(before) === quantityValue(after))
+    );
+  });
+  const dropped = differencesOf({ ...owned, apiVersion: live.apiVersion, kind: live.kind }, wanted, owners).filter(
+    ({ after }) => after === undefined,
+  );
+  return present([...set, ...dropped], live, wanted, secrecy);
+}
+
+const QUANTITY_FIELDS = new Set(['resources', 'hard', 'limits', 'capacity', 'sizeLimit', 'overhead', 'target']);
+
+function differencesOf(
+  before: UntypedObject | undefined,
+  after: UntypedObject,
+  owners: readonly Owner[],
+): Difference[] {
   const differences: Difference[] = [];
   compare(differences, { path: [], before: before && comparable(before), after: comparable(after), owners });
-  const secrets = secretValuesOf(before, after);
+  return differences;
+}
+
+function present(
+  differences: readonly Difference[],
+  before: UntypedObject | undefined,
+  after: UntypedObject,
+  { paths, redactor }: Secrecy,
+): FieldChange[] {
   return differences
     .filter(({ path }) => before !== undefined || path[2] !== MEMBER_LABEL)
     .map((difference) => {
-      const hidden = isHidden(after, difference);
+      const hidden = isHidden(after, difference) || paths.some((path) => overlaps(path, difference.path));
       const show = (value: unknown): unknown => {
         if (hidden) return MASK;
         if (typeof value === 'bigint') return Number(value);
-        return typeof value === 'string' && difference.path[1] === 'annotations' ? redact(value, secrets) : value;
+        if (Array.isArray(value)) return value.map(show);
+        if (typeof value !== 'string') return value;
+        return redactor.field(
+          isSecret(after) && difference.path[1] === 'annotations'
+            ? redact(value, secretValuesOf(before, after))
+            : value,
+        );
       };
       const manager = difference.owners.some(({ ours }) => ours) ? undefined : difference.owners[0]?.manager;
       return {

@@ -3,12 +3,14 @@
 import { hasStatus } from '../../client/api-error.js';
 import type { Resource } from '../../client/discovery.js';
 import { groupBy } from '../../objects/collections.js';
+import { definedKind, isDefinition } from '../../objects/definition.js';
 import { displayName, groupKindOf, groupOf, identityOf } from '../../objects/identity.js';
-import { fieldAt } from '../../objects/object.js';
+import { fieldAt, type UntypedObject } from '../../objects/object.js';
 import { stringsAt } from '../../objects/pod-spec.js';
 import { type LiveObject, referenceTo } from '../live.js';
-import { definedKind, isDefinition } from '../members.js';
+
 import type { Loss } from '../results.js';
+import { isSecret } from '../secrets.js';
 import type { Session } from '../session.js';
 import { RECORD_LABEL } from '../state/records.js';
 
@@ -59,6 +61,22 @@ export async function findFallout(session: Session, deleted: readonly LiveObject
     ({ object, cause }) => STORAGE.includes(groupKind(object)) || (object !== cause && !isExpendable(session, object)),
   );
   return { casualties, losses: [...lost.map(describeLoss), ...blindSpots] };
+}
+
+/** The claims that a StatefulSet deletes when it shrinks. */
+export function scaleDownLosses(live: LiveObject, after: UntypedObject): Loss[] {
+  const [from, to] = [live, after].map((object) => Number(fieldAt(object, 'spec', 'replicas'))) as [number, number];
+  const templates = stringsAt(live, ['spec', 'volumeClaimTemplates', 'metadata', 'name']);
+  if (
+    fieldAt(after, 'spec', 'persistentVolumeClaimRetentionPolicy', 'whenScaled') !== 'Delete' ||
+    templates.length === 0 ||
+    !(to < from)
+  )
+    return [];
+  const cause = referenceTo(live);
+  return [
+    { cause, message: `scaling ${displayName(cause)} from ${from} to ${to} deletes the claims of the pods that go` },
+  ];
 }
 
 function contentsOf(parent: LiveObject, objects: readonly LiveObject[]): LiveObject[] {
@@ -151,10 +169,11 @@ async function survey(
 }
 
 async function listMetadata(
-  { client, limit }: Session,
+  { client, limit, readOnly }: Session,
   resource: Resource,
   namespace: string | undefined,
 ): Promise<LiveObject[] | undefined> {
+  if (readOnly && isSecret(resource)) return undefined;
   const pages: LiveObject[][] = [];
   try {
     await limit(async () => {

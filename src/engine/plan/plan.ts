@@ -1,24 +1,39 @@
 import { isKubelatheError, type KubelatheError } from '../../objects/errors.js';
-import { identityOf, keyOf } from '../../objects/identity.js';
-import { isFields } from '../../objects/object.js';
-import type { Declared } from '../../program/collection.js';
+import { displayName } from '../../objects/identity.js';
+import type { Fields } from '../../objects/object.js';
+import { distinct } from '../../program/collection.js';
+import type { Declaration } from '../../program/program.js';
+import type { Resolved, Sources, Unknown } from '../../program/resolve.js';
+import { combineErrors } from '../errors.js';
 import type { Graph } from '../graph.js';
-import type { LiveObject } from '../live.js';
-import { isDefinition, type Member, prepareMembers } from '../members.js';
-import { observe } from '../observe.js';
+import { referenceTo } from '../live.js';
 import { creationOrder } from '../order.js';
-import { mayUpdate, notOurs } from '../ownership.js';
+import { type Placed, placeObjects } from '../placement.js';
 import type { Plan } from '../results.js';
 import type { Session } from '../session.js';
-import { Store } from '../state/store.js';
+import type { Entry } from '../state/inventory.js';
+import type { Store } from '../state/store.js';
+import { beingDeleted } from './decide.js';
+import { planDigest } from './digest.js';
 import { homeKey, readHome } from './home.js';
-import { planRemovals, type Removals } from './removals.js';
-import { beingDeleted, entryFor, planCreate, planUpdate, type Step, type StepContext } from './step.js';
-import { combineErrors, summarize } from './summary.js';
+import { Planner, type PlanOptions } from './planner.js';
+import { deletedBy, judgeFallout, planRemovals, type Removal, type Removals } from './removals.js';
+import { Scene } from './scene.js';
+import type { Step } from './step.js';
 
-export interface PlanOptions {
-  /** Take fields that another manager holds. Hand edits are undone without this. */
-  forceConflicts?: boolean | undefined;
+/** What a stack is to become. */
+export interface Goal {
+  declaration: Declaration;
+  /** Picks entries that stay as they are, though the declaration lacks them. */
+  keeps?: (entry: Entry) => boolean;
+  /** Picks entries that leave the stack without being deleted. */
+  releases?: (entry: Entry) => boolean;
+  /** The revision that it returns to, or `nothing` if it only clears up and is no revision. */
+  restores?: number | 'nothing';
+}
+
+export interface ScheduleOptions extends PlanOptions {
+  secrets: Sources['secrets'];
   /** In a large first deploy, dry-run only one new object of each shape. */
   sampleCreations?: boolean | undefined;
 }
@@ -28,144 +43,110 @@ export interface Schedule extends Removals {
   store: Store;
   steps: Map<string, Step>;
   order: Graph;
+  /** The removals that must come before a step, by the step's key. */
+  blockers: Map<string, Removal[]>;
+  /** Why there may be further objects. */
+  pending: Unknown[];
+  outputs: Resolved<Fields>;
   plan: Plan;
 }
 
-/** Up to this many creations are always dry-run one by one. */
-const ALWAYS_REHEARSED = 200;
+/** The errors of one object that do not stop the others from being judged. */
+const REFUSALS = new Set(['rejected', 'field-conflict', 'protected', 'missing-secret', 'unresolved']);
 
 /** Works out what `up` would do. It writes nothing, and throws whatever would stop `up` before its first change. */
 export async function makeSchedule(
   session: Session,
-  objects: readonly Declared[],
-  options: PlanOptions,
+  goal: Goal,
+  opening: Store | Promise<Store>,
+  options: ScheduleOptions,
 ): Promise<Schedule> {
-  const [store, members] = await Promise.all([Store.open(session), wantedMembers(session, objects)]);
+  const { declaration } = goal;
+  const [store, objects] = await Promise.all([opening, wantedObjects(session, declaration)]);
   const { entries } = store.inventory;
-  const wanted = new Set(members.map(({ key }) => key));
-  const departing = [...entries]
-    .filter(([key]) => !wanted.has(key) && key !== homeKey(session))
-    .map(([, entry]) => entry);
-  const observation = await observe(session, [
-    ...members.map(({ key, identity, manifest }) => ({
-      identity,
-      apiVersion: manifest.apiVersion,
-      recorded: entries.has(key),
-    })),
-    ...departing.map((entry) => ({ ...entry, recorded: true })),
-  ]);
+  const scene = new Scene(session, store, options, options.sampleCreations ?? false);
+  await scene.add(objects, entries.values());
+  const planner = new Planner(session, scene, options.secrets);
+  const pending = await planner.expand(declaration.later);
+  const steps = await planSteps(planner, [...scene.placed.values()]);
+  const outputs = await planner.resolveOutputs(declaration.outputs, declaration.host);
+  const order = creationOrder([...steps.values()].map(({ member }) => member));
 
-  const foreign = members
-    .flatMap(({ key }) => observation.objects.get(key) ?? [])
-    .filter((live) => !mayUpdate(session, live, entries.get(keyOf(identityOf(live)))));
-  if (foreign.length > 0) throw notOurs(session, foreign);
-
-  const order = creationOrder(members);
-  const [steps, removals] = await Promise.all([
-    planSteps(session, store, members, observation.objects, order, options),
-    planRemovals(session, departing, wanted, observation),
-  ]);
-  const changes = steps.flatMap(({ change }) => change ?? []);
-  const plan = summarize(
-    session,
-    [...changes, ...removals.removals.map(({ change }) => change)],
-    steps.length - changes.length,
-    removals.losses,
+  const stays = (key: string, entry: Entry): boolean =>
+    pending.length > 0 || steps.has(key) || key === homeKey(session) || goal.keeps?.(entry) === true;
+  const departing = [...entries].filter(([key, entry]) => !stays(key, entry)).map(([, entry]) => entry);
+  const removals = planRemovals(session, departing, steps.keys(), scene.observation, goal.releases);
+  const blockers = findBlockers(scene, steps, removals.removals);
+  const replaced = [...steps.values()].flatMap(({ method, live }) =>
+    method === 'replace' && live && !live.metadata.deletionTimestamp ? live : [],
   );
-  return { ...removals, store, order, plan, steps: new Map(steps.map((step) => [step.member.key, step])) };
+  const fallout = await judgeFallout(
+    session,
+    [...deletedBy(removals.removals), ...replaced],
+    entries,
+    (key) => steps.has(key) && steps.get(key)?.member.tuning.role !== 'patch',
+  );
+
+  const changes = [...steps.values()].flatMap(({ change }) => change ?? []);
+  const departures = [...removals.removals.map(({ change }) => change), ...removals.presumed];
+  const plan: Plan = {
+    stack: session.stack,
+    namespace: session.namespace,
+    digest: planDigest(session, steps.values(), scene.observation.unread, departures),
+    changes: [...changes, ...departures],
+    unchanged: steps.size - changes.length,
+    losses: [...[...steps.values()].flatMap(({ losses }) => losses ?? []), ...fallout.losses],
+    unchecked: [...steps.values()].flatMap(({ member, unchecked }) =>
+      unchecked ? { ...referenceTo(member.manifest), reason: unchecked } : [],
+    ),
+    ...(pending[0] && { incomplete: pending[0].reason }),
+  };
+  return { ...removals, store, steps, order, blockers, pending, outputs, plan };
 }
 
 /** The program's objects, and the stack's own namespace if nothing else would create it. */
-async function wantedMembers(session: Session, objects: readonly Declared[]): Promise<Member[]> {
-  const [home, members] = await Promise.all([readHome(session), prepareMembers(session, objects)]);
+async function wantedObjects(session: Session, { objects }: Declaration): Promise<Placed[]> {
+  const [home, placed] = await Promise.all([readHome(session), placeObjects(session, objects, [])]);
   if (typeof home !== 'string' && home.metadata.deletionTimestamp) throw beingDeleted(home);
-  if (home !== 'absent' || members.some(({ key }) => key === homeKey(session))) return members;
+  if (home !== 'absent' || placed.some(({ key }) => key === homeKey(session))) return distinct(placed);
   const manifest = { apiVersion: 'v1', kind: 'Namespace', metadata: { name: session.namespace } };
-  return [...(await prepareMembers(session, [{ manifest, origin: () => ({ file: '--namespace' }) }])), ...members];
+  return distinct([
+    ...(await placeObjects(session, [{ manifest, origin: () => ({ file: '--namespace' }) }], [])),
+    ...placed,
+  ]);
 }
 
-async function planSteps(
-  session: Session,
-  store: Store,
-  members: readonly Member[],
-  existing: ReadonlyMap<string, LiveObject>,
-  order: Graph,
-  options: PlanOptions,
-): Promise<Step[]> {
-  const { entries } = store.inventory;
-  const unsettled = new Map(
-    members
-      .filter((member) => !isSettled(member, existing.get(member.key), store))
-      .map((member) => [member.key, member]),
-  );
-  const creations = members.filter(({ key }) => !existing.has(key));
-  const rehearsed = new Set(
-    options.sampleCreations && creations.length > ALWAYS_REHEARSED ? oneOfEachShape(creations) : creations,
-  );
-  const context: StepContext = {
-    session,
-    key: store.key,
-    forceConflicts: options.forceConflicts ?? false,
-    rehearses: (member) => rehearsed.has(member),
-    awaited(member) {
-      const direct = (order.get(member.key) ?? []).flatMap(({ to }) => unsettled.get(to) ?? []);
-      const indirect = (order.get(member.key) ?? []).some(
-        ({ to }) => to.startsWith('#') && order.get(to)?.some((edge) => unsettled.has(edge.to)),
-      );
-      return {
-        namespace: direct.some(({ key, identity }) => identity.kind === 'Namespace' && !existing.has(key)),
-        definition: direct.some(({ manifest }) => isDefinition(manifest)),
-        other: direct.length > 0 || indirect,
-      };
-    },
-  };
-
-  const refusals: KubelatheError[] = [];
-  const steps = await Promise.all(
-    members.map(async (member): Promise<Step> => {
-      const live = existing.get(member.key);
-      try {
-        if (unsettled.has(member.key))
-          return await session.limit(() =>
-            live ? planUpdate(context, member, live) : planCreate(context, member, entries.get(member.key)),
-          );
-      } catch (error) {
-        if (!isKubelatheError(error) || (error.code !== 'rejected' && error.code !== 'field-conflict')) throw error;
-        refusals[members.indexOf(member)] = error;
-      }
-      return { member, live, write: false, settled: true };
-    }),
-  );
-  const [first, ...more] = refusals.filter(Boolean);
+async function planSteps(planner: Planner, objects: readonly Placed[]): Promise<Map<string, Step>> {
+  const steps = new Map<string, Step>();
+  const refusals = new Map<string, KubelatheError>();
+  for (const result of await Promise.allSettled(objects.map((placed) => planner.stepOf(placed)))) {
+    if (result.status === 'fulfilled') steps.set(result.value.member.key, result.value);
+    else if (isKubelatheError(result.reason) && REFUSALS.has(result.reason.code))
+      refusals.set(result.reason.message, result.reason);
+    else throw result.reason;
+  }
+  const [first, ...more] = refusals.values();
   if (first) throw combineErrors([first, ...more]);
   return steps;
 }
 
-/** If neither the program nor our live fields have changed since the last apply, the server need not be asked. */
-function isSettled(member: Member, live: LiveObject | undefined, { inventory, key }: Store): boolean {
-  const recorded = inventory.entries.get(member.key);
-  if (!live || live.metadata.deletionTimestamp || recorded?.uid !== live.metadata.uid) return false;
-  const current = entryFor(member, live, key);
-  return current.wanted === recorded.wanted && current.live === recorded.live;
-}
-
-function oneOfEachShape(members: readonly Member[]): Member[] {
-  return [
-    ...new Map(
-      members.map((member) => [
-        `${member.identity.namespace}/${member.manifest.kind}/${shapeOf(member.manifest)}`,
-        member,
-      ]),
-    ).values(),
-  ];
-}
-
-/** The fields of a value and their types, without their contents. */
-function shapeOf(value: unknown): string {
-  if (Array.isArray(value)) return `[${value.map(shapeOf).join()}]`;
-  return isFields(value)
-    ? `{${Object.entries(value)
-        .map(([name, field]) => `${name}:${shapeOf(field)}`)
-        .join()}}`
-    : typeof value;
+/** Also says in each such removal's change why it comes first. */
+function findBlockers(
+  scene: Scene,
+  steps: ReadonlyMap<string, Step>,
+  removals: readonly Removal[],
+): Map<string, Removal[]> {
+  const deletions = new Map(
+    removals.filter(({ method }) => method === 'delete').map((removal) => [removal.key, removal]),
+  );
+  const blockers = new Map<string, Removal[]>();
+  for (const [key, { member, change }] of steps) {
+    for (const [holder, claim] of change ? scene.blockersOf(member) : []) {
+      const removal = deletions.get(holder);
+      if (!removal) continue;
+      removal.change.note = `first, since ${displayName(member.identity)} needs ${claim}`;
+      blockers.set(key, [...(blockers.get(key) ?? []), removal]);
+    }
+  }
+  return blockers;
 }

@@ -1,17 +1,20 @@
 import { KubelatheError } from '../../objects/errors.js';
 import { displayName, identityOf, keyOf } from '../../objects/identity.js';
-import { type LiveObject, referenceTo } from '../live.js';
+import { type LiveObject, referenceFor, referenceTo } from '../live.js';
 import type { Observation } from '../observe.js';
 import { isMember } from '../ownership.js';
-import type { Change, Loss } from '../results.js';
+import type { Change } from '../results.js';
 import type { Session } from '../session.js';
 import type { Entry } from '../state/inventory.js';
-import { type Casualty, findFallout } from './fallout.js';
+import { type Fallout, findFallout } from './fallout.js';
+import { READ_ONLY } from './rehearse.js';
 
 export interface Removal {
   key: string;
   entry: Entry;
   live: LiveObject;
+  /** `release` leaves the object without the stack's label. `withdraw` undoes a patch. */
+  method: 'delete' | 'release' | 'withdraw';
   change: Change;
 }
 
@@ -20,48 +23,89 @@ export interface Removals {
   removals: Removal[];
   /** The keys of entries whose object is gone or is no longer ours. Only the entry goes. */
   forgotten: string[];
-  casualties: Casualty[];
-  losses: Loss[];
+  /** The likely fate of those that a read-only session may not look at. */
+  presumed: Change[];
 }
 
-/** `wanted` holds the keys of the members that stay. */
-export async function planRemovals(
+/** `wanted` holds the keys of the members that stay. `releases` picks further entries to treat as retained. */
+export function planRemovals(
   session: Session,
   departing: readonly Entry[],
-  wanted: ReadonlySet<string>,
-  { objects, unreachable }: Observation,
-): Promise<Removals> {
+  wanted: Iterable<string>,
+  observation: Observation,
+  releases?: (entry: Entry) => boolean,
+): Removals {
+  const { objects, unreachable, unread } = observation;
   const wantedUids = new Set([...wanted].map((key) => objects.get(key)?.metadata.uid));
-  const removals: Removal[] = [];
-  const forgotten: string[] = [];
+  const result: Removals = { removals: [], forgotten: [], presumed: [] };
   for (const entry of departing) {
     const key = keyOf(entry.identity);
     const live = objects.get(key);
+    const method = entry.role === 'patch' ? 'withdraw' : entry.retain || releases?.(entry) ? 'release' : 'delete';
+    const change: Change = {
+      action: method === 'delete' ? 'delete' : 'release',
+      ...(live ? referenceTo(live) : referenceFor(entry.apiVersion, entry.identity)),
+      fields: [],
+      ...(method !== 'delete' && {
+        note: method === 'withdraw' ? 'the patch is withdrawn' : 'it stays in the cluster',
+      }),
+    };
     const warn = (problem: string): void =>
       session.emit({ type: 'warning', message: `${displayName(entry.identity)} is not deleted: ${problem}` });
     if (unreachable.has(key)) warn('its API group does not answer');
-    else if (!live || wantedUids.has(live.metadata.uid)) forgotten.push(key);
-    else if (isMember(session, live, entry))
-      removals.push({ key, entry, live, change: { action: 'delete', ...referenceTo(live), fields: [] } });
+    else if (unread.has(key)) result.presumed.push({ ...change, unverified: READ_ONLY });
+    else if (!live || wantedUids.has(live.metadata.uid)) result.forgotten.push(key);
+    else if (method === 'withdraw' || isMember(session, live, entry))
+      result.removals.push({ key, entry, live, method, change });
     else {
-      if (entry.uid) warn('it is no longer part of this stack');
-      forgotten.push(key);
+      if (entry.uid && method === 'delete') warn('it is no longer part of this stack');
+      result.forgotten.push(key);
     }
   }
 
-  const fallout = await findFallout(
-    session,
-    removals.map(({ live }) => live),
+  const doomed = new Set(
+    [...result.removals.map(({ change }) => change), ...result.presumed]
+      .filter(({ action }) => action === 'delete')
+      .map((change) => displayName(change)),
   );
-  const needed = fallout.casualties.filter(({ object }) => wanted.has(keyOf(identityOf(object))));
-  if (needed.length > 0) {
-    throw new KubelatheError('data-loss', 'a deletion would take along objects that the program still has', {
-      details: needed.map(
+  const guarded = departing.filter(({ protect, identity }) => protect && doomed.has(displayName(identity)));
+  if (guarded.length > 0)
+    throw protectedError(guarded.map(({ identity }) => `${displayName(identity)} would be deleted`));
+  return result;
+}
+
+export function deletedBy(removals: readonly Removal[]): LiveObject[] {
+  return removals.filter(({ method }) => method === 'delete').map(({ live }) => live);
+}
+
+/** What deletions take along. It throws if that includes anything that no consent can cover. */
+export async function judgeFallout(
+  session: Session,
+  deleted: readonly LiveObject[],
+  entries: ReadonlyMap<string, Entry>,
+  isWanted: (key: string) => boolean,
+): Promise<Fallout> {
+  const fallout = await findFallout(session, deleted);
+  const taken = (matters: (key: string) => boolean | undefined): string[] =>
+    fallout.casualties
+      .filter(({ object }) => matters(keyOf(identityOf(object))))
+      .map(
         ({ object, cause }) =>
           `deleting ${displayName(referenceTo(cause))} also deletes ${displayName(referenceTo(object))}`,
-      ),
-      hint: 'Put it back in the program, or remove those too.',
-    });
-  }
-  return { removals, forgotten, ...fallout };
+      );
+  const guarded = taken((key) => entries.get(key)?.protect ?? entries.get(key)?.retain);
+  if (guarded.length > 0) throw protectedError(guarded);
+  const needed = taken(isWanted);
+  if (needed.length === 0) return fallout;
+  throw new KubelatheError('data-loss', 'a deletion would take along objects that the program still has', {
+    details: needed,
+    hint: 'Put it back in the program, or remove those too.',
+  });
+}
+
+function protectedError(details: string[]): KubelatheError {
+  return new KubelatheError('protected', 'this would delete objects that have the option protect or retain', {
+    details,
+    hint: 'To let one go, first deploy it without that option.',
+  });
 }

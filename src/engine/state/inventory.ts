@@ -1,7 +1,9 @@
 /** The stored form of a stack's state. docs/state.md describes it; what was once written must always be read. */
 
-import { gunzipSync, gzipSync } from 'node:zlib';
+import type { FieldPath } from '../../objects/field-path.js';
 import { groupOf, type Identity, keyOf } from '../../objects/identity.js';
+import { canonicalJson } from '../../objects/json.js';
+import type { Revision } from '../results.js';
 
 export const FORMAT = 1;
 
@@ -15,11 +17,32 @@ export interface Entry {
   wanted?: string;
   /** The digest of the live fields that this made ours. */
   live?: string;
+  /** As `wanted`, but with no secret in it and no value of another member, so a reader can work it out too. */
+  shape?: string;
+  protect?: true;
+  retain?: true;
+  role?: 'patch' | 'task';
+  /** Set for a Job that the cluster deletes once it has ended. */
+  expires?: true;
+  /** The versions of a task that have succeeded. */
+  done?: string[];
+  /** The fields that `live` leaves out, because they are somebody else's to change. */
+  ignore?: FieldPath[];
+  /** The fields that hold secrets. */
+  secret?: FieldPath[];
+  /** The keys of the members that it refers to or depends on. */
+  after?: string[];
 }
+
+/** The value of a secret output is in the vault. */
+export type StoredOutput = { value: unknown } | { secret: true };
 
 export interface Inventory {
   /** By the key of each identity. */
   entries: Map<string, Entry>;
+  /** The oldest first. */
+  revisions: Revision[];
+  outputs: Record<string, StoredOutput>;
 }
 
 type Row = [
@@ -30,37 +53,35 @@ type Row = [
   uid: string,
   wanted: string,
   live: string,
+  more?: Partial<Entry>,
 ];
 
 export function emptyInventory(): Inventory {
-  return { entries: new Map() };
+  return { entries: new Map(), revisions: [], outputs: {} };
+}
+
+/** Entries, revisions and outputs are replaced and never changed, so copies share them. */
+export function copyInventory(inventory: Inventory): Inventory {
+  return { ...inventory, entries: new Map(inventory.entries) };
 }
 
 /** Equal inventories give equal text. */
-export function inventoryText({ entries }: Inventory): string {
-  const objects = [...entries]
+export function inventoryText({ entries, revisions, outputs }: Inventory): string {
+  const rows = [...entries]
     .toSorted(([a], [b]) => (a < b ? -1 : 1))
-    .map(([, { identity, apiVersion, uid = '', wanted = '', live = '' }]): Row => [
-      apiVersion,
-      identity.kind,
-      identity.namespace,
-      identity.name,
-      uid,
-      wanted,
-      live,
-    ]);
-  return JSON.stringify({ objects });
+    .map(([, { identity, apiVersion, uid = '', wanted = '', live = '', ...more }]) => {
+      const row = JSON.stringify([apiVersion, identity.kind, identity.namespace, identity.name, uid, wanted, live]);
+      const rest = canonicalJson(more);
+      return rest === '{}' ? row : `${row.slice(0, -1)},${rest}]`;
+    });
+  return `{"objects":[${rows.join()}],"revisions":${canonicalJson(revisions)},"outputs":${canonicalJson(outputs)}}`;
 }
 
-export function encodeInventory(inventory: Inventory): Buffer {
-  return gzipSync(inventoryText(inventory));
-}
-
-export function decodeInventory(bytes: Buffer): Inventory {
-  const { objects } = JSON.parse(gunzipSync(bytes).toString()) as { objects: Row[] };
-  const entries = objects.map(([apiVersion, kind, namespace, name, uid, wanted, live]): Entry => {
+export function parseInventory(text: string): Inventory {
+  const { objects, revisions = [], outputs = {} } = JSON.parse(text) as { objects: Row[] } & Partial<Inventory>;
+  const entries = objects.map(([apiVersion, kind, namespace, name, uid, wanted, live, more]): Entry => {
     const identity = { group: groupOf({ apiVersion, kind }), kind, namespace, name };
-    return { identity, apiVersion, ...(uid && { uid }), ...(wanted && { wanted }), ...(live && { live }) };
+    return { identity, apiVersion, ...(uid && { uid }), ...(wanted && { wanted }), ...(live && { live }), ...more };
   });
-  return { entries: new Map(entries.map((entry) => [keyOf(entry.identity), entry])) };
+  return { entries: new Map(entries.map((entry) => [keyOf(entry.identity), entry])), revisions, outputs };
 }

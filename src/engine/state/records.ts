@@ -12,6 +12,15 @@ export const RECORD_LABEL = 'kubelathe/state-of';
 /** No stored object has this version, so an apply that carries it can create and can never update. */
 export const CREATE_ONLY = { resourceVersion: '1' };
 
+/** Leaves a record room for its metadata within the limit of 1 MiB. */
+export const PART_BYTES = 700 * 1024;
+
+export function splitBytes(bytes: Buffer): Buffer[] {
+  return Array.from({ length: Math.ceil(bytes.length / PART_BYTES) }, (_, index) =>
+    bytes.subarray(index * PART_BYTES, (index + 1) * PART_BYTES),
+  );
+}
+
 /** Whether a name is one that kubelathe keeps for the records of stacks. */
 export function isRecordName({ apiVersion, kind, metadata }: KubeObject): boolean {
   const holdsState = ['v1/ConfigMap', 'v1/Secret', 'coordination.k8s.io/v1/Lease'].includes(`${apiVersion}/${kind}`);

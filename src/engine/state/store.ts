@@ -1,51 +1,40 @@
-import { createHash, randomBytes } from 'node:crypto';
+import { createHash } from 'node:crypto';
+import { gunzipSync, gzipSync } from 'node:zlib';
+import type { Client } from '../../client/client.js';
 import type { Live } from '../../client/live.js';
 import { ConfigMap, Secret } from '../../generated/api/core/v1.js';
 import { KubelatheError, messageOf } from '../../objects/errors.js';
 import { groupKindOf } from '../../objects/identity.js';
 import { packageVersion } from '../../objects/installation.js';
 import { FIELD_MANAGER, type Session } from '../session.js';
-import {
-  decodeInventory,
-  emptyInventory,
-  encodeInventory,
-  FORMAT,
-  type Inventory,
-  inventoryText,
-} from './inventory.js';
-import { isRecordName, RECORD_LABEL, recordMetadata, swapRecord } from './records.js';
+import { copyInventory, emptyInventory, FORMAT, type Inventory, inventoryText, parseInventory } from './inventory.js';
+import { isRecordName, PART_BYTES, RECORD_LABEL, recordMetadata, splitBytes, swapRecord } from './records.js';
+import { revisionIn } from './snapshots.js';
+import { describeAbsence } from './stacks.js';
+import { Vault } from './vault.js';
 
-const ID_LABEL = 'applyset.kubernetes.io/id';
-/** Leaves the parent room for its annotations within the 1 MiB of a ConfigMap. */
-const PART_BYTES = 700 * 1024;
+export const ID_LABEL = 'applyset.kubernetes.io/id';
 
 /** A stack's state in the cluster: an ApplySet parent that holds the inventory, or names the parts that do. */
 export class Store {
-  /** The key for digests of secret content. A new stack's is fresh, and is stored with its first write. */
-  readonly key: Buffer;
+  readonly vault: Vault;
   readonly #session: Session;
   #parent: Live<ConfigMap> | undefined;
-  #keyIsStored: boolean;
   #inventory: Inventory;
+  #text: string | undefined;
 
-  private constructor(
-    session: Session,
-    parent: Live<ConfigMap> | undefined,
-    inventory: Inventory,
-    key: string | undefined,
-  ) {
+  private constructor(session: Session, parent: Live<ConfigMap> | undefined, inventory: Inventory, vault: Vault) {
     this.#session = session;
     this.#parent = parent;
     this.#inventory = inventory;
-    this.#keyIsStored = key !== undefined;
-    this.key = key === undefined ? randomBytes(32) : Buffer.from(key, 'base64');
+    this.vault = vault;
   }
 
   static async open(session: Session): Promise<Store> {
     const { client } = session;
     const [parent, secret] = await Promise.all([
       client.find(ConfigMap, recordMetadata(session)),
-      client.find(Secret, recordMetadata(session)),
+      session.readOnly ? undefined : client.find(Secret, recordMetadata(session)),
     ]);
     for (const record of [parent, secret]) {
       if (record && record.metadata.labels?.[RECORD_LABEL] !== session.stack) {
@@ -59,18 +48,20 @@ export class Store {
     return new Store(
       session,
       parent,
-      parent ? await readInventory(session, parent) : emptyInventory(),
-      secret?.data?.key,
+      parent ? await readInventory(client, parent) : emptyInventory(),
+      new Vault(session, secret),
     );
+  }
+
+  /** As `open`, for a stack that must exist. */
+  static async require(session: Session): Promise<Store> {
+    const store = await Store.open(session);
+    if (!store.exists) throw new KubelatheError('no-such-stack', await describeAbsence(session));
+    return store;
   }
 
   get exists(): boolean {
     return this.#parent !== undefined;
-  }
-
-  /** Whether an interrupted run left a record behind, though there is no inventory. */
-  get hasRemains(): boolean {
-    return this.#keyIsStored;
   }
 
   get inventory(): Inventory {
@@ -78,7 +69,7 @@ export class Store {
   }
 
   holds(inventory: Inventory): boolean {
-    return this.exists && inventoryText(inventory) === inventoryText(this.#inventory);
+    return this.exists && inventoryText(inventory) === (this.#text ??= inventoryText(this.#inventory));
   }
 
   /** Whether no other run has written since this one read. */
@@ -89,10 +80,14 @@ export class Store {
 
   /** Replaces the inventory in one step: parts are written first, and the parent then switches to them. */
   async save(inventory: Inventory): Promise<void> {
-    if (this.holds(inventory) && this.#keyIsStored) return;
     const session = this.#session;
-    const bytes = encodeInventory(inventory);
-    const [parts] = await Promise.all([bytes.length > PART_BYTES ? this.#writeParts(bytes) : [], this.#saveKey()]);
+    const [stored, text] = [copyInventory(inventory), inventoryText(inventory)];
+    if (this.exists && text === (this.#text ??= inventoryText(this.#inventory))) return this.vault.save();
+    const bytes = gzipSync(text);
+    const [parts] = await Promise.all([
+      bytes.length > PART_BYTES ? this.#writeParts(bytes) : ([] as string[]),
+      this.vault.save(),
+    ]);
     const parent = ConfigMap({
       metadata: {
         ...recordMetadata(session),
@@ -110,30 +105,28 @@ export class Store {
         hint: 'Run the command again.',
       });
     const hadParts = this.#parent?.data?.parts !== undefined;
-    [this.#parent, this.#inventory] = [written, { ...inventory, entries: new Map(inventory.entries) }];
-    if (hadParts || parts.length > 0) await this.#sweep(ConfigMap, [session.stateName, ...parts]);
+    const kept = inventory.revisions.map(({ number }) => number);
+    const hasSpentRevisions = this.#inventory.revisions.some(({ number }) => !kept.includes(number));
+    [this.#parent, this.#inventory, this.#text] = [written, stored, text];
+    if (hadParts || parts.length > 0)
+      await this.#sweep(ConfigMap, (name) => name === session.stateName || parts.includes(name));
+    if (hasSpentRevisions)
+      await this.#sweep(Secret, (name) => name === session.stateName || kept.includes(revisionIn(name)));
   }
 
   /** Deletes every record but the Lease. The inventory must be empty, so that any part of this may be left undone. */
   async erase(): Promise<void> {
-    await Promise.all([this.#sweep(Secret, []), this.#sweep(ConfigMap, [this.#session.stateName])]);
+    await Promise.all([
+      this.#sweep(Secret, () => false),
+      this.#sweep(ConfigMap, (name) => name === this.#session.stateName),
+    ]);
     await this.#session.client.delete(ConfigMap, recordMetadata(this.#session));
-  }
-
-  async #saveKey(): Promise<void> {
-    if (this.#keyIsStored) return;
-    const secret = Secret({ metadata: recordMetadata(this.#session), data: { key: this.key.toString('base64') } });
-    await this.#session.client.apply(secret, { fieldManager: FIELD_MANAGER, force: true });
-    this.#keyIsStored = true;
   }
 
   #writeParts(bytes: Buffer): Promise<string[]> {
     const session = this.#session;
-    const chunks = Array.from({ length: Math.ceil(bytes.length / PART_BYTES) }, (_, index) =>
-      bytes.subarray(index * PART_BYTES, (index + 1) * PART_BYTES),
-    );
     return Promise.all(
-      chunks.map(async (chunk) => {
+      splitBytes(bytes).map(async (chunk) => {
         const name = `kubelathe-part.${session.stack}.${createHash('sha256').update(chunk).digest('hex').slice(0, 16)}`;
         const part = ConfigMap({
           metadata: recordMetadata(session, name),
@@ -145,19 +138,20 @@ export class Store {
     );
   }
 
-  async #sweep(kind: typeof ConfigMap | typeof Secret, keep: readonly string[]): Promise<void> {
+  async #sweep(kind: typeof ConfigMap | typeof Secret, keeps: (name: string) => boolean): Promise<void> {
     const { client, namespace, stack } = this.#session;
     for await (const { items } of client.metadataPages(kind, { namespace, labelSelector: { [RECORD_LABEL]: stack } })) {
-      const spent = items.filter((record) => isRecordName(record) && !keep.includes(record.metadata.name));
+      const spent = items.filter((record) => isRecordName(record) && !keeps(record.metadata.name));
       await Promise.all(spent.map(({ metadata }) => client.delete(kind, metadata)));
     }
   }
 }
 
-async function readInventory(
-  { client, stack, namespace }: Session,
-  { data, binaryData }: ConfigMap,
+export async function readInventory(
+  client: Client,
+  { metadata, data, binaryData }: Live<ConfigMap>,
 ): Promise<Inventory> {
+  const [stack, namespace] = [metadata.labels?.[RECORD_LABEL], metadata.namespace];
   if (Number(data?.format) > FORMAT) {
     throw new KubelatheError(
       'unreadable-state',
@@ -171,8 +165,10 @@ async function readInventory(
     ),
   );
   try {
-    return decodeInventory(
-      Buffer.concat([binaryData, ...parts].map((part) => Buffer.from(part?.inventory ?? '', 'base64'))),
+    return parseInventory(
+      gunzipSync(
+        Buffer.concat([binaryData, ...parts].map((part) => Buffer.from(part?.inventory ?? '', 'base64'))),
+      ).toString(),
     );
   } catch (cause) {
     throw new KubelatheError(

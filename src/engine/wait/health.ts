@@ -4,6 +4,8 @@ import { StorageClass } from '../../generated/api/storage/v1.js';
 import type { LiveObject } from '../live.js';
 import type { Session } from '../session.js';
 import { type Health, healthOf } from './readiness.js';
+import { IN_MEMORY } from '../../program/host.js';
+import type { Member } from '../members.js';
 
 /** An object's health, including what its own status cannot tell. */
 export async function checkHealth(session: Session, object: LiveObject): Promise<Health> {
@@ -11,6 +13,17 @@ export async function checkHealth(session: Session, object: LiveObject): Promise
   const idle =
     health.state === 'progressing' && PersistentVolumeClaim.is(object) && (await awaitsConsumer(session, object));
   return idle ? { state: 'ready', message: 'it is bound when a pod first uses it' } : health;
+}
+
+/** As `checkHealth`, unless the member's `wait` says otherwise. */
+export async function checkReadiness(
+  session: Session,
+  { tuning: { wait }, host = IN_MEMORY }: Member,
+  object: LiveObject,
+): Promise<Health> {
+  if (wait === undefined || wait === true) return checkHealth(session, object);
+  const isReady = wait === false || (await host.run(() => Promise.resolve(wait(object))));
+  return isReady ? { state: 'ready' } : { state: 'progressing', message: 'its wait function is not satisfied' };
 }
 
 async function awaitsConsumer(

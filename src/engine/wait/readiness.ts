@@ -35,7 +35,7 @@ function explain({ reason, message }: Pick<Condition, 'reason' | 'message'>): st
   return [reason, message].filter(Boolean).join(': ') || 'no reason given';
 }
 
-function condition(object: unknown, type: string, status?: string): Condition | undefined {
+export function condition(object: unknown, type: string, status?: string): Condition | undefined {
   const conditions = fieldAt(object, 'status', 'conditions');
   const found = Array.isArray(conditions)
     ? (conditions as (Condition | null)[]).find((each) => each?.type === type)
@@ -43,7 +43,7 @@ function condition(object: unknown, type: string, status?: string): Condition | 
   return found && (status === undefined || found.status === status) ? found : undefined;
 }
 
-function isStale(object: unknown, observed = fieldAt(object, 'status', 'observedGeneration')): boolean {
+export function isStale(object: unknown, observed = fieldAt(object, 'status', 'observedGeneration')): boolean {
   return Number(observed ?? 0) < Number(fieldAt(object, 'metadata', 'generation'));
 }
 

@@ -1,5 +1,8 @@
 import { setMaxListeners } from 'node:events';
 import { hasStatus } from '../../client/api-error.js';
+import type { SelectOptions } from '../../client/options.js';
+import type { KindReference } from '../../objects/kind.js';
+import type { KubeObject, UntypedObject } from '../../objects/object.js';
 import type { LiveObject } from '../live.js';
 import { MEMBER_LABEL } from '../ownership.js';
 import type { Session } from '../session.js';
@@ -16,6 +19,10 @@ interface Feed {
   /** Wakes whoever follows a UID. */
   followers: Map<string, Set<() => void>>;
   synced: boolean;
+  /** Resolves once the watch is listening, or has failed. */
+  opened?: Promise<void>;
+  /** Set if the watch was listening before its objects were written, so that their events are sure to come. */
+  primed?: true;
   failure?: unknown;
 }
 
@@ -41,10 +48,11 @@ export class Tracker {
     feed.followers.set(uid, followers);
     let current: Sighting = { object: initial, gone: false };
     let checked = false;
+    const patience = feed.primed ? Date.now() + TICK : 0;
     for (;;) {
       const seen = feed.sightings.get(uid);
       if (feed.failure !== undefined && !hasStatus(feed.failure, 403, 404, 405)) throw feed.failure;
-      if (feed.failure !== undefined || (feed.synced && !seen && !checked)) {
+      if (feed.failure !== undefined || (feed.synced && !seen && !checked && Date.now() >= patience)) {
         // Either watching is not allowed, or the watch has not met the object: it is gone, or its event is still to come.
         current = await this.#read(current);
         checked = true;
@@ -56,6 +64,13 @@ export class Tracker {
     }
   }
 
+  /** Listens before an object is written, for one that may be gone again before a watch could open. */
+  async prime(object: KubeObject): Promise<void> {
+    const feed = this.#feedOf(object);
+    feed.primed = true;
+    await feed.opened;
+  }
+
   close(): void {
     this.#closing.abort();
   }
@@ -65,30 +80,37 @@ export class Tracker {
     return found?.metadata.uid === object.metadata.uid ? { object: found, gone: false } : { object, gone: true };
   }
 
-  #feedOf(object: LiveObject): Feed {
-    const key = `${object.apiVersion}/${object.kind}/${object.metadata.namespace ?? ''}`;
-    let feed = this.#feeds.get(key);
-    if (!feed) {
-      this.#feeds.set(key, (feed = { sightings: new Map(), followers: new Map(), synced: false }));
-      void this.#fill(feed, object);
-    }
+  #feedOf({ apiVersion, kind, metadata: { namespace, name, labels } = {} }: KubeObject): Feed {
+    const { id } = this.#session;
+    // The target of a patch has no label of ours.
+    const selector =
+      labels?.[MEMBER_LABEL] === id
+        ? { labelSelector: { [MEMBER_LABEL]: id } }
+        : { fieldSelector: `metadata.name=${name}` };
+    const key = [apiVersion, kind, namespace, selector.fieldSelector].join('/');
+    const feed: Feed = this.#feeds.get(key) ?? { sightings: new Map(), followers: new Map(), synced: false };
+    this.#feeds.set(key, feed);
+    feed.opened ??= new Promise(
+      (resolve) => void this.#fill(feed, { apiVersion, kind }, { namespace, ...selector }, resolve).finally(resolve),
+    );
     return feed;
   }
 
-  async #fill(feed: Feed, { apiVersion, kind, metadata: { namespace } }: LiveObject): Promise<void> {
+  async #fill(
+    feed: Feed,
+    kind: KindReference<UntypedObject>,
+    selection: SelectOptions,
+    onOpen: () => void,
+  ): Promise<void> {
     const wakeAll = (): void => feed.followers.forEach((followers) => followers.forEach((wake) => wake()));
     const onSynced = (): void => {
       feed.synced = true;
       wakeAll();
+      onOpen();
     };
-    const options = {
-      namespace,
-      labelSelector: { [MEMBER_LABEL]: this.#session.id },
-      signal: this.#closing.signal,
-      onSynced,
-    };
+    const options = { ...selection, signal: this.#closing.signal, onSynced };
     try {
-      for await (const { type, object } of this.#session.client.watch({ apiVersion, kind }, options)) {
+      for await (const { type, object } of this.#session.client.watch(kind, options)) {
         feed.sightings.set(object.metadata.uid, { object, gone: type === 'DELETED' });
         feed.followers.get(object.metadata.uid)?.forEach((wake) => wake());
       }

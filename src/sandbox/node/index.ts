@@ -11,7 +11,7 @@ import { registerNode } from './registration.js';
 import { runVolumes } from './volumes.js';
 
 export async function startNode(client: Client, version: string): Promise<void> {
-  await Promise.all([registerNode(client, version), runVolumes(client), serveKubelet()]);
+  await Promise.all([registerNode(client, version), runVolumes(client), serveKubelet(client)]);
   runPods(client);
   runLoadBalancers(client);
 }

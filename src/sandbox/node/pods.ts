@@ -1,9 +1,11 @@
 import type { Client } from '../../client/client.js';
 import type { Live } from '../../client/live.js';
-import { Binding, PersistentVolumeClaim, Pod } from '../../generated/api/core/v1.js';
-import { podStatus } from './pod-status.js';
+import { Binding, Event, PersistentVolumeClaim, Pod, type PodStatus } from '../../generated/api/core/v1.js';
+import { timestamp } from '../../objects/time.js';
+import { podStatus, UNSCHEDULABLE, warningOf } from './pod-status.js';
 import { keepReconciled } from './reconcile.js';
 import { AS_NODE, NODE_NAME } from './registration.js';
+import { type Simulation, simulationFor } from './simulations.js';
 
 const SELECTED_NODE = 'volume.kubernetes.io/selected-node';
 
@@ -19,14 +21,46 @@ export function runPods(client: Client): void {
       if (metadata.deletionGracePeriodSeconds)
         await client.delete(Pod, metadata, { gracePeriodSeconds: 0, preconditions: { uid: metadata.uid } });
     } else if (!status?.startTime) {
-      const body = { metadata: { uid: metadata.uid }, status: podStatus(spec, podAddress(++started)) };
-      await client.patch(Pod, metadata, body, { ...AS_NODE, subresource: 'status' });
+      const simulation = await simulationFor(client, pod);
+      await report(client, pod, podStatus(spec, podAddress(++started), simulation), simulation);
     }
     return 'done';
   });
 }
 
-async function schedule(client: Client, { metadata, spec }: Live<Pod>): Promise<'again' | 'done'> {
+async function report(
+  client: Client,
+  { metadata }: Live<Pod>,
+  status: PodStatus,
+  simulation: Simulation | undefined,
+): Promise<void> {
+  const { name, namespace, uid } = metadata;
+  const warning = simulation && warningOf(simulation);
+  const involvedObject = { apiVersion: 'v1', kind: 'Pod', name, namespace, uid };
+  if (warning)
+    await client.apply(
+      Event({
+        metadata: { name: uid, namespace },
+        involvedObject,
+        type: 'Warning',
+        lastTimestamp: timestamp(),
+        ...warning,
+      }),
+      AS_NODE,
+    );
+  await client.patch(Pod, metadata, { metadata: { uid }, status }, { ...AS_NODE, subresource: 'status' });
+}
+
+async function schedule(client: Client, pod: Live<Pod>): Promise<'again' | 'done'> {
+  const { metadata, spec, status } = pod;
+  const simulation = await simulationFor(client, pod);
+  if (simulation?.act === 'unschedulable') {
+    const conditions: PodStatus['conditions'] = [
+      { type: 'PodScheduled', status: 'False', reason: 'Unschedulable', message: UNSCHEDULABLE },
+    ];
+    if (!status.conditions) await report(client, pod, { conditions }, simulation);
+    return 'done';
+  }
   const { name, namespace, uid } = metadata;
   const claims = (spec?.volumes ?? []).flatMap(
     (volume) => volume.persistentVolumeClaim?.claimName ?? (volume.ephemeral ? `${name}-${volume.name}` : []),

@@ -1,5 +1,5 @@
 import { createHash, createHmac } from 'node:crypto';
-import { canonicalJson } from '../objects/json.js';
+import { canonicalJson } from './json.js';
 
 /** 96 bits: short, since the inventory holds two for each object, and far beyond any chance collision. */
 const LENGTH = 16;

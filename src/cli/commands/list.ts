@@ -1,0 +1,17 @@
+import { list } from '../../engine/history.js';
+import { chooseCluster } from '../cluster.js';
+import type { ClusterFlags } from '../flags.js';
+import { note, printJson, printTable } from '../terminal.js';
+import { showEvent } from '../views/progress.js';
+
+export async function run(flags: ClusterFlags): Promise<void> {
+  const stacks = await list({ ...(await chooseCluster(flags)), namespace: flags.namespace, onEvent: showEvent });
+  if (flags.output === 'json') return printJson({ stacks });
+  if (stacks.length === 0) return note('There is no stack.');
+  printTable(
+    ['NAMESPACE', 'STACK', 'OBJECTS', 'REVISION', 'STATUS', 'TIME'],
+    stacks.map(({ namespace, stack, objects, revision }) =>
+      [namespace, stack, objects, revision?.number, revision?.status, revision?.time].map((cell) => String(cell ?? '')),
+    ),
+  );
+}

@@ -1,0 +1,15 @@
+import { rollback } from '../../engine/rollback.js';
+import { runChange } from '../changing.js';
+import type { ChangeFlags } from '../flags.js';
+import { deployedOptions } from '../target.js';
+
+export async function run(words: string[], flags: ChangeFlags): Promise<void> {
+  const number = words.find((word) => /^\d+$/.test(word));
+  const target = await deployedOptions(
+    words.filter((word) => word !== number),
+    flags,
+  );
+  const { adopt, forceConflicts, wait } = flags;
+  const revision = number === undefined ? undefined : Number(number);
+  await runChange(flags, (options) => rollback({ ...target, ...options, revision, adopt, forceConflicts, wait }));
+}

@@ -1,0 +1,40 @@
+/** A plan as a comment on a pull request. Every name and value stays inside a code fence, where it is only text. */
+
+import type { Plan } from '../../engine/results.js';
+import { count } from '../../objects/text.js';
+import { printable } from '../terminal.js';
+import { formatCaveats, formatChange, formatTotals } from './plan.js';
+
+/** GitHub takes comments of up to 65,536 characters. */
+const ROOM = { changes: 45_000, caveats: 15_000 };
+
+export function formatMarkdown(plan: Plan, verbose: boolean): string[] {
+  const changes = plan.changes.flatMap((change) => formatChange(change, printable, verbose)).map(signFirst);
+  return [
+    `### Stack \`${plan.stack}\` in \`${plan.namespace}\``,
+    '',
+    `**${formatTotals(plan)}**${plan.losses.length > 0 ? ' **This loses data.**' : ''}`,
+    ...fenced('diff', changes, ROOM.changes),
+    ...fenced('text', formatCaveats(plan, printable), ROOM.caveats),
+    '',
+    `To apply this plan and no other: \`kubelathe up --expect ${plan.digest}\``,
+  ];
+}
+
+/** A diff is coloured by the first character of each line. */
+function signFirst(line: string): string {
+  return line.replace(/^( +)([+~-])/, '$2$1').replace(/^[~±]/, '!');
+}
+
+function fenced(language: string, lines: readonly string[], room: number): string[] {
+  if (lines.length === 0) return [];
+  let used = 0;
+  const shown = lines.filter((line) => (used += line.length + 1) <= room);
+  const longest = (shown.join('\n').match(/`+/g) ?? []).reduce((most, run) => Math.max(most, run.length), 2);
+  const fence = '`'.repeat(longest + 1);
+  const rest =
+    shown.length < lines.length
+      ? ['', `And ${count(lines.length - shown.length, 'more line')}, which \`kubelathe plan\` shows.`]
+      : [];
+  return ['', fence + language, ...shown, fence, ...rest];
+}

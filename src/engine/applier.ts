@@ -1,0 +1,150 @@
+import { ApiError, hasStatus } from '../client/api-error.js';
+import { isDefinition } from '../objects/definition.js';
+import { rejection } from './apply.js';
+import { walk } from './graph.js';
+import { isJob } from './jobs.js';
+import { type LiveObject, referenceTo } from './live.js';
+import type { Member } from './members.js';
+import { perform } from './perform.js';
+import type { Schedule } from './plan/plan.js';
+import type { Removal } from './plan/removals.js';
+import { type Step, writes } from './plan/step.js';
+import { removeAll } from './remove.js';
+import type { Action, Phase } from './results.js';
+import type { Run } from './run.js';
+import { entryFor, intentFor, withSuccess } from './state/entries.js';
+import type { Entry, Inventory } from './state/inventory.js';
+import { awaitReady } from './wait/wait.js';
+
+const PHASES: Partial<Record<Action, Phase>> = {
+  create: 'created',
+  update: 'updated',
+  replace: 'replaced',
+  adopt: 'adopted',
+};
+
+/** Carries out steps in their order, waits for their objects, and keeps the inventory true to what has happened. */
+export class Applier {
+  readonly #run: Run;
+  readonly #inventory: Inventory;
+  readonly #forceConflicts: boolean;
+  readonly #waits: boolean;
+  /** The members that are in place. A Job that has had its run has no object to wait for. */
+  readonly #inPlace = new Map<string, { member: Member; object: LiveObject | undefined }>();
+  /** What this run has written, as digests. A later plan must not make it write the same again. */
+  readonly #written = new Map<string, string | undefined>();
+  readonly #readiness = new Map<string, Promise<boolean>>();
+  readonly #clearing = new Map<Removal, Promise<void>>();
+
+  constructor(
+    run: Run,
+    inventory: Inventory,
+    { forceConflicts = false, wait = true }: { forceConflicts?: boolean | undefined; wait?: boolean | undefined },
+  ) {
+    this.#run = run;
+    this.#inventory = inventory;
+    this.#forceConflicts = forceConflicts;
+    this.#waits = wait;
+  }
+
+  /** Puts a schedule's intent into the inventory, which must be stored before any of it is carried out. */
+  intend({ store, steps, forgotten }: Schedule): void {
+    const { entries } = this.#inventory;
+    for (const key of forgotten) entries.delete(key);
+    for (const [key, step] of steps) {
+      if (this.#hasWritten(step)) continue;
+      entries.set(key, this.#intentOf(step, entries.get(key), store.vault.key));
+      if (writes(step)) this.#inPlace.delete(key);
+      else this.#inPlace.set(key, { member: step.member, object: step.method === 'keep' ? step.live : undefined });
+    }
+  }
+
+  isInPlace(key: string): boolean {
+    return this.#inPlace.has(key);
+  }
+
+  /** What comes after a deferred step is left for a later schedule too. */
+  applyAll(schedule: Schedule): Promise<void> {
+    return walk(schedule.order, (key, edges) =>
+      this.#run.attempt(async () => {
+        const needed = edges.filter(({ ready }) => ready === 'always' || (ready && this.#waits));
+        if (needed.length > 0 && (await Promise.all(needed.map(({ to }) => this.ready(to)))).includes(false))
+          return false;
+        const step = schedule.steps.get(key);
+        if (step && !this.#inPlace.has(key) && (step.method === 'defer' || !(await this.apply(schedule, step))))
+          return false;
+        if (step && this.#waits) void this.ready(key);
+        return true;
+      }),
+    );
+  }
+
+  async apply(schedule: Schedule, step: Step): Promise<boolean> {
+    const run = this.#run;
+    const { session } = run;
+    const { member, change } = step;
+    const { key } = member;
+    const { vault } = schedule.store;
+    for (const removal of schedule.blockers.get(key) ?? []) {
+      if (!this.#clearing.has(removal)) this.#clearing.set(removal, removeAll(run, [removal], this.#inventory, vault));
+      await this.#clearing.get(removal);
+    }
+    const definitionIsNew = (schedule.order.get(key) ?? []).some(
+      ({ to }) => this.#written.has(to) && isDefinition(this.#inPlace.get(to)?.member.manifest ?? member.manifest),
+    );
+    const applied = await perform(run, vault, step, { forceConflicts: this.#forceConflicts, definitionIsNew }).catch(
+      (error: unknown) => {
+        session.report('failed', referenceTo(member.manifest));
+        throw error instanceof ApiError && !hasStatus(error, 401) ? rejection(session, member, error) : error;
+      },
+    );
+    if (!applied) return false;
+    this.#inPlace.set(key, { member, object: applied });
+    this.#written.set(key, member.wanted);
+    this.#readiness.delete(key);
+    this.#inventory.entries.set(key, entryFor(session, vault.key, member, applied, this.#inventory.entries.get(key)));
+    const phase = change && PHASES[change.action];
+    if (phase) session.report(phase, referenceTo(applied));
+    return true;
+  }
+
+  /** Resolves to false if the member is not in place, or the run stops first. */
+  ready(key: string): Promise<boolean> {
+    const placed = this.#inPlace.get(key);
+    if (!placed?.object) return Promise.resolve(placed !== undefined);
+    const { member, object } = placed;
+    const readiness = this.#readiness.get(key) ?? this.#run.attempt(() => this.#await(member, object));
+    this.#readiness.set(key, readiness);
+    return readiness;
+  }
+
+  /** Resolves once every member is ready, or the run has stopped and every wait has ended. */
+  async settle(): Promise<void> {
+    await Promise.all(this.#waits ? [...this.#inPlace.keys()].map((key) => this.ready(key)) : this.#readiness.values());
+  }
+
+  async #await(member: Member, object: LiveObject): Promise<boolean> {
+    const { entries } = this.#inventory;
+    const amend = (change: (entry: Entry) => Entry): void => {
+      const entry = entries.get(member.key);
+      if (entry && isJob(object)) entries.set(member.key, change(entry));
+    };
+    const last = await awaitReady(this.#run, member, object).catch((error: unknown) => {
+      amend((entry) => ({ ...entry, wanted: undefined }));
+      throw error;
+    });
+    amend((entry) => withSuccess(entry, last));
+    return last !== undefined;
+  }
+
+  #hasWritten({ member }: Step): boolean {
+    return member.wanted !== undefined && this.#written.get(member.key) === member.wanted;
+  }
+
+  #intentOf({ member, live, method, settled }: Step, previous: Entry | undefined, key: Buffer | undefined): Entry {
+    if (live && method === 'keep' && (!settled || isJob(live)))
+      return entryFor(this.#run.session, key, member, live, previous);
+    const intent = withSuccess(intentFor(member, previous), live);
+    return method === 'rest' ? { ...intent, wanted: member.wanted, shape: member.shape } : intent;
+  }
+}

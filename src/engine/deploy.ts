@@ -1,0 +1,42 @@
+import { KubelatheError } from '../objects/errors.js';
+import { exclusively } from './exclusive.js';
+import { type Goal, makeSchedule } from './plan/plan.js';
+import type { PlanOptions } from './plan/planner.js';
+import type { Plan } from './results.js';
+import { Rollout, type RolloutOptions } from './rollout.js';
+import type { Session } from './session.js';
+import { Store } from './state/store.js';
+
+export interface DeployOptions extends RolloutOptions, PlanOptions {
+  /**
+   * Of more than 200 new objects, dry-run only one of each shape. That nearly halves a large first deploy, but a value
+   * that the server refuses may then be found only once other objects have been written.
+   */
+  sampleCreations?: boolean | undefined;
+}
+
+/** Plans, asks and carries out. `goalOf` is called anew for each plan, with the state that the plan starts from. */
+export function deploy(
+  session: Session,
+  goalOf: (opening: Promise<Store>) => Goal | Promise<Goal>,
+  options: DeployOptions,
+  onRollout?: (rollout: Rollout) => void,
+): Promise<Plan> {
+  const settings = { ...options, secrets: 'require' as const };
+  return exclusively(session, options, async (takeLock) => {
+    const opening = Store.open(session);
+    const goal = await goalOf(opening);
+    const schedule = await makeSchedule(session, goal, opening, settings);
+    const { plan } = schedule;
+    session.emit({ type: 'planned', plan });
+    if (options.expect !== undefined && options.expect !== plan.digest) {
+      throw new KubelatheError('plan-changed', 'this is not the plan that was reviewed, so nothing was changed', {
+        details: [`expected ${options.expect}`, `found ${plan.digest}`],
+        hint: 'The program, a secret or the cluster has changed since. Review a new plan.',
+      });
+    }
+    const rollout = new Rollout(session, goal, schedule, settings);
+    onRollout?.(rollout);
+    return rollout.perform(takeLock);
+  });
+}

@@ -1,0 +1,23 @@
+import { KubelatheError } from '../objects/errors.js';
+import { formatLocation } from '../objects/location.js';
+import { count } from '../objects/text.js';
+
+/** One error for several, so that a user sees every mistake at once. */
+export function combineErrors(errors: readonly [KubelatheError, ...KubelatheError[]]): KubelatheError {
+  const [first] = errors;
+  if (errors.length === 1) return first;
+  const details = errors.flatMap(({ location, message, details: own }) => [
+    `${location ? `${formatLocation(location)}: ` : ''}${message}`,
+    ...own.map((line) => `  ${line}`),
+  ]);
+  return new KubelatheError(first.code, `${count(errors.length, 'object')} cannot be deployed`, {
+    details,
+    hint: errors.find(({ hint }) => hint)?.hint,
+  });
+}
+
+/** The same error, with more lines of explanation. */
+export function withDetails(error: KubelatheError, ...more: string[]): KubelatheError {
+  const { code, message, location, details, hint } = error;
+  return new KubelatheError(code, message, { location, details: [...details, ...more], hint, cause: error });
+}

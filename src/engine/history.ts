@@ -1,0 +1,58 @@
+/** What is deployed, and what was. The right to read ConfigMaps is enough for both. */
+
+import { ConfigMap } from '../generated/api/core/v1.js';
+import { hasStatus } from '../client/api-error.js';
+import type { Live } from '../client/live.js';
+import type { Revision } from './results.js';
+import { RECORD_LABEL } from './state/records.js';
+import { ID_LABEL, readInventory, Store } from './state/store.js';
+import { type ClusterOptions, type DeployedOptions, withClient, withSession } from './target.js';
+
+export interface ListOptions extends ClusterOptions {
+  /** By default every namespace or, where that is forbidden, the context's. */
+  namespace?: string | undefined;
+}
+
+export interface StackSummary {
+  stack: string;
+  namespace: string;
+  /** How many members it has. */
+  objects: number;
+  /** Its newest revision. */
+  revision?: Revision;
+}
+
+/** The revisions that are kept, the oldest first. */
+export function history(options: DeployedOptions): Promise<Revision[]> {
+  return withSession(
+    { ...options, readOnly: true },
+    async (session) => (await Store.require(session)).inventory.revisions,
+  );
+}
+
+export function list({ namespace, ...options }: ListOptions = {}): Promise<StackSummary[]> {
+  return withClient(options, async (client) => {
+    const read = (allNamespaces: boolean): Promise<Live<ConfigMap>[]> =>
+      client.list(ConfigMap, { namespace, allNamespaces, labelSelector: `${RECORD_LABEL},${ID_LABEL}` });
+    const parents = await read(namespace === undefined).catch((error: unknown) => {
+      if (!hasStatus(error, 403) || namespace !== undefined) throw error;
+      options.onEvent?.({
+        type: 'note',
+        message: `Only the namespace ${client.namespace} is listed, since the others may not be read.`,
+      });
+      return read(false);
+    });
+    return Promise.all(
+      parents.map(async (parent): Promise<StackSummary> => {
+        const { entries, revisions } = await readInventory(client, parent);
+        const revision = revisions.at(-1);
+        return {
+          stack: parent.metadata.labels?.[RECORD_LABEL] ?? '',
+          namespace: parent.metadata.namespace ?? '',
+          objects: entries.size,
+          ...(revision && { revision }),
+        };
+      }),
+    );
+  });
+}

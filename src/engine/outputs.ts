@@ -1,0 +1,86 @@
+/** The values that a stack keeps for people and for other stacks. */
+
+import { KubelatheError } from '../objects/errors.js';
+import { canonicalJson, toJson } from '../objects/json.js';
+import type { Fields } from '../objects/object.js';
+import type { Expression } from '../objects/reference.js';
+import type { Answer, Resolved } from '../program/resolve.js';
+import type { Session } from './session.js';
+import type { StoredOutput } from './state/inventory.js';
+import { Store } from './state/store.js';
+import { type DeployedOptions, withSession } from './target.js';
+
+export interface Output {
+  secret: boolean;
+  /** Absent from a secret output, unless it was asked for by name. */
+  value?: unknown;
+}
+
+/** Outputs as they are stored: in the inventory, and the values of the secret ones in the vault. */
+export interface SplitOutputs {
+  open: Record<string, StoredOutput>;
+  secret: Fields;
+}
+
+/** A stack's outputs, without the values of the secret ones. It reads no Secret. */
+export function outputs(options: DeployedOptions): Promise<Record<string, Output>> {
+  return withSession({ ...options, readOnly: true }, async (session) => {
+    const stored = Object.entries((await Store.require(session)).inventory.outputs);
+    return Object.fromEntries(stored.map(([name, each]) => [name, { secret: false, ...each }]));
+  });
+}
+
+/** The value of one output, even if it is secret. */
+export function output(name: string, options: DeployedOptions): Promise<unknown> {
+  return withSession(options, async (session) => {
+    const answer = await readOutput(session, {
+      type: 'output',
+      stack: session.stack,
+      namespace: session.namespace,
+      name,
+    });
+    return 'value' in answer ? answer.value : undefined;
+  });
+}
+
+/** Only a secret output needs the right to read the other stack's Secret. */
+export async function readOutput(
+  reader: Session,
+  { stack, namespace = reader.namespace, name }: Extract<Expression, { type: 'output' }>,
+): Promise<Answer> {
+  const open = (readOnly: boolean): Promise<Store> => Store.require(reader.about(stack, namespace, readOnly));
+  const all = new Map(Object.entries((await open(true)).inventory.outputs));
+  const stored = all.get(name);
+  if (!stored) {
+    throw new KubelatheError('no-such-output', `the stack ${stack} has no output "${name}"`, {
+      hint: all.size > 0 ? `It has: ${[...all.keys()].join(', ')}.` : undefined,
+    });
+  }
+  if ('value' in stored) return stored;
+  return reader.readOnly
+    ? { reason: 'secrets are not read' }
+    : { value: (await open(false)).vault.outputs[name], secret: true };
+}
+
+/** An output that is not known yet keeps its stored value, if it has one. */
+export function splitOutputs(
+  { value, unknowns, secretPaths }: Resolved<Fields>,
+  { inventory, vault }: Store,
+): SplitOutputs {
+  const split: SplitOutputs = { open: {}, secret: {} };
+  for (const [name, given] of Object.entries(JSON.parse(toJson(value)) as Fields)) {
+    const isUnknown = unknowns.some(({ path }) => path[0] === name);
+    const stored = isUnknown
+      ? inventory.outputs[name]
+      : secretPaths.some((path) => path[0] === name)
+        ? { secret: true as const }
+        : { value: given };
+    if (stored) split.open[name] = stored;
+    if (stored && 'secret' in stored) split.secret[name] = isUnknown ? vault.outputs[name] : given;
+  }
+  return split;
+}
+
+export function holdsOutputs({ inventory, vault }: Store, { open, secret }: SplitOutputs): boolean {
+  return canonicalJson([inventory.outputs, vault.outputs]) === canonicalJson([open, secret]);
+}

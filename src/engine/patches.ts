@@ -1,0 +1,117 @@
+/** A patch owns some fields of an object that is not the stack's, and leaves that object as it found it. */
+
+import { type FieldPath, valueAt, withValueAt } from '../objects/field-path.js';
+import { canonicalJson } from '../objects/json.js';
+import { type Fields, isFields, type Manifest } from '../objects/object.js';
+import { rewriteOwnership } from './adoption.js';
+import { applyMember, type ApplyOptions } from './apply.js';
+import type { LiveObject } from './live.js';
+import { leavesOf, ownersOf } from './managed-fields.js';
+import type { Member } from './members.js';
+import type { Session } from './session.js';
+import type { Displaced, Vault } from './state/vault.js';
+
+function heldPaths({ patchManager }: Session, object: LiveObject): Map<string, FieldPath> {
+  const fields = ownersOf(object, patchManager).find(({ ours }) => ours)?.fields ?? {};
+  return new Map(leavesOf(fields).map((path) => [canonicalJson(path), path]));
+}
+
+function displacedIn(vault: Vault, key: string, live: LiveObject): Displaced['values'] {
+  const record = vault.displaced.get(key);
+  return record?.uid === live.metadata.uid ? record.values : [];
+}
+
+/** Records what the patch is about to displace, puts back what it no longer sets, and applies it. */
+export async function applyPatch(
+  session: Session,
+  vault: Vault,
+  member: Member,
+  seen: LiveObject,
+  options: ApplyOptions,
+): Promise<LiveObject> {
+  const { key, manifest } = member;
+  let live: LiveObject = await session.client.get(seen, seen.metadata);
+  if (live.metadata.uid !== seen.metadata.uid) live = seen;
+  const held = heldPaths(session, live);
+  const recorded = displacedIn(vault, key, live);
+  const dropped = recorded.filter(([path]) => held.has(canonicalJson(path)) && valueAt(manifest, path) === undefined);
+  const restoring = dropped.reduce((body, [path, value]) => graft(body, path, value), manifest);
+
+  const wanted = heldPaths(
+    session,
+    await applyMember(session, { ...member, manifest: restoring }, live, { ...options, dryRun: true }),
+  );
+  const known = new Set([...held.keys(), ...recorded.map(([path]) => canonicalJson(path))]);
+  const found = [...wanted].filter(([id, path]) => !known.has(id) && valueAt(live, path) !== undefined);
+  const values = [...recorded, ...found.map(([, path]): Displaced['values'][number] => [path, valueAt(live, path)])];
+  vault.displaced.set(key, { uid: live.metadata.uid, values });
+  await vault.save();
+
+  if (dropped.length > 0)
+    live = await letGo(
+      session,
+      await applyMember(session, { ...member, manifest: restoring }, live, options),
+      options.signal,
+    );
+  const applied = await applyMember(session, member, live, options);
+  const kept = heldPaths(session, applied);
+  vault.displaced.set(key, {
+    uid: live.metadata.uid,
+    values: values.filter(([path]) => kept.has(canonicalJson(path))),
+  });
+  return applied;
+}
+
+/** Removes what the patch added and restores what it displaced, in the fields that nobody has taken from it since. */
+export async function withdrawPatch(
+  session: Session,
+  vault: Vault,
+  key: string,
+  seen: LiveObject,
+  signal: AbortSignal | undefined,
+): Promise<void> {
+  const {
+    apiVersion,
+    kind,
+    metadata: { name, namespace, uid },
+  } = seen;
+  const live = await session.client.find(seen, seen.metadata, { signal });
+  if (live?.metadata.uid === uid) {
+    const held = heldPaths(session, live);
+    const restored = displacedIn(vault, key, live).filter(([path]) => held.has(canonicalJson(path)));
+    const body = restored.reduce<Manifest>((rest, [path, value]) => graft(rest, path, value), {
+      apiVersion,
+      kind,
+      metadata: { name, namespace, uid },
+    });
+    await letGo(
+      session,
+      await session.client.apply(body, { fieldManager: session.patchManager, force: true, signal }),
+      signal,
+    );
+  }
+  vault.displaced.delete(key);
+}
+
+/** Gives up all fields, with their values left in place. */
+function letGo(session: Session, live: LiveObject, signal: AbortSignal | undefined): Promise<LiveObject> {
+  const isOurs = ({ manager }: { manager?: string }): boolean => manager === session.patchManager;
+  return rewriteOwnership(
+    session,
+    live,
+    ({ metadata: { managedFields } }) =>
+      managedFields?.some(isOurs) ? managedFields.filter((entry) => !isOurs(entry)) : managedFields,
+    signal,
+  );
+}
+
+/** As `withValueAt`, but missing list items are made too, from their keys. */
+function graft<T extends Fields>(root: T, path: FieldPath, value: unknown): T {
+  let body = root;
+  for (const [index, step] of path.entries()) {
+    if (!isFields(step) || valueAt(body, path.slice(0, index + 1)) !== undefined) continue;
+    const list = path.slice(0, index);
+    body = withValueAt(body, list, [...((valueAt(body, list) ?? []) as unknown[]), step]);
+  }
+  return withValueAt(body, path, value);
+}

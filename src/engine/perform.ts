@@ -1,0 +1,50 @@
+/** The writes that one step takes. */
+
+import { deployers, handOver, OWN_UPDATES } from './adoption.js';
+import { applyMember, type ApplyOptions } from './apply.js';
+import { expires } from './jobs.js';
+import type { LiveObject } from './live.js';
+import { applyPatch } from './patches.js';
+import { proveValid } from './plan/replace.js';
+import type { Step } from './plan/step.js';
+import { requestDeletion } from './remove.js';
+import type { Run } from './run.js';
+import type { Vault } from './state/vault.js';
+import { switchStrategy } from './strategy.js';
+import { awaitEnd, awaitGone } from './wait/wait.js';
+
+/** Returns the object as it was written, or `undefined` if the run stopped first. */
+export async function perform(
+  run: Run,
+  vault: Vault,
+  step: Step,
+  options: ApplyOptions,
+): Promise<LiveObject | undefined> {
+  const { session } = run;
+  const { member, live, method } = step;
+  if (expires(member.manifest)) await run.tracker.prime(member.manifest);
+  if (live && method === 'replace' && !(await makeWay(run, step, live))) return undefined;
+  if (!live || method === 'replace') {
+    // Once the old object is gone, nothing but the loss of the lock may keep the new one from coming.
+    return run.write((signal) => applyMember(session, member, undefined, { ...options, signal }), {
+      evenIfStopping: method === 'replace',
+    });
+  }
+  return run.write(async (signal) => {
+    if (member.tuning.role === 'patch') return applyPatch(session, vault, member, live, { ...options, signal });
+    const hands = method === 'adopt' ? deployers(session) : OWN_UPDATES;
+    const apply = async (current: LiveObject): Promise<LiveObject> =>
+      applyMember(session, member, await handOver(session, current, hands, signal), { ...options, hands, signal });
+    const applied = await apply(await switchStrategy(session, member.manifest, live, signal));
+    // An object that had no record of its owners gains `before-first-apply` only now.
+    return applied.metadata.managedFields?.some(hands) ? apply(applied) : applied;
+  });
+}
+
+async function makeWay(run: Run, { member, entry }: Step, live: LiveObject): Promise<boolean> {
+  const { session } = run;
+  if (member.tuning.role === 'task' && !(await awaitEnd(run, member, live))) return false;
+  await session.limit(() => proveValid(session, member));
+  const outcome = await requestDeletion(run, { live, entry });
+  return outcome === 'terminating' ? awaitGone(run, live) : outcome !== undefined;
+}

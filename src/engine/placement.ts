@@ -1,0 +1,95 @@
+/** Settles where each object of a program goes. That needs no value of any reference. */
+
+import type { Resource } from '../client/discovery.js';
+import { definedKind, isDefinition } from '../objects/definition.js';
+import { KubelatheError } from '../objects/errors.js';
+import { displayName, groupOf, type Identity, identityOf, keyOf } from '../objects/identity.js';
+import { fieldAt, type Manifest } from '../objects/object.js';
+import { stringsAt } from '../objects/pod-spec.js';
+import type { Declared } from '../program/collection.js';
+import type { Session } from './session.js';
+import { isRecordName } from './state/records.js';
+import type { Target } from '../objects/reference.js';
+
+export interface Placed extends Declared {
+  key: string;
+  identity: Identity;
+  /** How the cluster serves it now. Absent if that waits for a CRD of this run. */
+  resource: Resource | undefined;
+}
+
+/** Gives each object its namespace, and refuses kinds that the cluster will not know. `earlier` may hold their CRDs. */
+export async function placeObjects(
+  session: Session,
+  objects: readonly Declared[],
+  earlier: readonly Declared[],
+): Promise<Placed[]> {
+  const definitions = new Map(
+    [...earlier, ...objects]
+      .map(({ manifest }) => manifest)
+      .filter(isDefinition)
+      .map((manifest) => [definedKind(manifest), manifest]),
+  );
+  const kinds = new Map(objects.map(({ manifest }) => [`${manifest.apiVersion}/${manifest.kind}`, manifest]));
+  const resources = new Map(
+    await Promise.all([...kinds].map(async ([key, kind]) => [key, await session.client.resource(kind)] as const)),
+  );
+
+  const placed: Placed[] = [];
+  for (const declared of objects) {
+    const {
+      apiVersion,
+      kind,
+      metadata: { namespace, ...metadata },
+    } = declared.manifest;
+    const resource = resources.get(`${apiVersion}/${kind}`);
+    const definition = definitions.get(`${groupOf(declared.manifest)}/${kind}`);
+    if (!resource && !serves(definition, apiVersion)) throw await unknownKind(session, declared);
+    const namespaced = resource?.namespaced ?? fieldAt(definition, 'spec', 'scope') !== 'Cluster';
+    const manifest = {
+      ...declared.manifest,
+      metadata: namespaced ? { ...metadata, namespace: namespace || session.namespace } : metadata,
+    };
+    const identity = identityOf(manifest);
+    if (isRecordName(manifest)) {
+      throw new KubelatheError(
+        'invalid-object',
+        `${displayName(identity)} has a name that is kept for the state of stacks`,
+        { location: declared.origin() },
+      );
+    }
+    placed.push({ ...declared, manifest, identity, key: keyOf(identity), resource });
+  }
+  return placed;
+}
+
+/** What a map by identity keys holds for the object that a reference names. */
+export function findTarget<T>(session: Session, byKey: ReadonlyMap<string, T>, target: Target): T | undefined {
+  const inNamespace = (namespace: string): T | undefined =>
+    byKey.get(keyOf({ group: groupOf(target), kind: target.kind, namespace, name: target.name }));
+  return inNamespace(target.namespace || session.namespace) ?? inNamespace('');
+}
+
+function serves(definition: Manifest | undefined, apiVersion: string): boolean {
+  const versions = [
+    ...stringsAt(definition, ['spec', 'versions', 'name']),
+    ...stringsAt(definition, ['spec', 'version']),
+  ];
+  return versions.some((version) => apiVersion.endsWith(`/${version}`));
+}
+
+async function unknownKind({ client }: Session, { manifest, origin }: Declared): Promise<KubelatheError> {
+  const { resources } = await client.discover();
+  const similar = resources.filter(({ kind }) => kind.toLowerCase() === manifest.kind.toLowerCase());
+  return new KubelatheError(
+    'unknown-kind',
+    `${displayName(identityOf(manifest))}: the cluster does not serve ${manifest.kind} in ${manifest.apiVersion}`,
+    {
+      location: origin(),
+      hint:
+        similar.length > 0
+          ? `It serves ${similar.map(({ kind, apiVersion }) => `${kind} in ${apiVersion}`).join(' and ')}.`
+          : 'Check the spelling, or add its CustomResourceDefinition to the program.',
+    },
+  );
+}

@@ -1,0 +1,211 @@
+/** What to do about one member. */
+
+import { ApiError, hasStatus } from '../../client/api-error.js';
+import { digestOf } from '../../objects/digest.js';
+import { KubelatheError } from '../../objects/errors.js';
+import { displayName } from '../../objects/identity.js';
+import { afterHandover, deployers, OWN_UPDATES, rehearseAdoption } from '../adoption.js';
+import { rejection } from '../apply.js';
+import { leavingIgnored } from '../ignored.js';
+import { type LiveObject, referenceTo } from '../live.js';
+import { ownedPart, ownersOf } from '../managed-fields.js';
+import { isSensitive } from '../members.js';
+import { describeOwner, mayUpdate } from '../ownership.js';
+import type { Action, Change, FieldChange } from '../results.js';
+import type { Session } from '../session.js';
+import { isSettled } from '../state/entries.js';
+import { diffObjects, estimateDiff, type Secrecy } from './diff.js';
+import { scaleDownLosses } from './fallout.js';
+import { judgeJob } from './jobs.js';
+import { READ_ONLY, rehearseCreate, rehearseUpdate } from './rehearse.js';
+import {
+  holdsData,
+  proveValid,
+  refusedFields,
+  refusesChange,
+  refuseUnreplaceable,
+  replacementTrigger,
+  requireUnprotected,
+} from './replace.js';
+import type { Situation, Step, StepContext } from './step.js';
+
+type Existing = Situation & { live: LiveObject };
+
+/** `unread` is set if the session may not look at the live object. */
+export async function decide(context: StepContext, situation: Situation, unread: boolean): Promise<Step> {
+  const { session } = context;
+  const { member, live, entry } = situation;
+  if (unread || member.wanted === undefined) return decideBlindly(session, situation, unread);
+  const job = live && isForeign(session, situation) ? undefined : judgeJob(situation);
+  if (job === 'rest') return { ...situation, method: 'rest' };
+  if (!live) {
+    const unverified = await session.limit(() => rehearseCreate(context, member));
+    const note = entry?.uid && !entry.expires ? 'it was deleted outside this stack' : undefined;
+    return {
+      ...situation,
+      method: 'apply',
+      change: changeOf('create', situation, estimate(session, situation), { note, unverified }),
+    };
+  }
+  if (live.metadata.deletionTimestamp) {
+    if (holdsData(member) || member.tuning.role === 'patch' || isForeign(session, situation)) throw beingDeleted(live);
+    return {
+      ...situation,
+      method: 'replace',
+      change: changeOf('replace', situation, [], { note: 'it is being deleted, and is created again once it is gone' }),
+    };
+  }
+  if (job) return session.limit(() => replacement(context, situation, estimate(session, situation), job.rerun));
+  if (isSettled(session, context.key, member, live, entry)) return { ...situation, method: 'keep', settled: true };
+  return session.limit(() => decideUpdate(context, { ...situation, live }));
+}
+
+/** With a value missing, the server cannot be asked. What has kept its shape is presumed to have kept its secrets too. */
+function decideBlindly(session: Session, situation: Situation, unread: boolean): Step {
+  const { member, live, entry } = situation;
+  const awaited = member.unknowns.find(({ awaits }) => awaits);
+  const reason =
+    (awaited ?? member.unknowns[0])?.reason ?? (isSensitive(member) ? 'secrets are not read' : 'it may not be read');
+  const fields = estimate(session, situation);
+  const isAsRecorded =
+    entry?.uid !== undefined &&
+    (unread || live?.metadata.uid === entry.uid || (!live && (entry.expires === true || entry.done !== undefined)));
+  const hidden = new Set(
+    diffObjects(undefined, member.manifest, [], { paths: member.volatilePaths, redactor: session.secrets })
+      .filter(({ secret }) => secret)
+      .map(({ path }) => path),
+  );
+  const hasDrifted = live !== undefined && fields.some(({ secret, path }) => !secret && !hidden.has(path));
+  if (!awaited && isAsRecorded && (member.shape ?? member.wanted) === (entry.shape ?? entry.wanted) && !hasDrifted) {
+    return { ...situation, method: 'keep', settled: true, unchecked: reason };
+  }
+  let action: Action = live || (unread && entry?.uid) || member.tuning.role === 'patch' ? 'update' : 'create';
+  if (live && isForeign(session, situation)) action = 'adopt';
+  else if (live && member.tuning.role === 'task') action = 'replace';
+  return { ...situation, method: 'defer', change: changeOf(action, situation, fields, { unverified: reason }) };
+}
+
+async function decideUpdate(context: StepContext, seen: Existing): Promise<Step> {
+  const { session } = context;
+  const { member } = seen;
+  const adopts = isForeign(session, seen);
+  const { live, outcome } = await rehearseUpdate(context, member, seen.live, adopts ? deployers(session) : OWN_UPDATES);
+  const situation = { ...seen, live };
+  if (outcome instanceof ApiError) return decideRefused(context, situation, outcome);
+
+  const manager = session.managerOf(member.tuning.role);
+  const unverified = typeof outcome === 'string' ? outcome : undefined;
+  const after = typeof outcome === 'string' ? undefined : adopts ? await rehearseAdoption(session, outcome) : outcome;
+  const fields = after
+    ? diffObjects(live, after, ownersOf(live, manager), secrecyOf(session, situation))
+    : estimate(session, situation);
+  const losses = scaleDownLosses(live, after ?? leavingIgnored(session, member, live));
+  if (adopts)
+    return {
+      ...situation,
+      method: 'adopt',
+      losses,
+      change: changeOf('adopt', situation, fields, { note: describeOwner(live), unverified }),
+    };
+
+  const trigger = member.tuning.role === 'patch' ? undefined : replacementTrigger(member, fields);
+  if (trigger) return replacement(context, situation, fields, `${trigger} changes, and replaceOn names it`);
+  if (unverified === READ_ONLY && fields.length === 0) return { ...situation, method: 'keep', unchecked: unverified };
+  if (!after || fields.length > 0)
+    return {
+      ...situation,
+      method: 'apply',
+      outcome: after,
+      losses,
+      change: changeOf('update', situation, fields, { unverified }),
+    };
+  const movesOwnership = digestOf(ownedPart(live, manager)) !== digestOf(ownedPart(after, manager));
+  return { ...situation, method: movesOwnership ? 'apply' : 'keep', outcome: after };
+}
+
+function decideRefused(context: StepContext, situation: Existing, refusal: ApiError): Promise<Step> {
+  const { session } = context;
+  const { member } = situation;
+  const fields = estimate(session, situation);
+  const trigger = hasStatus(refusal, 403, 422) ? replacementTrigger(member, fields) : undefined;
+  if (member.tuning.role === 'patch' || (!trigger && !refusesChange(refusal)))
+    throw rejection(session, member, refusal);
+  if (isForeign(session, situation))
+    throw refuseUnreplaceable(
+      session,
+      member,
+      refusal,
+      'An adoption never recreates an object. Adopt it as it is, then change it.',
+    );
+  if (trigger) return replacement(context, situation, fields, `${trigger} changes, and replaceOn names it`);
+  if (holdsData(member))
+    throw refuseUnreplaceable(
+      session,
+      member,
+      refusal,
+      `To replace it would lose what it holds. If you want that, name the field in the option replaceOn.`,
+    );
+  const refused = refusedFields(refusal).filter((field) => field !== 'spec');
+  return replacement(
+    context,
+    situation,
+    fields,
+    refused.length > 0 ? `${refused.join(' and ')} cannot change` : 'the cluster cannot make this change in place',
+  );
+}
+
+async function replacement(
+  context: StepContext,
+  situation: Situation,
+  fields: FieldChange[],
+  note: string,
+): Promise<Step> {
+  const { session } = context;
+  requireUnprotected(situation, note);
+  let unverified = session.readOnly ? READ_ONLY : undefined;
+  if (!unverified) {
+    await proveValid(session, situation.member).catch((error: unknown) => {
+      if (!context.awaited(situation.member).other || hasFindings(error)) throw error;
+      unverified = 'it needs objects that this run has yet to write';
+    });
+  }
+  return { ...situation, method: 'replace', change: changeOf('replace', situation, fields, { note, unverified }) };
+}
+
+/** Whether a refusal is of the object's form, which no other write will mend. */
+function hasFindings(error: unknown): boolean {
+  return !(error instanceof KubelatheError && hasStatus(error.cause, 403, 500));
+}
+
+function isForeign(session: Session, { member, live, entry }: Situation): boolean {
+  return live !== undefined && member.tuning.role !== 'patch' && !mayUpdate(session, live, entry);
+}
+
+function secrecyOf({ secrets }: Session, { member, entry }: Situation): Secrecy {
+  return { paths: [...member.secretPaths, ...(entry?.secret ?? [])], redactor: secrets };
+}
+
+function estimate(session: Session, situation: Situation): FieldChange[] {
+  const { member, live } = situation;
+  const secrecy = secrecyOf(session, situation);
+  if (!live) return diffObjects(undefined, member.manifest, [], secrecy);
+  const manager = session.managerOf(member.tuning.role);
+  const owned = ownedPart(isForeign(session, situation) ? afterHandover(live, deployers(session)) : live, manager);
+  return estimateDiff(live, owned, leavingIgnored(session, member, live), ownersOf(live, manager), secrecy);
+}
+
+function changeOf(
+  action: Action,
+  { member }: Situation,
+  fields: FieldChange[],
+  { note, unverified }: Pick<Change, 'note' | 'unverified'>,
+): Change {
+  return { action, ...referenceTo(member.manifest), fields, ...(note && { note }), ...(unverified && { unverified }) };
+}
+
+export function beingDeleted(live: LiveObject): KubelatheError {
+  return new KubelatheError('rejected', `${displayName(referenceTo(live))} is being deleted`, {
+    details: (live.metadata.finalizers ?? []).map((finalizer) => `the finalizer ${finalizer} holds it`),
+    hint: 'Run the command again once it is gone.',
+  });
+}

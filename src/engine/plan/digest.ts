@@ -1,0 +1,44 @@
+/**
+ * A plan's digest is made of why things change, and not of the server's dry runs. So a read-only plan, which has none,
+ * arrives at the same digest as the `up` that follows it.
+ */
+
+import { createHash } from 'node:crypto';
+import { displayName } from '../../objects/identity.js';
+import { isSensitive } from '../members.js';
+import type { Change } from '../results.js';
+import type { Session } from '../session.js';
+import { liveDigest } from '../state/entries.js';
+import { healthOf } from '../wait/readiness.js';
+import type { Step } from './step.js';
+
+export function planDigest(
+  session: Session,
+  steps: Iterable<Step>,
+  unread: ReadonlySet<string>,
+  removals: readonly Change[],
+): string {
+  const facts = [...steps].flatMap((step) =>
+    factsOf(session, step, unread.has(step.member.key)).map((fact) => `${step.member.key} ${fact}`),
+  );
+  const departures = removals.map((change) => `${displayName(change)} ${change.action}`);
+  return createHash('sha256')
+    .update([session.id, ...facts, ...departures].toSorted().join('\n'))
+    .digest('hex')
+    .slice(0, 32);
+}
+
+function factsOf(session: Session, { member, live, entry, change, settled }: Step, unread: boolean): string[] {
+  if (settled && member.wanted !== undefined) return [];
+  const shape = member.shape ?? member.wanted;
+  const hasNewShape = shape !== (entry?.shape ?? entry?.wanted);
+  const isSame = unread || live?.metadata.uid === entry?.uid;
+  const fields = live && entry && !isSensitive(member) ? liveDigest(session, undefined, live, entry) : undefined;
+  return [
+    hasNewShape && `is wanted as ${shape}`,
+    !hasNewShape && isSensitive(member) && change && member.wanted && `has the secrets ${member.wanted}`,
+    !isSame && `is the object ${live?.metadata.uid}`,
+    isSame && fields !== undefined && fields !== entry?.live && `has drifted to ${fields}`,
+    member.tuning.role === 'task' && live && healthOf(live).state === 'failed' && 'has failed',
+  ].filter((fact) => typeof fact === 'string');
+}

@@ -1,0 +1,21 @@
+/** A node port or an address has one holder, so the Service that gives one up must go before its successor comes. */
+
+import { fieldAt, type UntypedObject } from '../../objects/object.js';
+import { stringsAt } from '../../objects/pod-spec.js';
+
+/** What an object holds or asks for, in words. */
+export function claimsOf(object: UntypedObject): string[] {
+  if (object.kind !== 'Service' || object.apiVersion !== 'v1') return [];
+  const ports = fieldAt(object, 'spec', 'ports');
+  const nodePorts = [
+    fieldAt(object, 'spec', 'healthCheckNodePort'),
+    ...(Array.isArray(ports) ? ports : []).map((port) => fieldAt(port, 'nodePort')),
+  ];
+  const addresses = ['clusterIP', 'clusterIPs', 'loadBalancerIP'].flatMap((field) =>
+    stringsAt(object, ['spec', field]),
+  );
+  return [
+    ...nodePorts.flatMap((port) => (typeof port === 'number' && port > 0 ? `the node port ${port}` : [])),
+    ...addresses.filter((address) => address !== '' && address !== 'None').map((address) => `the address ${address}`),
+  ];
+}

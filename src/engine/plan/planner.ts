@@ -1,0 +1,178 @@
+/** Turns a program's objects into steps. A reference makes one object's step wait for that of another. */
+
+import { KubelatheError } from '../../objects/errors.js';
+import { displayName } from '../../objects/identity.js';
+import type { Fields } from '../../objects/object.js';
+import type { Target } from '../../objects/reference.js';
+import { type Declared, distinct } from '../../program/collection.js';
+import { keysUsedBy } from '../../program/content-hash.js';
+import { type Collected, collectObjects } from '../../program/exports.js';
+import { type Host, IN_MEMORY } from '../../program/host.js';
+import { mergeTuning } from '../../program/options.js';
+import { type Resolved, Resolver, type Sources, type Unknown } from '../../program/resolve.js';
+import type { Selection } from '../consent.js';
+import { breakCycles, type Graph, reaches } from '../graph.js';
+import { buildMember, type Member } from '../members.js';
+import { readOutput } from '../outputs.js';
+import { findTarget, type Placed, placeObjects } from '../placement.js';
+import type { Session } from '../session.js';
+import { decide } from './decide.js';
+import type { Scene } from './scene.js';
+import type { Step } from './step.js';
+import { Outsiders, valueOfMember } from './values.js';
+
+export interface PlanOptions {
+  /** Take over objects that exist and are not the stack's, without recreating them. */
+  adopt?: Selection | undefined;
+  /** Take fields that another manager holds. Hand edits are undone without this. */
+  forceConflicts?: boolean | undefined;
+}
+
+export class Planner {
+  readonly #session: Session;
+  readonly #scene: Scene;
+  readonly #secrets: Sources['secrets'];
+  readonly #outsiders: Outsiders;
+  readonly #steps = new Map<string, Promise<Step>>();
+  readonly #uses: Graph = new Map();
+  /** Many objects may share one `dependsOn`. */
+  readonly #dependencies = new Map<unknown, Promise<Collected>>();
+
+  constructor(session: Session, scene: Scene, secrets: Sources['secrets']) {
+    this.#session = session;
+    this.#scene = scene;
+    this.#secrets = secrets;
+    this.#outsiders = new Outsiders(session);
+  }
+
+  /** Adds the objects that references stand for, and returns why any of those are not known yet. */
+  async expand(pending: Collected['later']): Promise<Unknown[]> {
+    const unknowns: Unknown[] = [];
+    const queue = [...pending];
+    for (const { expression, tuning, host } of queue) {
+      const used = new Set<string>();
+      const answer = await this.#resolver(undefined, used, host, host.originOf({}), false).answer(expression);
+      // An object that is only read has to exist, and is no member.
+      if (expression.type === 'live') continue;
+      if ('reason' in answer) unknowns.push(answer);
+      else {
+        const found = await collectObjects(
+          host,
+          answer.value,
+          mergeTuning(tuning, { after: [...used], ...(answer.secret && { secret: true }) }),
+        );
+        const earlier = [...this.#scene.placed.values()];
+        await this.#scene.add(
+          distinct([...earlier, ...(await placeObjects(this.#session, found.objects, earlier))]),
+          [],
+        );
+        queue.push(...found.later);
+      }
+    }
+    return unknowns;
+  }
+
+  stepOf(placed: Placed): Promise<Step> {
+    const step = this.#steps.get(placed.key) ?? Promise.resolve(placed).then((each) => this.#plan(each));
+    this.#steps.set(placed.key, step);
+    return step;
+  }
+
+  resolveOutputs(outputs: Fields, host: Host): Promise<Resolved<Fields>> {
+    return this.#resolver(undefined, new Set(), host, host.originOf({}), false).resolve(outputs);
+  }
+
+  async #plan(placed: Placed): Promise<Step> {
+    const scene = this.#scene;
+    const situation = await scene.situationOf(await this.#build(placed));
+    return decide(scene, situation, scene.observation.unread.has(placed.key));
+  }
+
+  async #build(placed: Placed): Promise<Member> {
+    const { key, manifest, tuning = {}, host = IN_MEMORY, origin, identity } = placed;
+    const scene = this.#scene;
+    const used = new Set(tuning.after);
+    const resolver = this.#resolver(key, used, host, origin, tuning.dependsOn !== undefined);
+    const resolved = placed.hasReferences
+      ? await resolver.resolve(manifest)
+      : { value: manifest, unknowns: [], secretPaths: [], volatilePaths: [] };
+    for (const dependency of tuning.dependsOn ?? []) {
+      const collected = this.#dependencies.get(dependency) ?? collectObjects(host, dependency);
+      this.#dependencies.set(dependency, collected);
+      await this.#depend(placed, await collected, resolver, used, resolved.unknowns);
+    }
+    used.delete(key);
+    const sources = scene.hasHashed
+      ? keysUsedBy(resolved.value, identity.namespace).flatMap((each) => scene.placed.get(each) ?? [])
+      : [];
+    const hashed = await Promise.all(
+      sources.filter((source) => source.tuning?.hashed).map(async (source) => (await this.#use(key, source)).member),
+    );
+    return buildMember(this.#session, scene.key, placed, { ...resolved, after: [...used].toSorted(), hashed });
+  }
+
+  async #depend(
+    placed: Placed,
+    { objects, later }: Collected,
+    resolver: Resolver,
+    used: Set<string>,
+    unknowns: Member['unknowns'],
+  ): Promise<void> {
+    for (const { manifest } of objects) {
+      const target = { apiVersion: manifest.apiVersion, kind: manifest.kind, ...manifest.metadata };
+      const found = this.#find(target);
+      if (found) used.add(found.key);
+      else {
+        throw new KubelatheError(
+          'unresolved',
+          `${displayName(placed.identity)} depends on ${displayName(target)}, which is not in the program`,
+          { location: placed.origin() },
+        );
+      }
+    }
+    for (const { expression, host } of later) {
+      const member = expression.type === 'live' ? this.#find(expression.target) : undefined;
+      if (member) used.add(member.key);
+      const answer = member ? undefined : await resolver.answer(expression);
+      if (answer && 'reason' in answer) unknowns.push(...(answer.awaits ? [{ ...answer, path: [] }] : []));
+      else if (answer && expression.type !== 'live')
+        await this.#depend(placed, await collectObjects(host, answer.value), resolver, used, unknowns);
+    }
+  }
+
+  /** `user` is the key of the member that is being resolved. `used` gains the keys of those that it reads. */
+  #resolver(
+    user: string | undefined,
+    used: Set<string>,
+    host: Host,
+    origin: Declared['origin'],
+    hasDependencies: boolean,
+  ): Resolver {
+    const session = this.#session;
+    const sources: Sources = {
+      secrets: this.#secrets,
+      onSecret: (value) => session.secrets.addValue(value),
+      output: (expression) => readOutput(session, expression),
+      live: async (target, path) => {
+        const member = this.#find(target);
+        if (!member) return this.#outsiders.valueOf(target, path, hasDependencies);
+        used.add(member.key);
+        return valueOfMember(session, await this.#use(user, member), target, path);
+      },
+    };
+    return new Resolver(sources, host, origin);
+  }
+
+  #use(user: string | undefined, used: Placed): Promise<Step> {
+    if (user !== undefined) {
+      this.#uses.set(user, [...(this.#uses.get(user) ?? []), { to: used.key, explicit: true }]);
+      if (reaches(this.#uses, used.key, user))
+        breakCycles(this.#uses, (key) => displayName(this.#scene.placed.get(key)?.identity ?? used.identity));
+    }
+    return this.stepOf(used);
+  }
+
+  #find(target: Target): Placed | undefined {
+    return findTarget(this.#session, this.#scene.placed, target);
+  }
+}

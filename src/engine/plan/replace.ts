@@ -1,0 +1,86 @@
+/** When an object must be deleted and created again. */
+
+import { type ApiError, hasStatus } from '../../client/api-error.js';
+import { KubelatheError } from '../../objects/errors.js';
+import { overlaps, parsePath } from '../../objects/field-path.js';
+import { displayName, groupKindOf } from '../../objects/identity.js';
+import { rejection } from '../apply.js';
+import { withDetails } from '../errors.js';
+import type { Member } from '../members.js';
+import type { FieldChange } from '../results.js';
+import { FIELD_MANAGER, type Session } from '../session.js';
+import type { Situation } from './step.js';
+
+/** The ways in which the server says that a field cannot change. Each has a test. */
+const CANNOT_CHANGE = [
+  /immutable/i,
+  /cannot change roleRef/,
+  /updates to statefulset spec for fields other than/,
+  /pod updates may not (?:change fields|add or remove containers)/,
+  /may not change once set/,
+  /updates to \w+ are forbidden/,
+  /may not be changed in an update/,
+  /failed rule: self == oldSelf/,
+];
+
+/** These hold data, so only `replaceOn` replaces them. */
+const HOLDERS = new Set([
+  'PersistentVolumeClaim',
+  'PersistentVolume',
+  'Namespace',
+  'CustomResourceDefinition.apiextensions.k8s.io',
+]);
+
+export function refusesChange({ status, message }: ApiError): boolean {
+  return status.code === 422 && CANNOT_CHANGE.some((rule) => rule.test(message));
+}
+
+/** The fields that a refusal names. */
+export function refusedFields({ status }: ApiError): string[] {
+  const causes = (status.details?.causes ?? []).filter(({ message = '' }) =>
+    CANNOT_CHANGE.some((rule) => rule.test(message)),
+  );
+  return [...new Set(causes.flatMap(({ field }) => field ?? []))];
+}
+
+/** The first changed field that `replaceOn` names. */
+export function replacementTrigger({ tuning }: Member, fields: readonly FieldChange[]): string | undefined {
+  const patterns = (tuning.replaceOn ?? []).map(parsePath);
+  return fields.find(({ path }) => patterns.some((pattern) => overlaps(pattern, parsePath(path))))?.path;
+}
+
+export function holdsData({ identity }: Member): boolean {
+  return HOLDERS.has(groupKindOf(identity));
+}
+
+export function refuseUnreplaceable(session: Session, member: Member, refusal: ApiError, why: string): KubelatheError {
+  return withDetails(rejection(session, member, refusal), why);
+}
+
+/** Protection that the stack has recorded holds until a run has lifted it. */
+export function requireUnprotected({ member, entry }: Situation, why: string): void {
+  const option = (['protect', 'retain'] as const).find((name) => member.tuning[name] === true || entry?.[name]);
+  if (!option) return;
+  throw new KubelatheError(
+    'protected',
+    `${displayName(member.identity)} would be replaced, but it has the option ${option}`,
+    {
+      location: member.origin(),
+      details: [why],
+      hint: `To let it be replaced, first deploy it as it was, without ${option}.`,
+    },
+  );
+}
+
+/** The server validates and admits an object before it finds that the name, an address or the quota is taken by the old one. */
+export async function proveValid(session: Session, member: Member): Promise<void> {
+  await session.client
+    .create(member.manifest, { dryRun: true, fieldManager: FIELD_MANAGER })
+    .catch((error: unknown) => {
+      if (!hasStatus(error, 400, 403, 409, 422, 500)) throw error;
+      const messages = error.status.details?.causes?.map(({ message = '' }) => message) ?? [error.message];
+      const onlyTaken =
+        error.status.code === 409 || messages.every((message) => /already allocated|exceeded quota/.test(message));
+      if (!onlyTaken) throw rejection(session, member, error);
+    });
+}

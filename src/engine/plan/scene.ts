@@ -1,0 +1,196 @@
+/** The program's objects beside the cluster's, and what each step needs to know of the others. */
+
+import { isDefinition } from '../../objects/definition.js';
+import { KubelatheError } from '../../objects/errors.js';
+import { displayName, keyOf } from '../../objects/identity.js';
+import { fieldAt } from '../../objects/object.js';
+import { selects } from '../consent.js';
+import type { Graph } from '../graph.js';
+import { findScaled, isReplicas, REPLICAS, scaledBy } from '../ignored.js';
+import { referenceTo } from '../live.js';
+import type { Member } from '../members.js';
+import { type Observation, observe } from '../observe.js';
+import { looseOrder } from '../order.js';
+import { isMember, mayUpdate, notOurs } from '../ownership.js';
+import type { Placed } from '../placement.js';
+import type { Session } from '../session.js';
+import { isSettled } from '../state/entries.js';
+import type { Entry } from '../state/inventory.js';
+import type { Store } from '../state/store.js';
+import { claimsOf } from './handover.js';
+import type { PlanOptions } from './planner.js';
+import { oneOfEachShape } from './rehearse.js';
+import type { Awaited, Situation, StepContext } from './step.js';
+
+/** Up to this many creations are always dry-run one by one. */
+const ALWAYS_REHEARSED = 200;
+
+export class Scene implements StepContext {
+  readonly session: Session;
+  readonly key: Buffer | undefined;
+  readonly forceConflicts: boolean;
+  readonly placed = new Map<string, Placed>();
+  readonly observation: Observation = { objects: new Map(), unreachable: new Set(), unread: new Set() };
+  hasHashed = false;
+  readonly #entries: ReadonlyMap<string, Entry>;
+  readonly #adopt: PlanOptions['adopt'];
+  readonly #samples: boolean;
+  readonly #members = new Map<string, Member>();
+  readonly #autoscaled = new Map<string, Promise<Set<string | undefined>>>();
+  #scaled = new Set<string | undefined>();
+  /** The key of the departing member that holds each claim. */
+  #holders = new Map<string, string>();
+  #rehearsed: Set<string> | undefined;
+  #order: Graph | undefined;
+
+  /** With `samples`, a large first deploy dry-runs only one new object of each shape. */
+  constructor(session: Session, store: Store, options: PlanOptions, samples: boolean) {
+    this.session = session;
+    this.key = store.vault.key;
+    this.forceConflicts = options.forceConflicts ?? false;
+    this.#entries = store.inventory.entries;
+    this.#adopt = options.adopt;
+    this.#samples = samples;
+  }
+
+  /** Reads the live forms of objects and of entries, and refuses any object that is somebody else's. */
+  async add(objects: readonly Placed[], recorded: Iterable<Entry>): Promise<void> {
+    const { session, observation, placed } = this;
+    const added = objects.filter(({ key }) => !placed.has(key));
+    for (const object of objects) placed.set(object.key, object);
+    const seen = await observe(session, [
+      ...added.map(({ key, identity, manifest }) => ({
+        identity,
+        apiVersion: manifest.apiVersion,
+        recorded: this.#entries.has(key),
+      })),
+      ...[...recorded]
+        .filter(({ identity }) => !placed.has(keyOf(identity)))
+        .map((entry) => ({ ...entry, recorded: true })),
+    ]);
+    for (const [key, live] of seen.objects) observation.objects.set(key, live);
+    for (const key of seen.unreachable) observation.unreachable.add(key);
+    for (const key of seen.unread) observation.unread.add(key);
+
+    const foreign = added.flatMap(({ key, tuning }) => {
+      const live = seen.objects.get(key);
+      return !live ||
+        tuning?.role === 'patch' ||
+        mayUpdate(session, live, this.#entries.get(key)) ||
+        selects(this.#adopt, referenceTo(live))
+        ? []
+        : live;
+    });
+    if (foreign.length > 0) throw notOurs(session, foreign);
+
+    const creations = objects.filter(({ key }) => !observation.objects.has(key));
+    this.#rehearsed = this.#samples && creations.length > ALWAYS_REHEARSED ? oneOfEachShape(creations) : undefined;
+    this.#order = undefined;
+    this.#scaled = new Set(objects.map(({ manifest }) => scaledBy(manifest)));
+    this.hasHashed = objects.some(({ tuning }) => tuning?.hashed);
+    const leaving = [...observation.objects].filter(
+      ([key, live]) =>
+        !placed.has(key) && !this.#entries.get(key)?.retain && isMember(session, live, this.#entries.get(key)),
+    );
+    this.#holders = new Map(leaving.flatMap(([key, live]) => claimsOf(live).map((claim) => [claim, key])));
+  }
+
+  async situationOf(built: Member): Promise<Situation> {
+    const [live, entry] = [this.observation.objects.get(built.key), this.#entries.get(built.key)];
+    const situation = { member: built, live, entry };
+    const member = built.tuning.role === 'patch' ? this.#asPatch(situation) : await this.#underAutoscaler(situation);
+    this.#members.set(member.key, member);
+    return { member, live, entry };
+  }
+
+  awaited({ key, identity, after }: Member): Awaited {
+    const home = keyOf({ group: '', kind: 'Namespace', namespace: '', name: identity.namespace });
+    const earlier = (): string[] => {
+      const order = (this.#order ??= looseOrder([...this.placed.values()]));
+      const edges = (order.get(key) ?? []).flatMap((edge) =>
+        edge.to.startsWith('#') ? (order.get(edge.to) ?? []) : edge,
+      );
+      return [...after, ...edges.map(({ to }) => to)].filter((each) => this.#mayChange(each));
+    };
+    const { placed } = this;
+    return {
+      namespace: placed.has(home) && !this.observation.objects.has(home),
+      get definition(): boolean {
+        return earlier()
+          .flatMap((each) => placed.get(each) ?? [])
+          .some(({ manifest }) => isDefinition(manifest));
+      },
+      get other(): boolean {
+        return earlier().length > 0;
+      },
+    };
+  }
+
+  /** The departing members that hold what a member needs, by their keys. */
+  blockersOf({ manifest }: Member): [key: string, claim: string][] {
+    return (this.#holders.size > 0 ? claimsOf(manifest) : []).flatMap((claim) => {
+      const holder = this.#holders.get(claim);
+      return holder === undefined ? [] : [[holder, claim]];
+    });
+  }
+
+  isBlocked(member: Member): boolean {
+    return this.blockersOf(member).length > 0;
+  }
+
+  rehearses({ key }: Member): boolean {
+    return this.#rehearsed?.has(key) ?? true;
+  }
+
+  #mayChange(key: string): boolean {
+    const [member, live] = [this.#members.get(key), this.observation.objects.get(key)];
+    return (
+      this.placed.has(key) &&
+      (!member || !live || !isSettled(this.session, this.key, member, live, this.#entries.get(key)))
+    );
+  }
+
+  #asPatch({ member, live, entry }: Situation): Member {
+    const { identity, manifest, origin, key } = member;
+    if (live && entry?.role !== 'patch' && isMember(this.session, live, entry)) {
+      throw new KubelatheError('rejected', `${displayName(identity)} is part of this stack, so it cannot be patched`, {
+        location: origin(),
+        hint: 'To give it up first, deploy it with the option retain, then remove it from the program.',
+      });
+    }
+    if (live || this.observation.unread.has(key)) return member;
+    const reason = `${displayName(identity)} does not exist`;
+    if (!this.awaited(member).namespace && member.after.length === 0) {
+      throw new KubelatheError('rejected', `${reason}, so it cannot be patched`, {
+        location: origin(),
+        hint: 'If an object of this stack causes it to appear, name that one in dependsOn.',
+      });
+    }
+    const awaits = { target: referenceTo(manifest), path: [] };
+    return {
+      ...member,
+      wanted: undefined,
+      unknowns: [...member.unknowns, { reason: `${reason} yet`, awaits, path: [] }],
+    };
+  }
+
+  /** The cluster's own autoscalers are looked for only when the member does not simply stay as it is. */
+  async #underAutoscaler({ member, live, entry }: Situation): Promise<Member> {
+    if (member.ignore.some(isReplicas)) return member;
+    const ignoring = (): Member => ({ ...member, ignore: [...member.ignore, REPLICAS] });
+    if (this.#scaled.has(member.key)) return ignoring();
+    if (
+      !live ||
+      typeof fieldAt(live, 'spec', 'replicas') !== 'number' ||
+      isSettled(this.session, this.key, member, live, entry)
+    )
+      return member;
+    const { namespace } = member.identity;
+    const found =
+      this.#autoscaled.get(namespace) ?? findScaled(this.session, namespace, (key) => this.#entries.has(key));
+    this.#autoscaled.set(namespace, found);
+    return (await found).has(member.key)
+      ? ignoring()
+      : { ...member, reclaimsReplicas: entry?.ignore?.some(isReplicas) ?? false };
+  }
+}

@@ -1,0 +1,103 @@
+/** What a plan knows of the values that references stand for. */
+
+import { hasStatus } from '../../client/api-error.js';
+import { KubelatheError } from '../../objects/errors.js';
+import { type FieldPath, overlaps } from '../../objects/field-path.js';
+import { displayName } from '../../objects/identity.js';
+import { canonicalJson } from '../../objects/json.js';
+import type { Target } from '../../objects/reference.js';
+import { type Answer, describeReference, partOf, UNKNOWN, type Unknown } from '../../program/resolve.js';
+import type { LiveObject } from '../live.js';
+import { isSecret } from '../secrets.js';
+import type { Session } from '../session.js';
+import { checkReadiness } from '../wait/health.js';
+import { type Step, writes } from './step.js';
+
+/** A controller may fill these in at any time. */
+const FILLED_LATER = new Set<unknown>(['status', 'data']);
+
+function isSecretPart(target: Target, [first, second = 'annotations']: FieldPath): boolean {
+  return isSecret(target) && first !== 'type' && (first !== 'metadata' || second === 'annotations');
+}
+
+function awaiting(target: Target, path: FieldPath): Unknown {
+  return { reason: `${describeReference(target, path)} is not known yet`, awaits: { target, path } };
+}
+
+function missing(target: Target, path: FieldPath): KubelatheError {
+  return new KubelatheError('unresolved', `there is no ${describeReference(target, path)}`);
+}
+
+/** A value of a member, if it is sure to be that once the member's step is done. */
+export async function valueOfMember(session: Session, step: Step, target: Target, path: FieldPath): Promise<Answer> {
+  const { member, live, outcome, unchecked } = step;
+  const secret = isSecretPart(target, path) || member.secretPaths.some((each) => overlaps(each, path));
+  const known = (value: unknown): Answer => ({ value, secret, volatile: true });
+  const readsStatus = path.length === 0 || path[0] === 'status';
+  if (secret && (session.readOnly || unchecked)) return { reason: unchecked ?? 'secrets are not read' };
+
+  if (live && !writes(step)) {
+    if (readsStatus && (await checkReadiness(session, member, live)).state !== 'ready') return awaiting(target, path);
+    const value = partOf(live, path);
+    if (value !== undefined) return known(value);
+    if (FILLED_LATER.has(path[0])) return awaiting(target, path);
+    throw missing(target, path);
+  }
+  const literal = member.ignore.some((each) => overlaps(each, path)) ? undefined : partOf(member.manifest, path);
+  // The server takes an empty value for a request to choose one.
+  if (typeof literal !== 'object' && literal !== UNKNOWN && literal) return known(literal);
+  const [before, after] = [live, outcome].map((object) => partOf(object, path));
+  const stays =
+    !readsStatus &&
+    path[1] !== 'resourceVersion' &&
+    after !== undefined &&
+    canonicalJson(before) === canonicalJson(after);
+  if (stays) return known(after);
+  if (step.method === 'rest') throw missing(target, path);
+  return writes(step) ? awaiting(target, path) : { reason: unchecked ?? 'it may not be read' };
+}
+
+/** Reads objects that are not the stack's, each once. */
+export class Outsiders {
+  readonly #session: Session;
+  readonly #reads = new Map<string, Promise<LiveObject | undefined>>();
+
+  constructor(session: Session) {
+    this.#session = session;
+  }
+
+  /** `mayCome` is set if something in this run may yet cause the object or its field to appear. */
+  async valueOf(target: Target, path: FieldPath, mayCome: boolean): Promise<Answer> {
+    const session = this.#session;
+    if (session.readOnly && isSecret(target)) return { reason: 'secrets are not read' };
+    const read = this.#reads.get(canonicalJson(target)) ?? readTarget(session, target);
+    this.#reads.set(canonicalJson(target), read);
+    try {
+      const object = await read;
+      const value = partOf(object, path);
+      if (value !== undefined) return { value, secret: isSecretPart(target, path) };
+      if (mayCome) return awaiting(target, path);
+      if (object) throw missing(target, path);
+      throw new KubelatheError(
+        'unresolved',
+        `${displayName(target)} is read, but is neither in the program nor in the cluster`,
+        {
+          hint: 'If an object of this stack causes it to appear, name that one in dependsOn.',
+        },
+      );
+    } catch (error) {
+      if (session.readOnly && hasStatus(error, 403)) return { reason: `${displayName(target)} may not be read` };
+      throw error;
+    }
+  }
+}
+
+export async function readTarget(session: Session, target: Target): Promise<LiveObject | undefined> {
+  const { client, limit, secrets } = session;
+  const resource = await client.resource(target);
+  const object: LiveObject | undefined =
+    resource &&
+    (await limit(() => client.find(resource, { name: target.name, namespace: target.namespace ?? session.namespace })));
+  if (object) secrets.addObject(object);
+  return object;
+}

@@ -1,0 +1,159 @@
+import { KubelatheError, messageOf } from '../objects/errors.js';
+import { type FieldPath, formatPath, valueAt, withValueAt } from '../objects/field-path.js';
+import { displayName, identityOf, keyOf } from '../objects/identity.js';
+import type { Manifest } from '../objects/object.js';
+import { referenceOf } from '../objects/reference.js';
+import type { Declared } from '../program/collection.js';
+import { IN_MEMORY } from '../program/host.js';
+import { deploy, type DeployOptions } from './deploy.js';
+import { referenceTo } from './live.js';
+import { ownedPart } from './managed-fields.js';
+import type { Goal } from './plan/plan.js';
+import { readTarget } from './plan/values.js';
+import type { Change, Plan, Revision } from './results.js';
+import type { Session } from './session.js';
+import type { Entry } from './state/inventory.js';
+import { lastSuccess } from './state/revisions.js';
+import { readSnapshot } from './state/snapshots.js';
+import { describeAbsence } from './state/stacks.js';
+import type { Store } from './state/store.js';
+import { type DeployedOptions, withSession } from './target.js';
+
+export interface RollbackOptions extends DeployedOptions, Omit<DeployOptions, 'sampleCreations'> {
+  /** By default, the last one that succeeded before the newest. */
+  revision?: number | undefined;
+}
+
+/** Returns a stack to the objects of a revision, as a new revision. Secrets keep today's values, and no task runs. */
+export function rollback(options: RollbackOptions): Promise<Plan> {
+  return withSession({ ...options, readOnly: false }, (session) =>
+    deploy(
+      session,
+      async (opening) => {
+        const store = await opening;
+        if (!store.exists) throw new KubelatheError('no-such-stack', await describeAbsence(session));
+        return goalOf(session, store, choose(store.inventory.revisions, options.revision));
+      },
+      options,
+    ),
+  );
+}
+
+/** Takes back a revision that has just failed, and says in a sentence how that went. */
+export async function undo(
+  session: Session,
+  failed: number,
+  begun: readonly Change[],
+  { timeout, lockTimeout, wait, forceConflicts }: DeployOptions,
+): Promise<string> {
+  const names = (action: Change['action']): Set<string> =>
+    new Set(begun.filter((change) => change.action === action).map((change) => displayName(change)));
+  const [created, adopted] = [names('create'), names('adopt')];
+  const releases = ({ identity }: Entry): boolean => adopted.has(displayName(identity));
+  const spared = ({ role, protect }: Entry): boolean => role === 'task' || protect === true;
+  const allowDataLoss = begun
+    .filter(({ action }) => action === 'create')
+    .map(({ kind, namespace = '', name }) => `${kind}/${namespace}/${name}`);
+  let target: number | undefined;
+
+  async function goal(opening: Promise<Store>): Promise<Goal> {
+    const store = await opening;
+    const { revisions } = store.inventory;
+    if (revisions.at(-1)?.number !== failed)
+      throw new KubelatheError('locked', 'another run has changed the stack since');
+    target = lastSuccess(revisions)?.number;
+    if (target !== undefined) return { ...(await goalOf(session, store, target)), keeps: spared, releases };
+    const keeps = (entry: Entry): boolean =>
+      spared(entry) || !(created.has(displayName(entry.identity)) || releases(entry));
+    return {
+      declaration: { objects: [], later: [], outputs: {}, host: IN_MEMORY },
+      keeps,
+      releases,
+      restores: 'nothing',
+    };
+  }
+
+  session.emit({ type: 'note', message: 'The run has failed, and is being rolled back.' });
+  try {
+    await deploy(session, goal, { timeout, lockTimeout, wait, forceConflicts, allowDataLoss });
+    return target === undefined
+      ? 'No revision had succeeded, so what this run created was removed.'
+      : `The stack was rolled back to revision ${target}.`;
+  } catch (error) {
+    return `The rollback failed too: ${session.secrets.message(messageOf(error))}`;
+  }
+}
+
+function choose(revisions: readonly Revision[], asked: number | undefined): number {
+  const found =
+    asked === undefined ? lastSuccess(revisions.slice(0, -1)) : revisions.find(({ number }) => number === asked);
+  if (found) return found.number;
+  throw new KubelatheError(
+    'no-such-revision',
+    asked === undefined ? 'no earlier revision has succeeded' : `the stack has no revision ${asked}`,
+    {
+      hint: 'To see the revisions that are kept, run `kubelathe history`.',
+    },
+  );
+}
+
+async function goalOf(session: Session, { inventory, vault }: Store, revision: number): Promise<Goal> {
+  const snapshot = await readSnapshot(session, revision);
+  if (!snapshot)
+    throw new KubelatheError(
+      'no-such-revision',
+      `the run of revision ${revision} ended before its objects were stored`,
+    );
+  const origin: Declared['origin'] = () => ({ file: `revision ${revision}` });
+  const objects = snapshot.objects.map(({ manifest, tuning, secret = [] }): Declared => {
+    // Protection is lifted by a program that says so, and never by the way.
+    const { protect = tuning?.protect, retain = tuning?.retain } =
+      inventory.entries.get(keyOf(identityOf(manifest))) ?? {};
+    return {
+      manifest: secret.reduce(
+        (rest, path) =>
+          withValueAt(
+            rest,
+            path,
+            secretOf(() => currentValue(session, manifest, path)),
+          ),
+        manifest,
+      ),
+      origin,
+      tuning: { ...tuning, protect, retain },
+      hasReferences: secret.length > 0,
+    };
+  });
+  const outputs = Object.entries(snapshot.outputs).flatMap(([name, stored]): [string, unknown][] => {
+    if ('value' in stored) return [[name, stored.value]];
+    return name in vault.outputs ? [[name, secretOf(() => Promise.resolve(vault.outputs[name]))]] : [];
+  });
+  const host = { ...IN_MEMORY, originOf: (): Declared['origin'] => origin };
+  return {
+    declaration: {
+      objects: objects.map((object) => ({ ...object, host })),
+      later: [],
+      outputs: Object.fromEntries(outputs),
+      host,
+    },
+    keeps: ({ role }) => role === 'task',
+    restores: revision,
+  };
+}
+
+function secretOf(read: () => Promise<unknown>): unknown {
+  return referenceOf({ type: 'secret', read: read as () => Promise<string> });
+}
+
+async function currentValue(session: Session, manifest: Manifest, path: FieldPath): Promise<unknown> {
+  const live = await readTarget(session, referenceTo(manifest));
+  const value = live && (valueAt(ownedPart(live), path) ?? valueAt(live, path));
+  if (value !== undefined) return value;
+  throw new KubelatheError(
+    'missing-secret',
+    `${displayName(referenceTo(manifest))} had a secret in ${formatPath(path)}, and has none there now`,
+    {
+      hint: 'A revision does not keep secrets. Deploy the program of that time instead.',
+    },
+  );
+}

@@ -1,0 +1,112 @@
+/** What the inventory records of a member, and how it tells later that nothing has changed. */
+
+import { digestOf } from '../../objects/digest.js';
+import { type FieldPath, pathsMatching, withValueAt } from '../../objects/field-path.js';
+import { canonicalJson } from '../../objects/json.js';
+import { expires, isJob, succeededVersion } from '../jobs.js';
+import type { LiveObject } from '../live.js';
+import { ownedPart } from '../managed-fields.js';
+import type { Member } from '../members.js';
+import { isSecret } from '../secrets.js';
+import type { Session } from '../session.js';
+import { healthOf } from '../wait/readiness.js';
+import type { Entry } from './inventory.js';
+
+/** So many versions of a task are remembered. */
+const MOST_VERSIONS = 50;
+
+function unlessEmpty<T>(items: readonly T[]): T[] | undefined {
+  return items.length > 0 ? [...items] : undefined;
+}
+
+/** The digest of the live fields that the stack owns, or `undefined` if they are secret and there is no key. */
+export function liveDigest(
+  session: Session,
+  key: Buffer | undefined,
+  live: LiveObject,
+  { role, ignore = [], secret }: Pick<Entry, 'role' | 'ignore' | 'secret'>,
+): string | undefined {
+  const sensitive = isSecret(live) || secret !== undefined;
+  if (sensitive && !key) return undefined;
+  const owned = ownedPart(live, session.managerOf(role));
+  const kept = ignore
+    .flatMap((pattern) => pathsMatching(owned, pattern))
+    .reduceRight((rest, path) => withValueAt(rest, path, undefined), owned);
+  return digestOf(ignore.length > 0 ? withoutEmpty(kept) : kept, sensitive ? key : undefined);
+}
+
+/** A mapping goes when its last field does, which may be an ignored one. */
+function withoutEmpty(value: unknown): unknown {
+  if (Array.isArray(value)) return value.map(withoutEmpty);
+  if (typeof value !== 'object' || value === null) return value;
+  const fields = Object.entries(value)
+    .map(([name, field]) => [name, withoutEmpty(field)] as const)
+    .filter(([, field]) => field !== undefined);
+  return fields.length > 0 ? Object.fromEntries(fields) : undefined;
+}
+
+/** The record of a member before it is written. It keeps the old secret paths too, since their values are still live. */
+export function intentFor(member: Member, previous: Entry | undefined): Entry {
+  const { identity, manifest, tuning, secretPaths, after } = member;
+  const paths = new Map(
+    [...(previous?.secret ?? []), ...secretPaths].map((path): [string, FieldPath] => [canonicalJson(path), path]),
+  );
+  return {
+    // An object that was only patched so far must not pass for the stack's own.
+    ...((previous?.role !== 'patch' || tuning.role === 'patch') && previous),
+    identity,
+    apiVersion: previous?.apiVersion ?? manifest.apiVersion,
+    protect: tuning.protect || undefined,
+    retain: tuning.retain || undefined,
+    role: tuning.role,
+    secret: unlessEmpty([...paths.values()]),
+    after: unlessEmpty(after),
+  };
+}
+
+/** The record of a member that the cluster now holds as wanted. */
+export function entryFor(
+  session: Session,
+  key: Buffer | undefined,
+  member: Member,
+  live: LiveObject,
+  previous: Entry | undefined,
+): Entry {
+  const entry = {
+    ...intentFor(member, undefined),
+    uid: live.metadata.uid,
+    // Once a failed Job has expired, this is what tells it from one that succeeded.
+    wanted: isJob(live) && healthOf(live).state === 'failed' ? undefined : member.wanted,
+    shape: member.shape,
+    expires: expires(member.manifest) || undefined,
+    done: previous?.done,
+    ignore: unlessEmpty(member.ignore),
+  };
+  return withSuccess({ ...entry, live: liveDigest(session, key, live, entry) }, live);
+}
+
+/** Notes the version of a task that has succeeded. */
+export function withSuccess(entry: Entry, live: LiveObject | undefined): Entry {
+  const version = entry.role === 'task' && live && succeededVersion(live);
+  return !version || entry.done?.includes(version)
+    ? entry
+    : { ...entry, done: [...(entry.done ?? []), version].slice(-MOST_VERSIONS) };
+}
+
+/** If neither the program nor our live fields have changed since the last apply, the server need not be asked. */
+export function isSettled(
+  session: Session,
+  key: Buffer | undefined,
+  member: Member,
+  live: LiveObject,
+  entry: Entry | undefined,
+): boolean {
+  return (
+    entry?.uid === live.metadata.uid &&
+    entry.wanted !== undefined &&
+    entry.wanted === member.wanted &&
+    (entry.role === 'patch') === (member.tuning.role === 'patch') &&
+    canonicalJson(entry.ignore ?? []) === canonicalJson(member.ignore) &&
+    entry.live === liveDigest(session, key, live, entry)
+  );
+}

@@ -1,0 +1,25 @@
+/** The list of a stack's revisions. */
+
+import { timestamp } from '../../objects/time.js';
+import type { Revision } from '../results.js';
+
+const KEPT = 10;
+
+export function lastSuccess(revisions: readonly Revision[]): Revision | undefined {
+  return revisions.findLast(({ status }) => status === 'succeeded');
+}
+
+/** Adds an unfinished revision, and drops the oldest. No run of failures pushes out the last success. */
+export function withNewRevision(revisions: readonly Revision[], restores: number | undefined): Revision[] {
+  const spared = lastSuccess(revisions);
+  const spent = revisions.filter((revision) => revision !== spared).slice(0, Math.max(revisions.length + 1 - KEPT, 0));
+  const number = (revisions.at(-1)?.number ?? 0) + 1;
+  return [
+    ...revisions.filter((revision) => !spent.includes(revision)),
+    { number, time: timestamp(), status: 'unfinished', restores },
+  ];
+}
+
+export function withOutcome(revisions: readonly Revision[], status: Revision['status']): Revision[] {
+  return revisions.map((revision) => (revision === revisions.at(-1) ? { ...revision, status } : revision));
+}

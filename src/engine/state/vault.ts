@@ -1,0 +1,65 @@
+import { randomBytes } from 'node:crypto';
+import { Secret } from '../../generated/api/core/v1.js';
+import type { FieldPath } from '../../objects/field-path.js';
+import { canonicalJson } from '../../objects/json.js';
+import type { Fields } from '../../objects/object.js';
+import { FIELD_MANAGER, type Session } from '../session.js';
+import { recordMetadata } from './records.js';
+
+/** The values that a patch found in its target, and puts back when it lets go of them. */
+export interface Displaced {
+  uid: string;
+  values: [path: FieldPath, value: unknown][];
+}
+
+/** The secret part of a stack's state. A read-only session sees none of it. */
+export class Vault {
+  /** The key for digests of secret content. A new stack's is fresh, and is stored with its first write. */
+  readonly key: Buffer | undefined;
+  outputs: Fields;
+  /** By the key of each patch's target. */
+  readonly displaced: Map<string, Displaced>;
+  readonly #session: Session;
+  #stored: string | undefined;
+  #writing: Promise<unknown> = Promise.resolve();
+
+  constructor(session: Session, secret: Secret | undefined) {
+    const read = (name: string): Buffer => Buffer.from(secret?.data?.[name] ?? '', 'base64');
+    this.#session = session;
+    if (!session.readOnly) this.key = secret ? read('key') : randomBytes(32);
+    this.outputs = JSON.parse(read('outputs').toString() || '{}') as Fields;
+    this.displaced = new Map(
+      Object.entries(JSON.parse(read('displaced').toString() || '{}') as Record<string, Displaced>),
+    );
+    this.#stored = secret && canonicalJson(this.#data());
+  }
+
+  get exists(): boolean {
+    return this.#stored !== undefined;
+  }
+
+  /** Stores whatever has changed. Calls take turns, so an older form never lands after a newer. */
+  save(): Promise<void> {
+    const write = async (): Promise<void> => {
+      const data = this.#data();
+      if (canonicalJson(data) === this.#stored) return;
+      await this.#session.client.apply(Secret({ metadata: recordMetadata(this.#session), data }), {
+        fieldManager: FIELD_MANAGER,
+        force: true,
+      });
+      this.#stored = canonicalJson(data);
+    };
+    const writing = this.#writing.then(write, write);
+    this.#writing = writing;
+    return writing;
+  }
+
+  #data(): Record<string, string> {
+    const encode = (value: unknown): string => Buffer.from(canonicalJson(value)).toString('base64');
+    return {
+      key: this.key?.toString('base64') ?? '',
+      outputs: encode(this.outputs),
+      displaced: encode(Object.fromEntries(this.displaced)),
+    };
+  }
+}

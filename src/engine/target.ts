@@ -1,0 +1,100 @@
+/** Settles which stack on which cluster a call is about. */
+
+import { ApiError, ignoreStatus } from '../client/api-error.js';
+import { type Client, connect } from '../client/client.js';
+import { Namespace } from '../generated/api/core/v1.js';
+import { KubelatheError } from '../objects/errors.js';
+import { chooseContext, type ContextOptions, programOf, type ProgramSource } from '../program/program.js';
+import type { ClusterMatch, ProgramContext } from '../program/stack.js';
+import type { EngineEvent } from './results.js';
+import { Redactor } from './secrets.js';
+import { Session } from './session.js';
+
+export interface ClusterOptions {
+  /** The kubeconfig's path. By default, `KUBECONFIG`, else `~/.kube/config`. */
+  kubeconfig?: string | undefined;
+  /** By default, the kubeconfig's current one. */
+  context?: string | undefined;
+  /** A client to use in place of those two. It is left open, and the server's warnings go to its own `onWarning`. */
+  client?: Client | undefined;
+  onEvent?: ((event: EngineEvent) => void) | undefined;
+}
+
+export interface StackOptions extends ClusterOptions, ContextOptions {
+  /** Stops a run once the writes under way are recorded. */
+  signal?: AbortSignal | undefined;
+}
+
+/** For a call that needs no objects. */
+export interface DeployedOptions extends StackOptions {
+  /** Gives the stack's name, namespace and environments. Its objects are not built. */
+  program?: ProgramSource | undefined;
+}
+
+export async function withClient<T>(
+  options: ClusterOptions,
+  work: (client: Client, secrets: Redactor) => Promise<T>,
+): Promise<T> {
+  const secrets = new Redactor();
+  const warned = new Set<string>();
+  const onWarning = (message: string): void => {
+    if (!warned.has(message))
+      options.onEvent?.({ type: 'warning', message: `the cluster says: ${secrets.message(message)}` });
+    warned.add(message);
+  };
+  const client = options.client ?? connect({ kubeconfig: options.kubeconfig, context: options.context, onWarning });
+  try {
+    return await work(client, secrets);
+  } catch (error) {
+    const quotesSecret = error instanceof ApiError && secrets.message(error.message) !== error.message;
+    throw quotesSecret
+      ? new ApiError({ code: error.status.code, reason: error.status.reason, message: secrets.message(error.message) })
+      : error;
+  } finally {
+    if (!options.client) client.close();
+  }
+}
+
+export async function withSession<T>(
+  options: DeployedOptions & { readOnly?: boolean | undefined },
+  work: (session: Session, context: ProgramContext) => Promise<T>,
+): Promise<T> {
+  const { stack, namespace: chosen, env, environment, config } = chooseContext(programOf(options.program), options);
+  if (stack === undefined) {
+    throw new KubelatheError('usage', 'the stack has no name', {
+      hint: 'Pass --stack NAME, or export stack({ name, objects }) from the program.',
+    });
+  }
+  return withClient(options, async (client, secrets) => {
+    const { onEvent, signal, readOnly = false } = options;
+    const namespace = chosen ?? client.namespace;
+    const session = new Session({ client, stack, namespace, secrets, readOnly, onEvent, signal });
+    session.emit({ type: 'target', stack, namespace, context: client.context, server: client.server });
+    if (environment) await requireCluster(client, env ?? '', [environment.cluster].flat());
+    return work(session, { stack, namespace, config, ...(env !== undefined && { env }) });
+  });
+}
+
+async function requireCluster(client: Client, env: string, allowed: readonly ClusterMatch[]): Promise<void> {
+  const records = allowed.map((match) =>
+    typeof match !== 'string' ? match : match.includes('://') ? { server: match } : { context: match },
+  );
+  const system = records.some(({ uid }) => uid)
+    ? await client.get(Namespace, { name: 'kube-system' }).catch(ignoreStatus(403))
+    : undefined;
+  const actual: Record<string, string | undefined> = {
+    context: client.context,
+    server: client.server,
+    uid: system?.metadata.uid,
+  };
+  const partsOf = (record: Record<string, string | undefined>): [string, string][] =>
+    Object.entries(record).flatMap(([name, value]) => (value === undefined ? [] : [[name, value.replace(/\/$/, '')]]));
+  const found = new Map(partsOf(actual));
+  const wanted = records.map(partsOf);
+  if (wanted.some((parts) => parts.length > 0 && parts.every(([name, value]) => found.get(name) === value))) return;
+  const describe = (parts: [string, string][]): string => parts.map((part) => part.join(' ')).join(', ');
+  throw new KubelatheError('wrong-cluster', `the environment ${env} does not belong on this cluster`, {
+    details: [...wanted.map((parts) => `it belongs on: ${describe(parts)}`), `this one is: ${describe([...found])}`],
+    hint: 'Choose its cluster with --context or --kubeconfig.',
+  });
+}

@@ -1,0 +1,46 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { formatDuration } from '../../objects/duration.js';
+import { KubelatheError } from '../../objects/errors.js';
+import { partOf, type Unknown } from '../../program/resolve.js';
+import type { Applier } from '../applier.js';
+import { findTarget } from '../placement.js';
+import type { Step } from '../plan/step.js';
+import { readTarget } from '../plan/values.js';
+import type { Run } from '../run.js';
+
+/** Resolves to true once at least one of some values has come, and to false if the run stops first. */
+export async function awaitAnyValue(
+  run: Run,
+  unknowns: readonly Unknown[],
+  steps: ReadonlyMap<string, Step>,
+  applier: Pick<Applier, 'isInPlace' | 'ready'>,
+): Promise<boolean> {
+  const { session, stopping, timeout } = run;
+  const distinct = [...new Map(unknowns.map((unknown) => [unknown.reason, unknown])).values()];
+  const due = distinct.flatMap(({ reason, awaits }) => {
+    const step = awaits && findTarget(session, steps, awaits.target);
+    const inPlace = step !== undefined && applier.isInPlace(step.member.key);
+    // What a member holds before it is written is not the value that is awaited.
+    const isPremature = step && !inPlace && (step.live !== undefined || step.member.tuning.role !== 'patch');
+    return awaits && !isPremature ? { ...awaits, reason, key: inPlace ? step.member.key : undefined } : [];
+  });
+  const reasons = (due.length > 0 ? due : distinct).map(({ reason }) => reason);
+  if (due.length === 0)
+    throw new KubelatheError('unresolved', 'nothing in this run can supply some values', { details: reasons });
+  await Promise.all(due.flatMap(({ key }) => (key === undefined ? [] : applier.ready(key))));
+
+  const deadline = Date.now() + timeout;
+  for (let delay = 100; !stopping.aborted; delay = Math.min(delay * 2, 2000)) {
+    const values = await Promise.all(
+      due.map(async ({ target, path }) => partOf(await readTarget(session, target), path)),
+    );
+    if (values.some((value) => value !== undefined)) return true;
+    if (Date.now() >= deadline)
+      throw new KubelatheError('not-ready', `some values are still missing after ${formatDuration(timeout)}`, {
+        details: reasons,
+      });
+    if (delay === 800) for (const reason of reasons) session.emit({ type: 'note', message: `Waiting: ${reason}.` });
+    await sleep(Math.min(delay, deadline - Date.now()), undefined, { signal: stopping }).catch(() => {});
+  }
+  return false;
+}

@@ -1,0 +1,10 @@
+import { fieldAt, type KubeObject } from './object.js';
+
+export function isDefinition({ apiVersion, kind }: Pick<KubeObject, 'apiVersion' | 'kind'>): boolean {
+  return kind === 'CustomResourceDefinition' && apiVersion.startsWith('apiextensions.k8s.io/');
+}
+
+/** `group/Kind` of the kind that a CRD defines. */
+export function definedKind(definition: unknown): string {
+  return `${String(fieldAt(definition, 'spec', 'group'))}/${String(fieldAt(definition, 'spec', 'names', 'kind'))}`;
+}

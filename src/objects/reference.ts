@@ -1,0 +1,59 @@
+/** A reference stands for a value that is known only later: one from the cluster, a secret, or a function of those. */
+
+import { KubelatheError } from './errors.js';
+
+/** Names an object. Without a `namespace`, it is in the stack's. */
+export interface Target {
+  apiVersion: string;
+  kind: string;
+  name: string;
+  namespace?: string | undefined;
+}
+
+export type Expression =
+  | { type: 'live'; target: Target }
+  | { type: 'output'; stack: string; namespace: string | undefined; name: string }
+  /** `read` is given the folder of the file that declared the secret. */
+  | { type: 'secret'; read(folder: string): Promise<string> }
+  | { type: 'derive'; inputs: readonly unknown[]; compute(...inputs: never[]): unknown }
+  | { type: 'field'; of: Expression; name: string };
+
+/** A reference has the type of its value, so it fits wherever that would. Every part of it counts as present. */
+export type Referenced<T> = T extends string | number | boolean
+  ? T
+  : T extends readonly (infer Item)[]
+    ? Referenced<Item>[] & { 0: Referenced<Item> }
+    : T extends object
+      ? { [Name in keyof T]-?: Referenced<NonNullable<T[Name]>> }
+      : T;
+
+const EXPRESSION = Symbol.for('kubelathe.expression');
+
+/** Whatever would read the value now, and so get nonsense, throws instead. */
+export function referenceOf(expression: Expression): unknown {
+  const children = new Map<string, unknown>();
+  // Being a function, it is passed over by any code that walks plain data.
+  return new Proxy(() => {}, {
+    get(_, name) {
+      if (name === EXPRESSION) return expression;
+      if (name === Symbol.toPrimitive || name === 'toString' || name === 'valueOf' || name === 'toJSON') {
+        return () => misused('put into an ordinary string', 'Use the template tag text: text`http://${reference}`.');
+      }
+      if (name === Symbol.iterator) misused('iterated');
+      if (typeof name === 'symbol' || name === 'then') return undefined;
+      if (!children.has(name)) children.set(name, referenceOf({ type: 'field', of: expression, name }));
+      return children.get(name);
+    },
+    apply: () => misused('asked to run a method'),
+    ownKeys: () => misused('spread or listed'),
+    set: () => misused('changed'),
+  });
+}
+
+export function expressionOf(value: unknown): Expression | undefined {
+  return typeof value === 'function' ? (value as { [EXPRESSION]?: Expression })[EXPRESSION] : undefined;
+}
+
+function misused(how: string, hint = 'Use derive(reference, (value) => ...) to compute with its value.'): never {
+  throw new KubelatheError('program-failed', `a reference has no value yet, so it cannot be ${how}`, { hint });
+}

@@ -1,0 +1,20 @@
+import type { FieldPath } from '../objects/field-path.js';
+import { keyOf } from '../objects/identity.js';
+import type { Manifest } from '../objects/object.js';
+import { objectsUsedBy, podTemplateOf, podTemplatePath } from '../objects/pod-spec.js';
+
+/** The keys of the objects in a namespace that a workload's pods use. */
+export function keysUsedBy(workload: Manifest, namespace: string): string[] {
+  return [
+    ...new Set(objectsUsedBy(podTemplateOf(workload) ?? {}).map((used) => keyOf({ ...used, group: '', namespace }))),
+  ];
+}
+
+/** The annotation that `hashed` changes to make a workload roll. */
+export function contentHashPath(workload: Manifest): FieldPath {
+  return [...(podTemplatePath(workload) ?? []), 'metadata', 'annotations', 'kubelathe/content-hash'];
+}
+
+export function contentOf({ data, binaryData, stringData }: Manifest): unknown {
+  return { data, binaryData, stringData };
+}

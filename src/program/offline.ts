@@ -1,0 +1,77 @@
+import { digestOf } from '../objects/digest.js';
+import { KubelatheError } from '../objects/errors.js';
+import { formatPath, withValueAt } from '../objects/field-path.js';
+import { displayName, identityOf, keyOf } from '../objects/identity.js';
+import type { Fields, Manifest } from '../objects/object.js';
+import { distinct } from './collection.js';
+import { contentHashPath, contentOf, keysUsedBy } from './content-hash.js';
+import { collectObjects } from './exports.js';
+import { chooseContext, type ContextOptions, type Program, requireObjects } from './program.js';
+import { Resolver, type Sources } from './resolve.js';
+import { withNamespace } from './scope.js';
+
+export interface Rendered {
+  objects: Manifest[];
+  /** Any that cannot be known offline shows as `(not known yet)`. */
+  outputs: Fields;
+}
+
+/** A program's objects with no cluster. It fails if any holds a reference that `sources` cannot answer. */
+export async function renderOffline(program: Program, options: ContextOptions, sources: Sources): Promise<Rendered> {
+  const { stack = '', namespace, config, env } = chooseContext(program, options);
+  const declaration = await program.declare({
+    stack,
+    namespace: namespace ?? 'default',
+    config,
+    ...(env !== undefined && { env }),
+  });
+  requireObjects(declaration);
+  const { objects, later, host } = declaration;
+  const problems: string[] = [];
+
+  for (const { expression, tuning, host: own } of later) {
+    // An object that is only read is no part of the output.
+    if (expression.type === 'live') continue;
+    const answer = await new Resolver(sources, own, own.originOf({})).answer(expression);
+    if ('reason' in answer) problems.push(`further objects: ${answer.reason}`);
+    const more = await collectObjects(own, 'value' in answer && answer.value, tuning);
+    objects.push(...more.objects);
+    later.push(...more.later);
+  }
+  const resolved = [];
+  for (const declared of distinct(objects)) {
+    if (declared.hasReferences) {
+      const { value, unknowns } = await new Resolver(sources, declared.host ?? host, declared.origin).resolve(
+        declared.manifest,
+      );
+      problems.push(
+        ...unknowns.map(({ path, reason }) => `${displayName(identityOf(value))}, ${formatPath(path)}: ${reason}`),
+      );
+      resolved.push({ ...declared, manifest: value });
+    } else resolved.push(declared);
+  }
+  if (problems.length > 0) {
+    throw new KubelatheError('unresolved', 'the program cannot be rendered without a cluster', {
+      details: problems,
+      hint: 'Use `plan` or `up`, which resolve references. In a test, give stand-ins to render() of kubelathe/testing.',
+    });
+  }
+
+  const placed = namespace === undefined ? resolved : distinct(withNamespace(resolved, namespace));
+  const hashed = new Map(
+    placed.filter(({ tuning }) => tuning?.hashed).map(({ manifest }) => [keyOf(identityOf(manifest)), manifest]),
+  );
+  const stamp = (manifest: Manifest): Manifest => {
+    const used =
+      hashed.size > 0
+        ? keysUsedBy(manifest, manifest.metadata.namespace ?? '').flatMap((key) => hashed.get(key) ?? [])
+        : [];
+    return used.length > 0 ? withValueAt(manifest, contentHashPath(manifest), digestOf(used.map(contentOf))) : manifest;
+  };
+  const outputs = await new Resolver(
+    { ...sources, secrets: sources.secrets === 'require' ? 'skip' : sources.secrets },
+    host,
+    host.originOf({}),
+  ).resolve(declaration.outputs);
+  return { objects: placed.map(({ manifest }) => stamp(manifest)), outputs: outputs.value };
+}

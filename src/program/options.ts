@@ -1,0 +1,93 @@
+import type { Live } from '../client/live.js';
+import { parseDuration } from '../objects/duration.js';
+import { KubelatheError } from '../objects/errors.js';
+import { parsePath } from '../objects/field-path.js';
+import { TUNING } from '../objects/kind.js';
+import type { KubeObject, UntypedObject } from '../objects/object.js';
+import { expressionOf } from '../objects/reference.js';
+import { derive } from './references.js';
+import type { Objects } from './stack.js';
+
+export interface ObjectOptions<T extends KubeObject = UntypedObject> {
+  /** Objects that must be ready first, even under `--no-wait`. They are deleted after this one. */
+  dependsOn?: Objects;
+  /** Refuse to delete or replace it, even once it has left the program. */
+  protect?: boolean;
+  /** Leave it in the cluster when it leaves the stack. */
+  retain?: boolean;
+  /** Fields that are set on creation and left alone afterwards, such as `spec.containers[name=web].image`. */
+  ignore?: readonly string[];
+  /** Fields whose change deletes the object and creates it again. */
+  replaceOn?: readonly string[];
+  /** When it counts as ready, in place of its kind's rule. `false` means at once. */
+  wait?: boolean | ((object: Live<T>) => boolean | undefined);
+  /** How long it may take to become ready, such as `10m`. */
+  timeout?: string;
+}
+
+/** All that a program has said about an object beyond its fields. */
+export interface Tuning extends Omit<ObjectOptions, 'dependsOn'> {
+  dependsOn?: readonly unknown[];
+  role?: 'patch' | 'task';
+  hashed?: true;
+  /** The keys of members that come first, where they are known without `dependsOn`. */
+  after?: readonly string[];
+  /** Set if it was derived from a secret, so that any of its fields may be one. */
+  secret?: true;
+}
+
+type ObjectOf<T> = T extends KubeObject ? T : UntypedObject;
+
+const OPTION_NAMES = ['dependsOn', 'protect', 'retain', 'ignore', 'replaceOn', 'wait', 'timeout'];
+
+/** Tunes how an object, or every object in an array, is deployed. It marks the objects themselves, and so any `{ ...copy }`. */
+export function options<T extends Objects>(objects: T, { dependsOn, ...rest }: ObjectOptions<ObjectOf<T>>): T {
+  const unknown = Object.keys(rest).find((name) => !OPTION_NAMES.includes(name));
+  if (unknown)
+    throw new KubelatheError('program-failed', `there is no option "${unknown}"`, {
+      hint: `The options are ${OPTION_NAMES.join(', ')}.`,
+    });
+  for (const path of [...(rest.ignore ?? []), ...(rest.replaceOn ?? [])]) parsePath(path);
+  if (rest.timeout !== undefined) parseDuration(rest.timeout);
+  return tune(objects, { ...(rest as Tuning), ...(dependsOn && { dependsOn: [dependsOn] }) });
+}
+
+/** Makes the workloads that use a ConfigMap or Secret roll when its content changes. Its name stays the same. */
+export function hashed<T extends KubeObject & { kind: 'ConfigMap' | 'Secret' }>(object: T): T {
+  requireKind('hashed', object, 'ConfigMap', 'Secret');
+  return tune(object, { hashed: true });
+}
+
+/** Runs a Job once for each version of its content: again if it failed, never while it runs, and not in a rollback. */
+export function task<T extends KubeObject & { kind: 'Job' }>(job: T): T {
+  requireKind('task', job, 'Job');
+  return tune(job, { role: 'task' });
+}
+
+function requireKind(name: string, object: KubeObject, ...kinds: string[]): void {
+  if (!expressionOf(object) && !kinds.includes(object.kind))
+    throw new KubelatheError('program-failed', `${name}() takes a ${kinds.join(' or a ')}`);
+}
+
+function tune<T>(value: T, tuning: Tuning): T {
+  if (expressionOf(value)) return derive(value, (known) => tune(known, tuning));
+  if (value instanceof Promise) return value.then((settled) => tune(settled, tuning) as unknown) as T;
+  if (Array.isArray(value)) for (const [index, item] of value.entries()) value[index] = tune<unknown>(item, tuning);
+  else if (typeof value === 'object' && value !== null)
+    Object.assign(value, { [TUNING]: mergeTuning(tuningOf(value), tuning) });
+  return value;
+}
+
+export function tuningOf(object: object): Tuning {
+  return (object as { [TUNING]?: Tuning })[TUNING] ?? {};
+}
+
+/** Lists add up; for anything else, the later one wins. */
+export function mergeTuning(earlier: Tuning, later: Tuning): Tuning {
+  const merged: Record<string, unknown> = { ...earlier };
+  for (const [name, value] of Object.entries(later) as [string, unknown][]) {
+    const before = merged[name];
+    if (value !== undefined) merged[name] = Array.isArray(before) ? before.concat(value) : value;
+  }
+  return merged;
+}

@@ -1,0 +1,104 @@
+import { KubelatheError } from '../objects/errors.js';
+import type { Fields } from '../objects/object.js';
+import { expressionOf } from '../objects/reference.js';
+import { mergeConfig } from './config.js';
+import { type Collected, collectObjects } from './exports.js';
+import { type Host, IN_MEMORY } from './host.js';
+import {
+  isStack,
+  type Objects,
+  type ProgramContext,
+  type Stack,
+  type StackDefinition,
+  type StackEnvironment,
+} from './stack.js';
+
+/** What a program says for one context. Its references are not resolved yet. */
+export interface Declaration extends Collected {
+  outputs: Fields;
+  host: Host;
+}
+
+/** Loaded inputs. A stack's name and namespace are known before its objects, because they go into its context. */
+export class Program {
+  readonly stack: Pick<StackDefinition, 'name' | 'namespace' | 'environments'> | undefined;
+  readonly declare: (context: ProgramContext) => Promise<Declaration>;
+
+  constructor(stack: Program['stack'], declare: Program['declare']) {
+    this.stack = stack;
+    this.declare = declare;
+  }
+}
+
+/** What a program file exports by default, or what `loadProgram` returns. */
+// oxlint-disable-next-line typescript/no-explicit-any -- a stack's config is both read and written, so no other type fits all
+export type ProgramSource = Program | Stack<any> | Objects | ((context: ProgramContext) => Objects);
+
+export function programOf(source: unknown, host: Host = IN_MEMORY): Program {
+  if (source instanceof Program) return source;
+  const stack = isStack(source) ? source : undefined;
+  return new Program(stack, async (context) => {
+    const call = (value: unknown): Promise<unknown> =>
+      host.run(() =>
+        Promise.resolve(
+          typeof value === 'function' && !expressionOf(value)
+            ? (value as (given: ProgramContext) => unknown)(context)
+            : value,
+        ),
+      );
+    const collected = await collectObjects(host, await call(stack ? stack.objects : source));
+    return { ...collected, host, outputs: ((await call(stack?.outputs)) ?? {}) as Fields };
+  });
+}
+
+export interface ContextOptions {
+  /** The stack's name. By default, the program's. */
+  stack?: string | undefined;
+  /** By default, the environment's, else the program's, else that of the kubeconfig's context. */
+  namespace?: string | undefined;
+  /** One of the program's environments. */
+  env?: string | undefined;
+  /** Values for the program's config, over those of the environment. */
+  config?: Fields | undefined;
+}
+
+/** What the options and the program settle between them. The stack or the namespace may still be open. */
+export function chooseContext(
+  { stack: definition }: Pick<Program, 'stack'>,
+  { stack, namespace, env, config = {} }: ContextOptions,
+): ContextOptions & { config: Fields; environment: StackEnvironment | undefined } {
+  const names = Object.keys(definition?.environments ?? {});
+  if (env === undefined ? names.length > 0 : !names.includes(env)) {
+    const message =
+      env === undefined
+        ? 'this program has environments, and none was chosen'
+        : `the program has no environment "${env}"`;
+    throw new KubelatheError('usage', message, {
+      hint: names.length > 0 ? `Pass --env with one of: ${names.join(', ')}.` : undefined,
+    });
+  }
+  const environment = env === undefined ? undefined : definition?.environments?.[env];
+  if (environment && (!environment.namespace || !environment.cluster))
+    throw new KubelatheError('program-failed', `the environment ${env} needs a namespace and a cluster`);
+  if (environment && namespace !== undefined && namespace !== environment.namespace) {
+    throw new KubelatheError(
+      'usage',
+      `the environment ${env} belongs in the namespace ${environment.namespace}, not ${namespace}`,
+    );
+  }
+  return {
+    stack: stack ?? definition?.name,
+    namespace: namespace ?? environment?.namespace ?? definition?.namespace,
+    env,
+    environment,
+    config: mergeConfig(environment?.config ?? {}, config),
+  };
+}
+
+/** An empty program must never empty a stack. */
+export function requireObjects({ objects, later }: Collected): void {
+  if (objects.length > 0 || later.length > 0) return;
+  throw new KubelatheError('empty-program', 'there is no object in the input', {
+    hint: 'An empty input never empties a stack. To remove one, use `kubelathe down`.',
+  });
+}

@@ -1,0 +1,47 @@
+import type { Live } from '../client/live.js';
+import { KubelatheError } from '../objects/errors.js';
+import type { KubeObject } from '../objects/object.js';
+import { expressionOf, type Referenced, referenceOf } from '../objects/reference.js';
+
+/**
+ * An object as the cluster will have it, such as `live(service).spec.clusterIP`. A part of it can be a value in another
+ * object, which is then applied only once this one is ready.
+ */
+export function live<T extends KubeObject>(object: T): Referenced<Live<T>> {
+  if (expressionOf(object)) return object as never;
+  const { apiVersion, kind, metadata: { name, namespace } = {} } = object;
+  if (typeof name !== 'string') throw new KubelatheError('program-failed', 'live() needs an object that has a name');
+  return referenceOf({ type: 'live', target: { apiVersion, kind, name, namespace } }) as never;
+}
+
+/**
+ * A function of references, called once their values are known, and perhaps more than once. It may return a value, or
+ * further objects for the program. If any input is secret, so is the result.
+ */
+export function derive<Inputs extends unknown[], Result>(
+  ...args: [...inputs: Inputs, compute: (...inputs: Inputs) => Result]
+): Awaited<Result> {
+  const compute = args.at(-1);
+  if (typeof compute !== 'function' || expressionOf(compute))
+    throw new KubelatheError('program-failed', 'the last argument of derive() must be a function');
+  return referenceOf({ type: 'derive', inputs: args.slice(0, -1), compute: compute as () => unknown }) as never;
+}
+
+/** A template string that may hold references: text`http://${live(service).spec.clusterIP}`. */
+export function text(strings: TemplateStringsArray, ...values: readonly (string | number | boolean)[]): string {
+  const join = (parts: readonly unknown[]): string => {
+    if (parts.some((part) => part === undefined || typeof part === 'object')) {
+      throw new KubelatheError('program-failed', 'text`...` takes strings, numbers and booleans only');
+    }
+    return String.raw({ raw: strings }, ...parts);
+  };
+  return values.some(expressionOf) ? derive(values, join) : join(values);
+}
+
+/** An output of another stack on the same cluster, by default in the same namespace. A secret one stays secret. */
+export function outputOf<Value = string>(
+  { stack, namespace }: { stack: string; namespace?: string },
+  name: string,
+): Referenced<Value> {
+  return referenceOf({ type: 'output', stack, namespace, name }) as never;
+}

@@ -1,0 +1,22 @@
+import { groupOf } from '../objects/identity.js';
+import { fieldAt } from '../objects/object.js';
+import { Catalog } from '../schema/catalog.js';
+import { definedKind, isDefinition } from '../objects/definition.js';
+import type { Declared } from './collection.js';
+
+/** Gives a namespace to the objects that name none, where the catalog or a CRD among them says that they need one. */
+export function withNamespace(objects: readonly Declared[], namespace: string): Declared[] {
+  const catalog = new Catalog();
+  const definitions = objects.map(({ manifest }) => manifest).filter(isDefinition);
+  const scopes = new Map(
+    definitions.map((manifest) => [definedKind(manifest), fieldAt(manifest, 'spec', 'scope') !== 'Cluster']),
+  );
+  return objects.map((declared) => {
+    const { manifest } = declared;
+    const key = `${groupOf(manifest)}/${manifest.kind}`;
+    if (!scopes.has(key)) scopes.set(key, catalog.resource(manifest)?.namespaced ?? false);
+    return manifest.metadata.namespace || !scopes.get(key)
+      ? declared
+      : { ...declared, manifest: { ...manifest, metadata: { ...manifest.metadata, namespace } } };
+  });
+}

@@ -1,0 +1,30 @@
+import type { Client } from '../../client/client.js';
+import { ConfigMap, type Pod } from '../../generated/api/core/v1.js';
+
+const ACTS = ['image-pull-error', 'crash-loop', 'config-error', 'failure', 'unschedulable', 'never-ready'] as const;
+
+/** Trouble for the node to act out. */
+export interface Simulation {
+  /** `failure` makes a pod exit with an error, as a failed Job's does. */
+  act: (typeof ACTS)[number];
+  /** The image whose containers it befalls, with its tag. */
+  image: string;
+  /** What their log says. */
+  log?: string;
+}
+
+const RULES = { name: 'sandbox-simulations', namespace: 'kube-system' };
+
+/** Replaces the simulations that apply to pods from now on. */
+export async function setSimulations(client: Client, simulations: readonly Simulation[]): Promise<void> {
+  await client.apply(ConfigMap({ metadata: RULES, data: { simulations: JSON.stringify(simulations) } }));
+}
+
+/** What a pod's annotations, or a simulation for one of its images, ask for. An annotation befalls its first container. */
+export async function simulationFor(client: Client, { metadata, spec }: Pod): Promise<Simulation | undefined> {
+  const act = ACTS.find((each) => each === metadata?.annotations?.['kubelathe/simulate']);
+  if (act)
+    return { act, image: spec?.containers[0]?.image ?? '', log: metadata?.annotations?.['kubelathe/simulate-log'] };
+  const simulations = JSON.parse((await client.find(ConfigMap, RULES))?.data?.simulations ?? '[]') as Simulation[];
+  return simulations.find(({ image }) => spec?.containers.some((container) => container.image === image));
+}
