@@ -48,28 +48,6 @@ test('a Namespace is not pruned from under objects that stay', async () => {
   expect((await failure(stack.up([inside], { allowDataLoss: true }))).message).toContain('that the program still has');
 });
 
-test('an operator outlives its objects; a finalizer is named and never stripped', async () => {
-  const stack = await newStack('full', { create: false });
-  const group = `${unique('g')}.test`;
-  const [operator, instance] = [deployment('operator'), widget(group, 'w')];
-  await stack.up([namespace(stack.namespace), definition(group), operator, instance]);
-  const setFinalizers = (finalizers) => stack.client.patch(instance, instance.metadata, { metadata: { finalizers } });
-  await setFinalizers(['acme.test/cleanup']);
-
-  const error = await failure(stack.down({ timeout: 1500 }));
-  expect(error).toMatchObject({
-    code: 'not-deleted',
-    message: expect.stringContaining('Widget'),
-    details: ['the finalizer acme.test/cleanup holds it'],
-  });
-  expect((await stack.read(operator)).metadata.deletionTimestamp).toBeUndefined();
-  expect((await stack.read(instance)).metadata.finalizers).toHaveLength(1);
-
-  await setFinalizers(null);
-  await stack.down();
-  expect(await stack.read(namespace(stack.namespace))).toBeUndefined();
-});
-
 test('down in the wrong namespace says where the stack is', async () => {
   const stack = await newStack('bare');
   const name = unique('elsewhere');

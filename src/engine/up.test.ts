@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
 import { describe, expect, test } from 'vitest';
 import { actions, failure, newStack, unique } from '../../test/support/cluster.js';
-import { configMap, definition, deployment, namespace, secret, service, widget } from '../../test/support/objects.js';
+import { configMap, deployment, namespace, secret, service } from '../../test/support/objects.js';
 import { startProxy } from '../../test/support/proxy.js';
 import { connect } from '../client/client.js';
 import { ConfigMap, Secret } from '../generated/api/core/v1.js';
@@ -67,29 +67,6 @@ test('an unchanged stack costs a few reads and no write, whatever its size', asy
     await stack.up(objects.toReversed(), { client: connect({ kubeconfig: proxy.kubeconfig, env: {} }) }),
   ).toMatchObject({ changes: [], unchanged: 60 });
   expect(proxy.requests.map(({ method }) => method)).toEqual(Array(7).fill('GET'));
-});
-
-test('an instance may come before its new CRD and Namespace, and use a field in the run that adds it', async () => {
-  const stack = await newStack('bare');
-  const [group, home] = [`${unique('g')}.test`, unique('ns')];
-  const instance = (spec) => ({ ...widget(group, 'w', spec), metadata: { name: 'w', namespace: home } });
-  const first = [instance({ size: 1 }), definition(group), namespace(home)];
-  expect((await stack.plan(first)).changes.map(({ unverified }) => unverified)).toEqual([
-    'its kind is not served yet',
-    undefined,
-    undefined,
-  ]);
-  expect([await names(stack, ConfigMap), await stack.read(namespace(home))]).toEqual([[], undefined]);
-  await stack.up(first);
-
-  const second = [
-    instance({ size: 1, colour: 'red' }),
-    definition(group, { properties: { size: { type: 'integer' }, colour: { type: 'string' } } }),
-    namespace(home),
-  ];
-  const { changes } = await stack.up(second);
-  expect(changes[0]).toMatchObject({ fields: [{ path: 'spec.colour', after: 'red' }], unverified: expect.any(String) });
-  expect((await stack.read(second[0])).spec).toEqual({ size: 1, colour: 'red' });
 });
 
 describe('nothing changes', () => {

@@ -46,7 +46,7 @@ export function parsePath(text: string): FieldPath {
 function indexOf(items: readonly unknown[], step: Exclude<PathStep, string>): number {
   if (typeof step === 'number') return step;
   return items.findIndex((item) =>
-    Object.entries(step).every(([name, value]) => String(fieldAt(item, name)) === String(value)),
+    Object.entries(step).every(([name, value]) => isSameKey(fieldAt(item, name), value)),
   );
 }
 

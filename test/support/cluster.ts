@@ -5,6 +5,7 @@ import { connect } from '../../src/client/client.js';
 import { down, history, output, outputs, plan, rollback, status, up } from '../../src/engine/index.js';
 import { CLI, kubectl, start } from './commands.js';
 import { fileWith } from './files.js';
+import { setTimeout as sleep } from 'node:timers/promises';
 
 export function unique(prefix) {
   return `${prefix}-${randomBytes(4).toString('hex')}`;
@@ -85,6 +86,11 @@ export async function newStack(cluster = 'full', { create = true } = {}) {
 /** A plan as `action Kind/name` lines, sorted. */
 export function actions({ changes }) {
   return changes.map(({ action, kind, name }) => `${action} ${kind}/${name}`).toSorted();
+}
+
+/** Resolves once a condition holds. Unlike `expect.poll`, it works in concurrent tests. */
+export async function until(holds) {
+  while (!(await holds())) await sleep(50);
 }
 
 /** The error that a promise rejects with. */

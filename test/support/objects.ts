@@ -82,3 +82,18 @@ export function definition(group, { properties = { size: { type: 'integer' } }, 
 export function widget(group, name, spec = { size: 1 }, version = 'v1') {
   return { apiVersion: `${group}/${version}`, kind: 'Widget', metadata: { name }, spec };
 }
+
+/** The status of a Job that is `Complete` or `Failed`. */
+export function jobEnded(outcome) {
+  const startTime = '2026-01-01T00:00:00Z';
+  const types = [outcome === 'Complete' ? 'SuccessCriteriaMet' : 'FailureTarget', outcome];
+  return {
+    startTime,
+    ...(outcome === 'Complete' ? { completionTime: startTime, succeeded: 1 } : { failed: 1 }),
+    conditions: types.map((type) => ({
+      type,
+      status: 'True',
+      reason: outcome === 'Failed' ? 'BackoffLimitExceeded' : undefined,
+    })),
+  };
+}

@@ -3,7 +3,7 @@ import { readFileSync } from 'node:fs';
 import { connect, createSecureServer } from 'node:http2';
 import { createServer } from 'node:https';
 import { dirname, join } from 'node:path';
-import { onTestFinished } from 'vitest';
+import { onTestFinished as afterCurrentTest } from 'vitest';
 import { FILES } from '../../src/sandbox/files.js';
 import { kubeconfigLike } from './cluster.js';
 
@@ -14,7 +14,7 @@ export function sandboxIdentity(kubeconfig) {
 }
 
 /** Listens on loopback until the test ends, and returns the port. */
-export async function listen(server, port = 0) {
+export async function listen(server, port = 0, onTestFinished = afterCurrentTest) {
   const sockets = new Set();
   server.on('connection', (socket) => sockets.add(socket.on('error', () => {})));
   await once(server.listen(port, '127.0.0.1'), 'listening');
@@ -27,9 +27,13 @@ export async function listen(server, port = 0) {
 
 /**
  * A proxy in front of a real API server. `intercept` sees each request, and may delay it or return a fault: a status
- * code, `reset` (never sent on), or `lose` (carried out, but its answer is dropped).
+ * code, `reset` (never sent on), or `lose` (carried out, but its answer is dropped). A concurrent test passes its own
+ * `onTestFinished`.
  */
-export async function startProxy(kubeconfig, { http1 = false, intercept = (_request) => undefined } = {}) {
+export async function startProxy(
+  kubeconfig,
+  { http1 = false, intercept = (_request) => undefined, onTestFinished = afterCurrentTest } = {},
+) {
   const identity = sandboxIdentity(kubeconfig);
   const upstream = connect(JSON.parse(readFileSync(kubeconfig, 'utf8')).clusters[0].cluster.server, {
     ca: identity.cert,
@@ -88,6 +92,8 @@ export async function startProxy(kubeconfig, { http1 = false, intercept = (_requ
     proxy.connections++;
     sockets.add(socket);
   });
-  proxy.kubeconfig = kubeconfigLike(kubeconfig, { cluster: { server: `https://127.0.0.1:${await listen(server)}` } });
+  proxy.kubeconfig = kubeconfigLike(kubeconfig, {
+    cluster: { server: `https://127.0.0.1:${await listen(server, 0, onTestFinished)}` },
+  });
   return proxy;
 }

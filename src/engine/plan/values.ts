@@ -14,7 +14,9 @@ import { checkReadiness } from '../wait/health.js';
 import { type Step, writes } from './step.js';
 
 /** A controller may fill these in at any time. */
-const FILLED_LATER = new Set<unknown>(['status', 'data']);
+export function mayComeLater([first]: FieldPath): boolean {
+  return first === 'status' || first === 'data';
+}
 
 function isSecretPart(target: Target, [first, second = 'annotations']: FieldPath): boolean {
   return isSecret(target) && first !== 'type' && (first !== 'metadata' || second === 'annotations');
@@ -40,7 +42,7 @@ export async function valueOfMember(session: Session, step: Step, target: Target
     if (readsStatus && (await checkReadiness(session, member, live)).state !== 'ready') return awaiting(target, path);
     const value = partOf(live, path);
     if (value !== undefined) return known(value);
-    if (FILLED_LATER.has(path[0])) return awaiting(target, path);
+    if (mayComeLater(path)) return awaiting(target, path);
     throw missing(target, path);
   }
   const literal = member.ignore.some((each) => overlaps(each, path)) ? undefined : partOf(member.manifest, path);

@@ -5,7 +5,7 @@ import { partOf, type Unknown } from '../../program/resolve.js';
 import type { Applier } from '../applier.js';
 import { findTarget } from '../placement.js';
 import type { Step } from '../plan/step.js';
-import { readTarget } from '../plan/values.js';
+import { mayComeLater, readTarget } from '../plan/values.js';
 import type { Run } from '../run.js';
 
 /** Resolves to true once at least one of some values has come, and to false if the run stops first. */
@@ -28,6 +28,8 @@ export async function awaitAnyValue(
   if (due.length === 0)
     throw new KubelatheError('unresolved', 'nothing in this run can supply some values', { details: reasons });
   await Promise.all(due.flatMap(({ key }) => (key === undefined ? [] : applier.ready(key))));
+
+  if (due.some(({ key, path }) => key !== undefined && !mayComeLater(path))) return !stopping.aborted;
 
   const deadline = Date.now() + timeout;
   for (let delay = 100; !stopping.aborted; delay = Math.min(delay * 2, 2000)) {

@@ -1,0 +1,139 @@
+import { expect, test } from 'vitest';
+import { actions, failure, newStack, until } from '../../test/support/cluster.js';
+import { folderWith } from '../../test/support/files.js';
+import { configMap, secret as secretObject, service } from '../../test/support/objects.js';
+import { ConfigMap, Secret } from '../generated/api/core/v1.js';
+import { derive, live, options, outputOf, secret, stack as named, text } from '../index.js';
+
+test('a value that only the cluster knows is unknown in the plan, filled in by up, and quiet after', async () => {
+  const stack = await newStack('bare');
+  const program = (port) => {
+    const web = service('web', { ports: [{ port }] });
+    return [configMap('c', { url: text`http://${live(web).spec.clusterIP}`, name: live(web).metadata.name }), web];
+  };
+  const [change] = (await stack.plan(program(80))).changes;
+  expect(change.fields).toEqual([
+    { path: 'data.url', after: '(not known yet)' },
+    { path: 'data.name', after: 'web' },
+  ]);
+  expect(actions(await stack.up(program(80)))).toEqual(['create ConfigMap/c', 'create Service/web']);
+  expect((await stack.read(configMap('c'))).data.url).toBe(
+    `http://${(await stack.read(service('web'))).spec.clusterIP}`,
+  );
+  expect([actions(await stack.plan(program(80))), actions(await stack.plan(program(81)))]).toEqual([
+    [],
+    ['update Service/web'],
+  ]);
+  expect(await stack.history()).toEqual(['1 succeeded']);
+});
+
+test('derived objects join the run once known; until then nothing is pruned', async () => {
+  const stack = await newStack('bare');
+  await stack.up([configMap('old')]);
+  const balancer = service('web', { type: 'LoadBalancer' });
+  const program = [
+    balancer,
+    derive(live(balancer).status.loadBalancer.ingress, (all) => all.map(({ hostname }) => configMap(hostname))),
+  ];
+  const planned = await stack.plan(program);
+  expect([actions(planned), planned.incomplete]).toEqual([
+    ['create Service/web'],
+    expect.stringContaining('status.loadBalancer.ingress of Service'),
+  ]);
+
+  const asked = [];
+  const running = stack.up(program, { confirm: (plan) => asked.push(actions(plan)) > 0 });
+  await until(() => stack.read(balancer));
+  await stack.setStatus(balancer, { loadBalancer: { ingress: [{ hostname: 'lb' }] } });
+  expect(actions(await running)).toEqual(['create ConfigMap/lb', 'create Service/web', 'delete ConfigMap/old']);
+  expect(asked).toEqual([['create Service/web'], ['create ConfigMap/lb', 'delete ConfigMap/old']]);
+});
+
+test('a reviewed plan does not cover deletions that it could not show', async () => {
+  const stack = await newStack('bare');
+  await stack.up([configMap('old')]);
+  const program = [service('web'), derive(live(service('web')).spec.clusterIP, (ip) => configMap('ip', { ip }))];
+  const { digest } = await stack.plan(program);
+  expect((await failure(stack.up(program, { expect: digest }))).details).toEqual([
+    `delete ConfigMap ${stack.namespace}/old`,
+  ]);
+});
+
+test('a cycle of references is shown, and so is a field that does not exist', async () => {
+  const stack = await newStack('bare');
+  const uid = (name) => live(configMap(name)).metadata.uid;
+  const cycle = await failure(stack.plan([configMap('a', { b: uid('b') }), configMap('b', { a: uid('a') })]));
+  expect(cycle.details[0]).toMatch(/^ConfigMap \S+\/a → ConfigMap \S+\/b → ConfigMap \S+\/a$/);
+  const typo = [service('web'), configMap('c', { ip: live(service('web')).spec.clusterIp })];
+  expect((await failure(stack.up(typo))).message).toContain('there is no spec.clusterIp of Service web');
+});
+
+test('an object that exists is read and never owned; one that a dependency causes is waited for', async () => {
+  const stack = await newStack('bare');
+  const copy = () => configMap('copy', { key: ConfigMap.get({ name: 'theirs' }).data.key });
+  expect((await failure(stack.plan([copy()]))).message).toContain('neither in the program nor in the cluster');
+  const running = stack.up([configMap('cause'), options(copy(), { dependsOn: configMap('cause') })]);
+  await until(() => stack.read(configMap('cause')));
+  await stack.client.create(configMap('theirs'));
+  await running;
+  expect((await stack.read(copy())).data).toEqual({ key: 'value' });
+  expect(actions(await stack.down())).toEqual(['delete ConfigMap/cause', 'delete ConfigMap/copy']);
+});
+
+test('outputs are stored, secret ones apart, and another stack reads them', async () => {
+  const stack = await newStack('bare');
+  const password = secret.file(`${folderWith({ password: 'hunter22' })}/password`);
+  const db = service('db');
+  await stack.up(
+    named({
+      name: 'app',
+      objects: [db],
+      outputs: { host: live(db).spec.clusterIP, ports: [5432], url: text`pg://u:${password}@db` },
+    }),
+  );
+  const host = (await stack.read(db)).spec.clusterIP;
+  expect(await stack.outputs()).toEqual({
+    host: { secret: false, value: host },
+    ports: { secret: false, value: [5432] },
+    url: { secret: true },
+  });
+  expect([await stack.output('url'), (await failure(stack.output('nope'))).hint]).toEqual([
+    'pg://u:hunter22@db',
+    'It has: host, ports, url.',
+  ]);
+
+  const reader = [configMap('c', { host: outputOf({ stack: 'app' }, 'host'), url: outputOf({ stack: 'app' }, 'url') })];
+  expect((await stack.up(reader, { stack: 'reader' })).changes[0].fields).toEqual([
+    { path: 'data.host', after: host },
+    { path: 'data.url', after: '(secret)', secret: true },
+  ]);
+  expect((await stack.read(reader[0])).data.url).toBe('pg://u:hunter22@db');
+});
+
+test('a missing secret is unknown in a plan and an error in up; one read from the cluster is masked', async () => {
+  const stack = await newStack('bare');
+  const program = [secretObject('s', { key: secret.env('KUBELATHE_TEST_UNSET') })];
+  expect((await stack.plan(program)).changes[0].unverified).toContain('KUBELATHE_TEST_UNSET is not set');
+  expect([(await failure(stack.up(program))).code, await stack.client.list(Secret)]).toEqual(['missing-secret', []]);
+  await stack.client.create(secretObject('theirs', { key: 'hunter22' }));
+  const { changes } = await stack.plan([
+    configMap('c', { key: derive(Secret.get({ name: 'theirs' }).data.key, atob) }),
+  ]);
+  expect(changes[0].fields).toEqual([{ path: 'data.key', after: '(secret)', secret: true }]);
+});
+
+test('an environment is needed, and fixes the namespace, the config and the cluster', async () => {
+  const stack = await newStack('bare');
+  const { uid } = (await stack.client.get({ apiVersion: 'v1', kind: 'Namespace' }, { name: 'kube-system' })).metadata;
+  const { namespace } = stack;
+  const environments = {
+    here: { namespace, cluster: { uid }, config: { a: '1', b: '1' } },
+    prod: { namespace, cluster: 'https://prod.test' },
+  };
+  const program = named({ name: 'app', environments, objects: ({ config }) => configMap('c', config) });
+  expect((await failure(stack.up(program))).hint).toBe('Pass --env with one of: here, prod.');
+  for (const attempt of [() => stack.up(program, { env: 'prod' }), () => stack.down({ program, env: 'prod' })])
+    expect((await failure(attempt())).code).toBe('wrong-cluster');
+  await stack.up(program, { env: 'here', config: { b: '2' } });
+  expect((await stack.read(configMap('c'))).data).toEqual({ a: '1', b: '2' });
+});

@@ -1,0 +1,67 @@
+import { expect, test } from 'vitest';
+import { actions, failure, newStack } from '../../test/support/cluster.js';
+import { fileWith } from '../../test/support/files.js';
+import { configMap, deployment, secret as secretObject } from '../../test/support/objects.js';
+import { Secret } from '../generated/api/core/v1.js';
+import { hashed, options, secret, stack as named } from '../index.js';
+
+const neverReady = () => options(configMap('never'), { wait: () => false, timeout: '1s' });
+
+test('a rollback is a new revision with the old objects and outputs, and with the secrets of today', async () => {
+  const stack = await newStack('bare');
+  const version = (n) => {
+    const password = secret.file(fileWith('password', `password-${n}`));
+    const container = {
+      image: `app:${n}`,
+      env: [{ name: 'P', value: password }],
+      envFrom: [{ secretRef: { name: 's' } }],
+    };
+    const objects = [
+      configMap(`only-${n}`),
+      hashed(secretObject('s', { password })),
+      options(deployment('web', { container }), { wait: false }),
+    ];
+    return named({ name: 'app', objects, outputs: { n, password } });
+  };
+  await stack.up(version(1));
+  await stack.up(version(2));
+  const { changes } = await stack.rollback();
+  expect(actions({ changes })).toEqual(['create ConfigMap/only-1', 'delete ConfigMap/only-2', 'update Deployment/web']);
+  expect(changes[1].fields).toEqual([
+    { path: 'spec.template.spec.containers[name=main].image', before: 'app:2', after: 'app:1' },
+  ]);
+  expect([await stack.output('n'), await stack.output('password')]).toEqual([1, 'password-2']);
+  expect(await stack.history()).toEqual(['1 succeeded', '2 succeeded', '3 succeeded']);
+  expect((await failure(stack.rollback({ revision: 9 }))).code).toBe('no-such-revision');
+});
+
+test('ten revisions are kept, and undoing drift makes none', async () => {
+  const stack = await newStack('bare');
+  for (let n = 1; n <= 12; n++) await stack.up([configMap('c', { n: `${n}` })]);
+  await stack.kubectl('delete configmap c');
+  await stack.up([configMap('c', { n: '12' })]);
+  expect(await stack.history()).toEqual([3, 4, 5, 6, 7, 8, 9, 10, 11, 12].map((n) => `${n} succeeded`));
+  expect(await stack.client.list(Secret)).toHaveLength(11);
+  await stack.rollback({ revision: 3 });
+  expect((await stack.read(configMap('c'))).data).toEqual({ n: '3' });
+});
+
+test('an atomic run that fails returns to the last success, and still fails', async () => {
+  const stack = await newStack('bare');
+  await stack.up([configMap('c', { n: '1' })]);
+  const error = await failure(stack.up([configMap('c', { n: '2' }), neverReady()], { atomic: true }));
+  expect([error.code, error.details]).toEqual(['not-ready', ['The stack was rolled back to revision 1.']]);
+  expect([(await stack.read(configMap('c'))).data, await stack.read(neverReady())]).toEqual([{ n: '1' }, undefined]);
+  expect(await stack.history()).toEqual(['1 succeeded', '2 failed', '3 succeeded']);
+});
+
+test('a first atomic run that fails removes what it created, and gives back what it adopted', async () => {
+  const stack = await newStack('bare');
+  await stack.kubectl('create -f -', configMap('theirs'));
+  await failure(stack.up([configMap('theirs'), neverReady()], { atomic: true, adopt: true }));
+  expect([(await stack.read(configMap('theirs'))).metadata.labels, await stack.read(neverReady())]).toEqual([
+    undefined,
+    undefined,
+  ]);
+  expect(await stack.history()).toEqual(['1 failed']);
+});
