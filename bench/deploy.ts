@@ -49,22 +49,28 @@ async function deployers(): Promise<Map<string, Deployer>> {
   ]);
 }
 
-/** First and unchanged on loopback, each the best of three, then both once over a 20 ms round trip. */
-async function measure(deploy: Deployer): Promise<number[]> {
-  // A cluster for each, so that none runs against the objects that another left.
+/** A first and an unchanged deploy, on a new cluster: a Service costs the server more for each one that it has. */
+async function pair(deploy: Deployer, roundTrip: number): Promise<number[]> {
   const sandbox = await startSandbox({ kube: RELEASE, controllers: false });
-  const pair = async (kubeconfig: string, namespace: string): Promise<[number, number]> => {
-    await sandbox.client.create({ apiVersion: 'v1', kind: 'Namespace', metadata: { name: namespace } });
-    return [await deploy(kubeconfig, namespace, true), await deploy(kubeconfig, namespace, false)];
-  };
-  const near = [
-    await pair(sandbox.kubeconfig, 'a'),
-    await pair(sandbox.kubeconfig, 'b'),
-    await pair(sandbox.kubeconfig, 'c'),
-  ];
-  const far = await pair(await withLatency(sandbox, 20), 'far');
+  // The server sets up each kind on its first use.
+  await Promise.all(sampleObjects(50).map((object) => sandbox.client.apply(object)));
+  await sandbox.client.create({ apiVersion: 'v1', kind: 'Namespace', metadata: { name: 'sample' } });
+  const kubeconfig = roundTrip > 0 ? await withLatency(sandbox, roundTrip) : sandbox.kubeconfig;
+  const seconds = [await deploy(kubeconfig, 'sample', true), await deploy(kubeconfig, 'sample', false)];
   await sandbox.stop();
-  return [Math.min(...near.map(([first]) => first)), Math.min(...near.map(([, again]) => again)), ...far];
+  return seconds;
+}
+
+/** The best of three, on loopback and over a 20 ms round trip. What takes half a minute is run once. */
+async function measure(deploy: Deployer): Promise<number[]> {
+  const best: number[] = [];
+  for (const roundTrip of [0, 20]) {
+    const runs = [await pair(deploy, roundTrip)];
+    while (runs.length < 3 && runs.every(([first = 0, again = 0]) => first + again < 30))
+      runs.push(await pair(deploy, roundTrip));
+    best.push(...[0, 1].map((column) => Math.min(...runs.map((run) => run[column] ?? Number.NaN))));
+  }
+  return best;
 }
 
 export async function benchDeploy(): Promise<void> {

@@ -2,12 +2,16 @@
 
 import { availableParallelism } from 'node:os';
 import { benchDeploy } from './deploy.js';
+import { benchFaults } from './faults.js';
+import { benchScale } from './scale.js';
 import { benchGen, benchTypes } from './types.js';
 
 const BENCHMARKS = new Map([
   ['types', benchTypes],
   ['gen', benchGen],
   ['deploy', benchDeploy],
+  ['scale', benchScale],
+  ['faults', benchFaults],
 ]);
 
 const chosen = process.argv.length > 2 ? process.argv.slice(2) : [...BENCHMARKS.keys()];

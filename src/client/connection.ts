@@ -1,6 +1,6 @@
 import { once } from 'node:events';
 import type * as http from 'node:http';
-import { type ClientHttp2Session, connect, constants } from 'node:http2';
+import { type ClientHttp2Session, type ClientHttp2Stream, connect, constants } from 'node:http2';
 import type { Socket } from 'node:net';
 import type { Readable } from 'node:stream';
 import { TLSSocket } from 'node:tls';
@@ -131,12 +131,29 @@ function keepProbing(session: ClientHttp2Session): NodeJS.Timeout {
   }, PING_INTERVAL).unref();
 }
 
+const streamsBySignal = new WeakMap<AbortSignal, Set<ClientHttp2Stream>>();
+
+/** The streams that a signal ends. Thousands of requests may share one, and a listener for each is dear. */
+function streamsUnder(signal: AbortSignal): Set<ClientHttp2Stream> {
+  const known = streamsBySignal.get(signal);
+  if (known) return known;
+  const streams = new Set<ClientHttp2Stream>();
+  signal.addEventListener(
+    'abort',
+    () => streams.forEach((stream) => stream.destroy(new DOMException('aborted', 'AbortError'))),
+    { once: true },
+  );
+  streamsBySignal.set(signal, streams);
+  return streams;
+}
+
 function sendHttp2(lane: Lane, { method, path, headers, body, signal, idleTimeout }: RawRequest): Promise<RawResponse> {
   return new Promise((resolve, reject) => {
     const stream = lane.session.request(
       { ...headers, ':method': method, ':path': path },
-      { endStream: body === undefined, signal },
+      { endStream: body === undefined },
     );
+    const siblings = signal && streamsUnder(signal).add(stream);
     if (lane.streams++ === 0) lane.session.ref();
     if (idleTimeout) stream.setTimeout(idleTimeout, () => stream.destroy(new Error('the request timed out')));
     let answered = false;
@@ -148,6 +165,7 @@ function sendHttp2(lane: Lane, { method, path, headers, body, signal, idleTimeou
       reject(stream.rstCode === constants.NGHTTP2_REFUSED_STREAM ? new NotSent('', { cause }) : cause),
     );
     stream.once('close', () => {
+      siblings?.delete(stream);
       if (--lane.streams === 0) lane.session.unref();
       if (!answered) reject(new Error('the connection closed before the answer came'));
     });

@@ -149,7 +149,8 @@ export class Transport {
       });
       this.#hasAnswered = true;
       for (const [, text = ''] of String(response.headers.warning ?? '').matchAll(/299 \S+ "((?:[^"\\]|\\.)*)"/g)) {
-        this.#onWarning?.(text.replace(/\\(.)/g, '$1'));
+        // Whoever lists only metadata is surveying kinds, and not using them, so their deprecation is no news.
+        if (!request.accept?.includes('PartialObjectMetadata')) this.#onWarning?.(text.replace(/\\(.)/g, '$1'));
       }
       if (response.status !== 401 || renewed || !this.#credentials.reject(credential)) return response;
       response.body.resume();

@@ -125,8 +125,9 @@ async function awaitDependants({ session, timeout, stopping }: Run, casualties: 
       return;
     }
     await sleep(delay);
+    // A reader's view passes over the kinds that may be listed and not read.
     const { objects } = await observe(
-      session,
+      session.about(session.stack, session.namespace, true),
       left.map((object) => ({ identity: identityOf(object), apiVersion: object.apiVersion, recorded: false })),
     );
     left = left.filter((object) => objects.get(keyOf(identityOf(object)))?.metadata.uid === object.metadata.uid);

@@ -14,12 +14,15 @@ export function formatPath(path: FieldPath): string {
 function formatStep(step: PathStep): string {
   if (typeof step === 'number') return `[${step}]`;
   if (typeof step === 'string') return /^[\w$-]+$/.test(step) ? `.${step}` : `[${JSON.stringify(step)}]`;
-  const keys = Object.entries(step).map(([name, value]) => `${name}=${String(value)}`);
+  const keys = Object.entries(step).map(
+    ([name, value]) => `${name}=${/[,\]"]/.test(String(value)) ? JSON.stringify(value) : String(value)}`,
+  );
   return `[${keys.join(',')}]`;
 }
 
-const STEP =
-  /\.([\w$-]+|\*)|\[(?:(\d+)|(\*)|("(?:[^"\\\p{Cc}]|\\["\\/bfnrt]|\\u[\da-fA-F]{4})*")|(\w+=[^\],]*(?:,\w+=[^\],]*)*))\]/guy;
+const QUOTED = String.raw`"(?:[^"\\\p{Cc}]|\\["\\/bfnrt]|\\u[\da-fA-F]{4})*"`;
+const KEY = String.raw`\w+=(?:${QUOTED}|[^\],"]*)`;
+const STEP = new RegExp(String.raw`\.([\w$-]+|\*)|\[(?:(\d+)|(\*)|(${QUOTED})|(${KEY}(?:,${KEY})*))\]`, 'guy');
 
 /** Reads what `formatPath` writes. The keys of an item come back as text. */
 export function parsePath(text: string): FieldPath {
@@ -33,11 +36,12 @@ export function parsePath(text: string): FieldPath {
   return matches.map(([, name, index, any, quoted, keys]): PathStep => {
     if (index) return Number(index);
     if (quoted) return JSON.parse(quoted) as string;
+    const pairs = (keys?.match(new RegExp(KEY, 'gu')) ?? []).map((pair) => pair.split(/=(.*)/s));
     return (
       name ??
       any ??
       Object.fromEntries(
-        (keys ?? '').split(',').map((pair) => [pair.slice(0, pair.indexOf('=')), pair.slice(pair.indexOf('=') + 1)]),
+        pairs.map(([key = '', value = '']) => [key, value.startsWith('"') ? (JSON.parse(value) as string) : value]),
       )
     );
   });

@@ -24,5 +24,6 @@ function encodingOf([first, second]: Uint8Array): string {
 
 /** `1 object`, `2 objects`. */
 export function count(amount: number, noun: string): string {
-  return `${amount.toLocaleString('en-US')} ${noun}${amount === 1 ? '' : 's'}`;
+  // `toLocaleString` would spend 30 ms on loading locale data.
+  return `${String(amount).replace(/\B(?=(?:\d{3})+$)/g, ',')} ${noun}${amount === 1 ? '' : 's'}`;
 }

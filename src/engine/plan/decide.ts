@@ -41,11 +41,15 @@ export async function decide(context: StepContext, situation: Situation, unread:
   if (!live) {
     const unverified = await session.limit(() => rehearseCreate(context, member));
     const note = entry?.uid && !entry.expires ? 'it was deleted outside this stack' : undefined;
-    return {
-      ...situation,
-      method: 'apply',
-      change: changeOf('create', situation, estimate(session, situation), { note, unverified }),
+    let fields: FieldChange[] | undefined;
+    const change = {
+      ...changeOf('create', situation, [], { note, unverified }),
+      // Few callers look at the fields of a new object, and to list them is the dearest part of its plan.
+      get fields(): FieldChange[] {
+        return (fields ??= estimate(session, situation));
+      },
     };
+    return { ...situation, method: 'apply', change };
   }
   if (live.metadata.deletionTimestamp) {
     if (holdsData(member) || member.tuning.role === 'patch' || isForeign(session, situation)) throw beingDeleted(live);
