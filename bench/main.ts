@@ -1,6 +1,8 @@
 /** `npm run bench [-- NAME...]`: kubelathe beside its peers. Only ratios within one run mean anything. */
 
 import { availableParallelism } from 'node:os';
+import { benchAgreement } from './agreement.js';
+import { benchCheck } from './check.js';
 import { benchDeploy } from './deploy.js';
 import { benchFaults } from './faults.js';
 import { benchScale } from './scale.js';
@@ -9,6 +11,8 @@ import { benchGen, benchTypes } from './types.js';
 const BENCHMARKS = new Map([
   ['types', benchTypes],
   ['gen', benchGen],
+  ['check', benchCheck],
+  ['agreement', benchAgreement],
   ['deploy', benchDeploy],
   ['scale', benchScale],
   ['faults', benchFaults],

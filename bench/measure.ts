@@ -5,7 +5,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { packageFile } from '../src/objects/installation.js';
 
-export const KUBELATHE = [process.execPath, packageFile('dist', 'cli', 'main.js')];
+export const KUBELATHE = [process.execPath, packageFile('dist', 'cli', 'main.cjs')];
 
 /** A folder for this run's files. It is also the home of every program that is timed. */
 export const scratch = realpathSync(mkdtempSync(join(tmpdir(), 'kubelathe-bench-')));
@@ -38,4 +38,16 @@ export async function medians(commands: readonly (readonly string[])[], runs: nu
   for (let run = 0; run < runs; run++)
     for (const [index, command] of commands.entries()) times[index]?.push(await timeCommand(command));
   return times.map((each) => each.toSorted((a, b) => a - b)[Math.floor(runs / 2)] ?? Number.NaN);
+}
+
+/** Runs tests at a size that is too large for CI. */
+export async function runTests(path: string, env: Record<string, string>): Promise<void> {
+  const args = [packageFile('node_modules/vitest/vitest.mjs'), 'run', path, '--reporter=dot'];
+  const child = spawn(process.execPath, args, {
+    cwd: packageFile(),
+    env: { ...process.env, ...env },
+    stdio: 'inherit',
+  });
+  await once(child, 'close');
+  if (child.exitCode !== 0) throw new Error(`${path} failed`);
 }

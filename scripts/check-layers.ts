@@ -7,8 +7,8 @@ import { packageFile } from '../src/objects/installation.js';
 const ROWS = [
   ['objects'],
   ['network', 'generated'],
-  ['schema', 'client', 'binaries'],
-  ['codegen', 'program'],
+  ['schema', 'cel', 'client', 'binaries'],
+  ['codegen', 'check', 'program'],
   ['engine', 'sandbox'],
   ['cli', 'testing', 'index.ts', 'kind.ts'],
 ];

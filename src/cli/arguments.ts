@@ -76,6 +76,7 @@ function withCluster(
 function withPlan(command: Command): Command {
   return command
     .option('--adopt [=Kind/name]', 'take over objects that exist, without recreating them', selection)
+    .option('--no-check', 'do not check offline what the cluster cannot be asked about')
     .option('--force-conflicts', 'take fields that another manager holds')
     .option('-v, --verbose', 'show the fields of new objects too, and long values whole');
 }
@@ -108,6 +109,18 @@ export function buildProgram(): Command {
   withConfig(withStack(command('render', 'print the manifests of a program')))
     .addOption(output('yaml', 'json'))
     .action(lazily(() => import('./commands/render.js')));
+
+  withConfig(
+    withCluster(withStack(command('check', 'find what the API server would refuse, with no cluster')), {
+      kube: "the Kubernetes release (default: the project's, else the newest)",
+      formats: ['sarif', 'github'],
+    }),
+  )
+    .option('--crd <path>', 'a file or folder of CRDs; may be repeated', repeated)
+    .option('--cluster', "use a cluster's release and CRDs")
+    .option('--ignore <rule>', 'leave out warnings: rule, Kind/name or rule:Kind/name; may be repeated', repeated)
+    .option('--strict', 'exit with 1 for warnings too')
+    .action(lazily(() => import('./commands/check.js')));
 
   withPlan(withConfig(withCluster(withStack(command('plan', 'show what up would do')), { formats: ['markdown'] })))
     .option('--read-only', 'send no dry run and read no secret, so that the right to read is enough')

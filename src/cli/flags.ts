@@ -15,7 +15,7 @@ export interface ConnectionFlags {
   context?: string;
   sandbox?: boolean;
   kube?: string;
-  output: 'text' | 'json' | 'markdown';
+  output: 'text' | 'json' | 'markdown' | 'sarif' | 'github';
 }
 
 export interface ClusterFlags extends ProgramFlags, ConnectionFlags {}
@@ -33,10 +33,18 @@ export interface GenFlags extends SourceFlags {
   check?: boolean;
 }
 
+export interface CheckFlags extends ClusterFlags {
+  crd?: string[];
+  cluster?: boolean;
+  ignore?: string[];
+  strict?: boolean;
+}
+
 export interface PlanFlags extends ClusterFlags {
   adopt?: Selection;
   forceConflicts?: boolean;
   readOnly?: boolean;
+  check?: boolean;
   verbose?: boolean;
   exitCode?: boolean;
 }

@@ -1,11 +1,11 @@
 import { readConfig } from '../program/config.js';
-import { loadProgram } from '../program/load.js';
+import { type CheckerOptions, loadParts } from '../program/load.js';
 import type { ContextOptions, Program } from '../program/program.js';
 import type { ProgramFlags } from './flags.js';
 import { note } from './terminal.js';
 
-export function loadInputs(inputs: readonly string[]): Promise<Program> {
-  return loadProgram(inputs.length > 0 ? inputs : ['.'], { onNote: (message) => note(message, 'dim') });
+export function loadInputs(inputs: readonly string[], options: CheckerOptions = {}): Promise<Program> {
+  return loadParts(inputs.length > 0 ? inputs : ['.'], { ...options, onNote: (message) => note(message, 'dim') });
 }
 
 export function contextOptions({ stack, namespace, env, config = [], set = [] }: ProgramFlags): ContextOptions {

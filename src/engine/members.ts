@@ -3,7 +3,8 @@ import { type FieldPath, parsePath, pathsMatching, withValueAt } from '../object
 import type { Manifest } from '../objects/object.js';
 import { contentHashPath, contentOf } from '../program/content-hash.js';
 import type { Tuning } from '../program/options.js';
-import { type Resolved, UNKNOWN } from '../program/resolve.js';
+import { UNKNOWN } from '../objects/reference.js';
+import type { Resolved } from '../program/resolve.js';
 import { TASK_VERSION } from './jobs.js';
 import { MEMBER_LABEL } from './ownership.js';
 import type { Placed } from './placement.js';

@@ -71,7 +71,7 @@ describe('reading as kubectl does', () => {
   });
 
   test('documents have their lines, and empty ones are left out', () => {
-    expect(readDocuments('# c\n---\n\na: 1\n--- # next\n---\nb: 2\n', 'f')).toEqual([
+    expect(readDocuments('# c\n---\n\na: 1\n--- # next\n---\nb: 2\n', 'f')).toMatchObject([
       { value: { a: 1 }, line: 4 },
       { value: { b: 2 }, line: 7 },
     ]);

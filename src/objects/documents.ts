@@ -24,7 +24,11 @@ export function readDocuments(text: string, file: string): Document[] {
     } catch {
       break;
     }
-    documents.push(...(LONG_INTEGER.test(json) ? readYaml(json, file, line) : [{ value, line }]));
+    documents.push(
+      ...(LONG_INTEGER.test(json)
+        ? readYaml(json, file, line)
+        : [{ value, line, source: json, firstLine: line, mayRepeat: true }]),
+    );
     offset = opening.lastIndex = start + json.length;
   }
   return documents.concat(readYaml(text.slice(offset), file, lines.lineAt(offset)));

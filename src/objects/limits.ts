@@ -4,5 +4,8 @@ export const LIMITS = {
   depth: 200,
   aliasNodes: 1_000_000,
   objects: 50_000,
+  /** The API server's budgets for CEL. */
+  celRuleCost: 1_000_000,
+  celObjectCost: 10_000_000,
   archiveBytes: 2 ** 30,
 } as const;

@@ -27,6 +27,9 @@ export type Referenced<T> = T extends string | number | boolean
       ? { [Name in keyof T]-?: Referenced<NonNullable<T[Name]>> }
       : T;
 
+/** What an unknown value shows as. */
+export const UNKNOWN = '(not known yet)';
+
 const EXPRESSION = Symbol.for('kubelathe.expression');
 
 /** Whatever would read the value now, and so get nonsense, throws instead. */

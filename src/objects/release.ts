@@ -9,5 +9,5 @@ export function parseRelease(version: string): string {
 
 /** The 34 of `1.34` or `1.34.3`. */
 export function minorOf(version: string): number {
-  return Number(version.split('.')[1]);
+  return Number.parseInt(version.slice(version.indexOf('.') + 1));
 }

@@ -7,11 +7,16 @@ import { fieldAt, type Fields, isFields, type Manifest } from '../objects/object
 import { expressionOf } from '../objects/reference.js';
 import type { Host } from './host.js';
 import { mergeTuning, type Tuning } from './options.js';
+import type { FieldPath } from '../objects/field-path.js';
+import { count } from '../objects/text.js';
 
 /** An object of a program, with the way to find where it was written. */
 export interface Declared {
   manifest: Manifest;
-  origin: () => SourceLocation;
+  /** In a manifest, this can point at a field. */
+  origin: (path?: FieldPath) => SourceLocation;
+  /** The keys that its text has twice. */
+  repeats?: () => FieldPath[];
   tuning?: Tuning;
   /** Where its code came from, if it came from code. */
   host?: Host;
@@ -87,12 +92,13 @@ export function distinct<T extends Declared>(objects: readonly T[]): T[] {
       );
     }
   }
-  if (seen.size > LIMITS.objects) {
-    throw new KubelatheError(
-      'limit-exceeded',
-      `a stack holds at most ${LIMITS.objects.toLocaleString('en-US')} objects`,
-      { hint: 'Split it into several stacks.' },
-    );
-  }
+  requireFew(seen.size);
   return [...seen.values()];
+}
+
+export function requireFew(objects: number): void {
+  if (objects <= LIMITS.objects) return;
+  throw new KubelatheError('limit-exceeded', `a stack holds at most ${count(LIMITS.objects, 'object')}`, {
+    hint: 'Split it into several stacks.',
+  });
 }

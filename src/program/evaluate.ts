@@ -1,4 +1,3 @@
-import { randomUUID } from 'node:crypto';
 import { isKubelatheError, KubelatheError, messageOf, type SourceLocation } from '../objects/errors.js';
 import { TRACER, type Tracer } from '../objects/kind.js';
 import { formatLocation } from '../objects/location.js';
@@ -14,7 +13,7 @@ export class RunningProgram implements Host {
   readonly #file: string;
   readonly #bundle: Bundle;
   /** The bundle's name in stack traces. Being unique, it also makes each load a fresh one. */
-  readonly #url = `kubelathe-program:${randomUUID()}`;
+  readonly #url = `kubelathe-program:${crypto.randomUUID()}`;
 
   constructor(file: string, bundle: Bundle) {
     this.#file = file;

@@ -1,6 +1,6 @@
 import { KubelatheError } from '../objects/errors.js';
 import { formatLocation } from '../objects/location.js';
-import { distinct } from './collection.js';
+import { distinct, requireFew } from './collection.js';
 import { RunningProgram } from './evaluate.js';
 import { IN_MEMORY } from './host.js';
 import { findInputs, type Input, readTextFile, readTextStream } from './inputs.js';
@@ -14,8 +14,19 @@ export interface LoadOptions {
   onNote?: ((message: string) => void) | undefined;
 }
 
+export interface CheckerOptions {
+  /** Keep manifests that are malformed or repeated, for a checker to report. */
+  lenient?: boolean;
+  /** Hears the text of each manifest. */
+  onText?: (file: string, text: string) => void;
+}
+
 /** Loads programs and manifests as the command line does. This runs their code, in this process and with its rights. */
-export async function loadProgram(paths: readonly string[], options: LoadOptions = {}): Promise<Program> {
+export function loadProgram(paths: readonly string[], options: LoadOptions = {}): Promise<Program> {
+  return loadParts(paths, options);
+}
+
+export async function loadParts(paths: readonly string[], options: LoadOptions & CheckerOptions): Promise<Program> {
   const parts: Program[] = [];
   for (const input of findInputs(paths))
     parts.push(await (input.type === 'program' ? loadCode(input.file) : loadManifests(input, options)));
@@ -30,8 +41,10 @@ export async function loadProgram(paths: readonly string[], options: LoadOptions
     const declarations: Declaration[] = [];
     for (const part of parts) declarations.push(await part.declare(context));
     const { outputs, host } = (named && declarations[parts.indexOf(named)]) ?? { outputs: {}, host: IN_MEMORY };
+    const all = declarations.flatMap(({ objects }) => objects);
+    if (options.lenient) requireFew(all.length);
     return {
-      objects: distinct(declarations.flatMap(({ objects }) => objects)),
+      objects: options.lenient ? all : distinct(all),
       later: declarations.flatMap(({ later }) => later),
       outputs,
       host,
@@ -59,11 +72,18 @@ function isEmptyObject(value: unknown): boolean {
   );
 }
 
-async function loadManifests(input: Input, { stdin, onNote }: LoadOptions): Promise<Program> {
+async function loadManifests(
+  input: Input,
+  { stdin, onNote, lenient, onText }: LoadOptions & CheckerOptions,
+): Promise<Program> {
   const { file } = input;
   const text = input.type === 'stdin' ? await readTextStream(stdin ?? process.stdin, file) : readTextFile(file);
   const skip = (): void => onNote?.(`skipped ${formatLocation({ file })}: it is not a Kubernetes manifest`);
-  const objects = readManifests(text, file, input.type === 'manifest' && input.found ? skip : undefined);
+  onText?.(file, text);
+  const objects = readManifests(text, file, {
+    onSkip: input.type === 'manifest' && input.found ? skip : undefined,
+    lenient,
+  });
   return new Program(undefined, () =>
     Promise.resolve({ objects: [...objects], later: [], outputs: {}, host: IN_MEMORY }),
   );

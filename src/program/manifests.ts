@@ -1,13 +1,20 @@
 import { readDocuments } from '../objects/documents.js';
-import { KubelatheError, type SourceLocation } from '../objects/errors.js';
-import { isFields } from '../objects/object.js';
+import { KubelatheError } from '../objects/errors.js';
+import type { FieldPath } from '../objects/field-path.js';
+import { isFields, type Manifest } from '../objects/object.js';
+import type { Outline } from '../objects/yaml/outline.js';
+import { outlineOf } from '../objects/yaml/read.js';
 import { declare, type Declared, listItems } from './collection.js';
 
-/**
- * The objects of a YAML or JSON text, with lists opened. With `onSkip`, a text in which nothing resembles an object is
- * skipped, where otherwise it is an error.
- */
-export function readManifests(text: string, file: string, onSkip?: () => void): Declared[] {
+export interface ReadOptions {
+  /** With this, a text in which nothing resembles an object is skipped, where otherwise it is an error. */
+  onSkip?: (() => void) | undefined;
+  /** Pass on any mapping as an object, for a checker to say what it lacks. */
+  lenient?: boolean | undefined;
+}
+
+/** The objects of a YAML or JSON text, with lists opened. */
+export function readManifests(text: string, file: string, { onSkip, lenient }: ReadOptions = {}): Declared[] {
   let documents;
   try {
     documents = readDocuments(text, file);
@@ -21,15 +28,33 @@ export function readManifests(text: string, file: string, onSkip?: () => void): 
     onSkip();
     return [];
   }
-  return documents.flatMap(({ value, line }) => open(value, () => ({ file, line })));
+  return documents.flatMap((document) => {
+    let outline: Outline | undefined;
+    const { line, firstLine, mayRepeat } = document;
+    const open = (value: unknown, prefix: FieldPath): Declared[] => {
+      const items = isFields(value) ? listItems(value) : undefined;
+      if (items) return items.flatMap((item, index) => open(item, [...prefix, 'items', index]));
+      const origin: Declared['origin'] = (path) => {
+        if (!path) return { file, line };
+        const position = (outline ??= outlineOf(document)).locate([...prefix, ...path]);
+        return { file, line: firstLine + position.line - 1, column: position.column };
+      };
+      const repeats = (): FieldPath[] =>
+        (outline ??= outlineOf(document)).repeats
+          .filter((path) => prefix.every((step, index) => path[index] === step))
+          .map((path) => path.slice(prefix.length));
+      return [
+        {
+          ...(lenient && isFields(value) ? { manifest: value as Manifest, origin } : declare(value, origin)),
+          ...(mayRepeat && { repeats }),
+        },
+      ];
+    };
+    return open(document.value, []);
+  });
 }
 
 function resemblesObject(value: unknown): boolean {
   if (Array.isArray(value)) return value.some(resemblesObject);
   return isFields(value) && ('apiVersion' in value || ('kind' in value && 'metadata' in value));
-}
-
-function open(value: unknown, origin: () => SourceLocation): Declared[] {
-  const items = isFields(value) ? listItems(value) : undefined;
-  return items ? items.flatMap((item) => open(item, origin)) : [declare(value, origin)];
 }

@@ -1,13 +1,13 @@
 import { digestOf } from '../objects/digest.js';
-import { KubelatheError } from '../objects/errors.js';
+import { KubelatheError, type SourceLocation } from '../objects/errors.js';
 import { formatPath, withValueAt } from '../objects/field-path.js';
 import { displayName, identityOf, keyOf } from '../objects/identity.js';
 import type { Fields, Manifest } from '../objects/object.js';
-import { distinct } from './collection.js';
+import { type Declared, distinct } from './collection.js';
 import { contentHashPath, contentOf, keysUsedBy } from './content-hash.js';
 import { collectObjects } from './exports.js';
-import { chooseContext, type ContextOptions, type Program, requireObjects } from './program.js';
-import { Resolver, type Sources } from './resolve.js';
+import { chooseContext, type ContextOptions, type Declaration, type Program, requireObjects } from './program.js';
+import { type Resolved, Resolver, type Sources } from './resolve.js';
 import { withNamespace } from './scope.js';
 
 export interface Rendered {
@@ -16,8 +16,17 @@ export interface Rendered {
   outputs: Fields;
 }
 
-/** A program's objects with no cluster. It fails if any holds a reference that `sources` cannot answer. */
-export async function renderOffline(program: Program, options: ContextOptions, sources: Sources): Promise<Rendered> {
+export interface Offline {
+  /** With `(not known yet)` for each value that `unknowns` names. */
+  objects: (Declared & Pick<Resolved<unknown>, 'unknowns'>)[];
+  /** The references that stand for further objects, and have no value. */
+  pending: { reason: string; location: SourceLocation }[];
+  declaration: Declaration;
+  namespace: string | undefined;
+}
+
+/** A program's objects, as far as `sources` can answer their references. */
+export async function resolveOffline(program: Program, options: ContextOptions, sources: Sources): Promise<Offline> {
   const { stack = '', namespace, config, env } = chooseContext(program, options);
   const declaration = await program.declare({
     stack,
@@ -27,29 +36,40 @@ export async function renderOffline(program: Program, options: ContextOptions, s
   });
   requireObjects(declaration);
   const { objects, later, host } = declaration;
-  const problems: string[] = [];
-
+  const result: Offline = { objects: [], pending: [], declaration, namespace };
   for (const { expression, tuning, host: own } of later) {
     // An object that is only read is no part of the output.
     if (expression.type === 'live') continue;
     const answer = await new Resolver(sources, own, own.originOf({})).answer(expression);
-    if ('reason' in answer) problems.push(`further objects: ${answer.reason}`);
+    if ('reason' in answer) result.pending.push({ reason: answer.reason, location: own.originOf({})() });
     const more = await collectObjects(own, 'value' in answer && answer.value, tuning);
     objects.push(...more.objects);
     later.push(...more.later);
   }
-  const resolved = [];
-  for (const declared of distinct(objects)) {
-    if (declared.hasReferences) {
-      const { value, unknowns } = await new Resolver(sources, declared.host ?? host, declared.origin).resolve(
-        declared.manifest,
-      );
-      problems.push(
-        ...unknowns.map(({ path, reason }) => `${displayName(identityOf(value))}, ${formatPath(path)}: ${reason}`),
-      );
-      resolved.push({ ...declared, manifest: value });
-    } else resolved.push(declared);
+  for (const declared of objects) {
+    const resolved = declared.hasReferences
+      ? await new Resolver(sources, declared.host ?? host, declared.origin).resolve(declared.manifest)
+      : undefined;
+    result.objects.push({
+      ...declared,
+      manifest: resolved?.value ?? declared.manifest,
+      unknowns: resolved?.unknowns ?? [],
+    });
   }
+  return result;
+}
+
+/** A program's objects with no cluster. It fails if any holds a reference that `sources` cannot answer. */
+export async function renderOffline(program: Program, options: ContextOptions, sources: Sources): Promise<Rendered> {
+  const { objects, pending, declaration, namespace } = await resolveOffline(program, options, sources);
+  const { host } = declaration;
+  const resolved = distinct(objects);
+  const problems = [
+    ...pending.map(({ reason }) => `further objects: ${reason}`),
+    ...resolved.flatMap(({ manifest, unknowns }) =>
+      unknowns.map(({ path, reason }) => `${displayName(identityOf(manifest))}, ${formatPath(path)}: ${reason}`),
+    ),
+  ];
   if (problems.length > 0) {
     throw new KubelatheError('unresolved', 'the program cannot be rendered without a cluster', {
       details: problems,

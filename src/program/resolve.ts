@@ -5,11 +5,8 @@ import { isKubelatheError, KubelatheError, type SourceLocation } from '../object
 import { type FieldPath, formatPath, valueAt } from '../objects/field-path.js';
 import { displayName } from '../objects/identity.js';
 import { type Fields, isFields, setField } from '../objects/object.js';
-import { type Expression, expressionOf, type Target } from '../objects/reference.js';
+import { type Expression, expressionOf, type Target, UNKNOWN } from '../objects/reference.js';
 import type { Host } from './host.js';
-
-/** What an unknown value shows as. */
-export const UNKNOWN = '(not known yet)';
 
 export interface Unknown {
   reason: string;
@@ -41,6 +38,13 @@ export interface Resolved<T> {
 export function describeReference(target: Target, path: FieldPath): string {
   return path.length > 0 ? `${formatPath(path)} of ${displayName(target)}` : displayName(target);
 }
+
+/** What can be said with no cluster at hand. */
+export const NO_CLUSTER: Pick<Sources, 'live' | 'output'> = {
+  live: (target, path) => Promise.resolve({ reason: `only the cluster knows ${describeReference(target, path)}` }),
+  output: ({ stack, name }) =>
+    Promise.resolve({ reason: `only the cluster knows the output ${name} of the stack ${stack}` }),
+};
 
 /** Resolves the references in one thing of a program. `origin` is where errors point. */
 export class Resolver {

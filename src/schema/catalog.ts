@@ -20,6 +20,12 @@ export interface CatalogIndex {
   modules: string[];
 }
 
+/** The module that would hold a built-in API version. */
+export function modulePath(apiVersion: string): string {
+  const { group, version } = splitApiVersion(apiVersion);
+  return `api/${group === 'internal.apiserver.k8s.io' ? 'apiserverinternal' : group.split('.')[0] || 'core'}/${version}`;
+}
+
 /** The facts of every Kubernetes release that this package knows. A module is read from disk when first asked for. */
 export class Catalog {
   readonly folder: string;
@@ -55,8 +61,7 @@ export class Catalog {
 
   /** How a built-in kind is served, in the newest release that has it. */
   resource({ apiVersion, kind }: { apiVersion: string; kind: string }): ResourceFacts | undefined {
-    const { group, version } = splitApiVersion(apiVersion);
-    const path = `api/${group === 'internal.apiserver.k8s.io' ? 'apiserverinternal' : group.split('.')[0] || 'core'}/${version}`;
+    const path = modulePath(apiVersion);
     for (const release of this.index.modules.includes(path) ? this.releases.toReversed() : []) {
       const definition = this.module(path, release)[kind];
       if (definition?.apiVersion === apiVersion) return definition.resource;

@@ -75,11 +75,16 @@ function readCrd(crd: Fields): { apiVersion: string; kind: string; listKind: str
       const { apiVersion: _, kind: __, ...fields } = (root.type === 'object' && root.fields) || {};
       // Whatever the schema says of them, the server treats these three as it does in any object.
       fields.metadata = { schema: reference(`${META}.ObjectMeta`) };
+      const metadata = fieldAt(source, 'properties', 'metadata');
       const definition: Definition = {
         schema: { ...root, type: 'object', fields },
         ...documented(fieldAt(source, 'description')),
         apiVersion,
         resource,
+        custom: {
+          hasStatus: [version, spec].some((each) => fieldAt(each, 'subresources', 'status')),
+          ...(isFields(metadata) && { metadata }),
+        },
       };
       const warning = fieldAt(version, 'deprecationWarning');
       if (fieldAt(version, 'deprecated') === true) definition.deprecated = typeof warning === 'string' ? warning : true;

@@ -90,6 +90,8 @@ export interface Definition extends Documented {
   /** Set for a kind that has an endpoint of its own. */
   resource?: ResourceFacts;
   lifecycle?: Lifecycle;
+  /** For a custom resource: whether its status is a subresource, and the keywords that restrict its metadata. */
+  custom?: { hasStatus: boolean; metadata?: Record<string, unknown> };
 }
 
 /** Definitions by name. */

@@ -11,8 +11,11 @@ export type Timeline = Record<string, Record<string, Definition | Field | null>>
 /** A module as it is in one release; empty if the release does not have it. */
 export function moduleAt(timeline: Timeline, release: string): Module {
   const module: Module = {};
-  for (const [key, changes] of Object.entries(timeline)) {
-    const fact = Object.entries(changes).findLast(([since]) => minorOf(since) <= minorOf(release))?.[1];
+  const minor = minorOf(release);
+  for (const key in timeline) {
+    const changes = timeline[key] ?? {};
+    let fact: Definition | Field | null | undefined;
+    for (const since in changes) if (minorOf(since) <= minor) fact = changes[since];
     if (!fact) continue;
     const dot = key.indexOf('.');
     if (dot < 0) {

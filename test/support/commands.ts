@@ -4,7 +4,7 @@ import { dirname, join } from 'node:path';
 import { inject } from 'vitest';
 import { ROOT } from './files.js';
 
-export const CLI = join(ROOT, 'dist/cli/main.js');
+export const CLI = join(ROOT, 'dist/cli/main.cjs');
 
 /** Starts a program with nothing of this machine's set-up: no kubeconfig, no proxy, and an empty home. */
 export function start(program, args, { cwd = inject('scratch'), env = {}, input = '' } = {}) {

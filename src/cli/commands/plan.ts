@@ -9,8 +9,8 @@ import { formatPlan } from '../views/plan.js';
 
 export async function run(inputs: string[], flags: PlanFlags): Promise<void> {
   const program = await loadInputs(inputs);
-  const { adopt, forceConflicts, readOnly, output, verbose = false } = flags;
-  const result = await plan(program, { ...(await stackOptions(flags)), adopt, forceConflicts, readOnly });
+  const { adopt, check, forceConflicts, readOnly, output, verbose = false } = flags;
+  const result = await plan(program, { ...(await stackOptions(flags)), adopt, check, forceConflicts, readOnly });
   if (output === 'json') printJson(result);
   else if (output === 'markdown') writeLines(process.stdout, formatMarkdown(result, verbose));
   else writeLines(process.stdout, formatPlan(result, painterFor(process.stdout), verbose));

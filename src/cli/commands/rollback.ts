@@ -9,7 +9,9 @@ export async function run(words: string[], flags: ChangeFlags): Promise<void> {
     words.filter((word) => word !== number),
     flags,
   );
-  const { adopt, forceConflicts, wait } = flags;
+  const { adopt, check, forceConflicts, wait } = flags;
   const revision = number === undefined ? undefined : Number(number);
-  await runChange(flags, (options) => rollback({ ...target, ...options, revision, adopt, forceConflicts, wait }));
+  await runChange(flags, (options) =>
+    rollback({ ...target, ...options, revision, adopt, check, forceConflicts, wait }),
+  );
 }

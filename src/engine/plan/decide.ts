@@ -39,7 +39,7 @@ export async function decide(context: StepContext, situation: Situation, unread:
   const job = live && isForeign(session, situation) ? undefined : judgeJob(situation);
   if (job === 'rest') return { ...situation, method: 'rest' };
   if (!live) {
-    const unverified = await session.limit(() => rehearseCreate(context, member));
+    const { unverified, isWellFormed } = await session.limit(() => rehearseCreate(context, member));
     const note = entry?.uid && !entry.expires ? 'it was deleted outside this stack' : undefined;
     let fields: FieldChange[] | undefined;
     const change = {
@@ -49,7 +49,7 @@ export async function decide(context: StepContext, situation: Situation, unread:
         return (fields ??= estimate(session, situation));
       },
     };
-    return { ...situation, method: 'apply', change };
+    return { ...situation, method: 'apply', change, isWellFormed };
   }
   if (live.metadata.deletionTimestamp) {
     if (holdsData(member) || member.tuning.role === 'patch' || isForeign(session, situation)) throw beingDeleted(live);

@@ -26,6 +26,8 @@ export interface PlanOptions {
   adopt?: Selection | undefined;
   /** Take fields that another manager holds. Hand edits are undone without this. */
   forceConflicts?: boolean | undefined;
+  /** With `false`, what the cluster cannot be asked about is not checked offline either. */
+  check?: boolean | undefined;
 }
 
 export class Planner {
@@ -85,7 +87,10 @@ export class Planner {
   async #plan(placed: Placed): Promise<Step> {
     const scene = this.#scene;
     const situation = await scene.situationOf(await this.#build(placed));
-    return decide(scene, situation, scene.observation.unread.has(placed.key));
+    const step = await decide(scene, situation, scene.observation.unread.has(placed.key));
+    const refusal = step.change?.unverified && !step.isWellFormed ? await scene.precheck(step.member) : undefined;
+    if (refusal) throw refusal;
+    return step;
   }
 
   async #build(placed: Placed): Promise<Member> {

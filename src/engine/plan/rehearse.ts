@@ -17,25 +17,33 @@ export type Rehearsal = LiveObject | ApiError | string;
 export const READ_ONLY = 'the plan is read-only';
 
 /** Dry-runs a creation, and says why not if it cannot. A refusal is thrown. */
-export async function rehearseCreate(context: StepContext, member: Member): Promise<string | undefined> {
+export async function rehearseCreate(
+  context: StepContext,
+  member: Member,
+): Promise<{ unverified?: string; isWellFormed?: boolean }> {
   const { session } = context;
-  if (session.readOnly) return READ_ONLY;
-  if (!member.resource) return 'its kind is not served yet';
-  if (!context.rehearses(member)) return undefined;
+  if (session.readOnly) return { unverified: READ_ONLY };
+  if (!member.resource) return { unverified: 'its kind is not served yet' };
+  if (!(await context.rehearses(member))) return {};
   if (!context.awaited(member).namespace) {
     const outcome = await dryRun(context, member, undefined, undefined);
     if (outcome instanceof ApiError) throw rejection(session, member, outcome);
-    return typeof outcome === 'string' ? outcome : undefined;
+    return typeof outcome === 'string' ? { unverified: outcome } : {};
   }
   // An object is as valid in one namespace as in another. Admission is not, so only findings of form count.
   const manifest = withValueAt(member.manifest, ['metadata', 'namespace'], 'default');
-  await applyMember(session, { ...member, manifest }, undefined, { dryRun: true, forceConflicts: false }).catch(
+  const isWellFormed = await applyMember(session, { ...member, manifest }, undefined, {
+    dryRun: true,
+    forceConflicts: false,
+  }).then(
+    () => true,
     (error: unknown) => {
       const malformed = hasStatus(error, 400, 422, 500) && !/webhook|denied|already allocated/.test(error.message);
       if (malformed && !context.awaited(member).definition) throw rejection(session, member, error);
+      return false;
     },
   );
-  return 'its namespace does not exist yet';
+  return { unverified: 'its namespace does not exist yet', isWellFormed };
 }
 
 /** Returns the live object too, in the form that the dry run met: what a controller wrote since must not look like ours. */

@@ -21,6 +21,7 @@ import { claimsOf } from './handover.js';
 import type { PlanOptions } from './planner.js';
 import { oneOfEachShape } from './rehearse.js';
 import type { Awaited, Situation, StepContext } from './step.js';
+import { Precheck } from './precheck.js';
 
 /** Up to this many creations are always dry-run one by one. */
 const ALWAYS_REHEARSED = 200;
@@ -35,6 +36,7 @@ export class Scene implements StepContext {
   readonly #entries: ReadonlyMap<string, Entry>;
   readonly #adopt: PlanOptions['adopt'];
   readonly #samples: boolean;
+  readonly #precheck: Precheck | undefined;
   readonly #members = new Map<string, Member>();
   readonly #autoscaled = new Map<string, Promise<Set<string | undefined>>>();
   #scaled = new Set<string | undefined>();
@@ -51,6 +53,8 @@ export class Scene implements StepContext {
     this.#entries = store.inventory.entries;
     this.#adopt = options.adopt;
     this.#samples = samples;
+    if (options.check !== false)
+      this.#precheck = new Precheck(session, () => [...this.placed.values()].map(({ manifest }) => manifest));
   }
 
   /** Reads the live forms of objects and of entries, and refuses any object that is somebody else's. */
@@ -138,8 +142,13 @@ export class Scene implements StepContext {
     return this.blockersOf(member).length > 0;
   }
 
-  rehearses({ key }: Member): boolean {
-    return this.#rehearsed?.has(key) ?? true;
+  /** Of many, those that the checker doubts are put to the server too, which has the last word. */
+  async rehearses(member: Member): Promise<boolean> {
+    return (this.#rehearsed?.has(member.key) ?? true) || (await this.precheck(member)) !== undefined;
+  }
+
+  async precheck(member: Member): Promise<KubelatheError | undefined> {
+    return this.#precheck?.refusal(member);
   }
 
   #mayChange(key: string): boolean {

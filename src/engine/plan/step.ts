@@ -26,6 +26,8 @@ export interface Step extends Situation {
   /** Why it is only presumed to be as wanted. */
   unchecked?: string;
   losses?: Loss[];
+  /** Set if the server has accepted its form, though the change is unverified. */
+  isWellFormed?: boolean;
 }
 
 /** What a member needs that this run has yet to write. */
@@ -44,7 +46,7 @@ export interface StepContext {
   /** Whether a departing member must first make way for it. */
   isBlocked(member: Member): boolean;
   /** Whether to ask the server about a member that is to be created. */
-  rehearses(member: Member): boolean;
+  rehearses(member: Member): Promise<boolean>;
 }
 
 export function writes({ method }: Step): boolean {

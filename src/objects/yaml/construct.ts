@@ -28,15 +28,20 @@ const TYPED_TAGS: Record<string, readonly string[]> = {
  * a repeated key or a merge overrides what came before it, and an unknown tag is ignored. Each alias is a fresh copy.
  */
 export class DocumentBuilder {
+  /** Set if a key may have come twice. */
+  hasRepeats = false;
   readonly #source: string;
   readonly #events: Event[];
   readonly #budget: AliasBudget;
   readonly #anchors = new Map<string, number>();
   readonly #aliasTargets = new Map<AliasEvent, number>();
-  #next = 1;
+  readonly #first: number;
+  #next: number;
   #expanding = 0;
 
-  constructor(source: string, events: Event[], budget: AliasBudget) {
+  /** `opening` is the index of the event that opens the document. */
+  constructor(source: string, events: Event[], budget: AliasBudget, opening = 0) {
+    this.#next = this.#first = opening + 1;
     this.#source = source;
     this.#events = events;
     this.#budget = budget;
@@ -44,7 +49,7 @@ export class DocumentBuilder {
 
   /** Where the document's value starts in its source. */
   get start(): number {
-    return offsetOf(this.#events[1]);
+    return offsetOf(this.#events[this.#first]);
   }
 
   build(depth = 0): unknown {
@@ -95,6 +100,7 @@ export class DocumentBuilder {
     const name = this.#key();
     const value = this.build(depth);
     if (name !== '<<' || event?.type !== EVENT_ID.SCALAR || event.style !== SCALAR_STYLE.PLAIN) {
+      this.hasRepeats ||= Object.hasOwn(fields, name);
       setField(fields, name, value);
       return;
     }
@@ -145,7 +151,7 @@ export class DocumentBuilder {
   }
 }
 
-function offsetOf(event: Event | undefined): number {
+export function offsetOf(event: Event | undefined): number {
   if (event?.type === EVENT_ID.SCALAR) return Math.max(event.valueStart, 0);
   if (event?.type === EVENT_ID.ALIAS) return event.anchorStart;
   return event && 'start' in event ? event.start : 0;

@@ -4,12 +4,22 @@ import { LIMITS } from '../limits.js';
 import { LineCounter } from '../location.js';
 import { type AliasBudget, DocumentBuilder } from './construct.js';
 import { reindentFlow } from './reindent.js';
+import { Outline } from './outline.js';
 
 export interface Document {
   value: unknown;
   /** The line of the file on which the value starts. */
   line: number;
+  /** Its own text, and the line on which that starts. */
+  source: string;
+  firstLine: number;
+  /** Set unless it is known that no mapping has a key twice. */
+  mayRepeat: boolean;
 }
+
+type Piece = Pick<Document, 'source' | 'firstLine'>;
+
+const BATCH_CHARACTERS = 4_000_000;
 
 /** kubectl cuts a file at these lines before it parses anything. */
 const SEPARATOR = /(?<![^\n])---[ \t]*(?:#.*)?(?![^\n])/g;
@@ -28,25 +38,71 @@ const CAUSES: readonly (readonly [RegExp, string])[] = [
 
 /** Reads the documents of a YAML text, leaving out empty ones. `firstLine` is where the text starts in its file. */
 export function readYaml(text: string, file: string, firstLine = 1): Document[] {
-  const documents: Document[] = [];
   const lines = new LineCounter(text);
   const budget: AliasBudget = { nodes: LIMITS.aliasNodes };
-  let start = 0;
+  const batches: Piece[][] = [];
+  let [start, room] = [0, 0];
   for (const separator of [...text.matchAll(SEPARATOR), undefined]) {
     const source = text.slice(start, separator?.index);
-    const line = firstLine + lines.lineAt(start) - 1;
-    try {
-      const document = readDocument(source.endsWith('\n') ? source : `${source}\n`, budget);
-      if (document.value !== null) documents.push({ value: document.value, line: line + document.line - 1 });
-    } catch (error) {
-      throw error instanceof YAMLException ? explain(error, source, file, line) : error;
+    if (room <= 0) {
+      batches.push([]);
+      room = BATCH_CHARACTERS;
     }
+    room -= source.length;
+    batches.at(-1)?.push({
+      source: source.endsWith('\n') ? source : `${source}\n`,
+      firstLine: firstLine + lines.lineAt(start) - 1,
+    });
     if (separator) start = separator.index + separator[0].length;
   }
-  return documents;
+  const readAlone = (piece: Piece): Document => {
+    try {
+      return readDocument(piece, budget);
+    } catch (error) {
+      throw error instanceof YAMLException ? explain(error, piece.source, file, piece.firstLine) : error;
+    }
+  };
+  return batches
+    .flatMap((batch) => (batch.length > 1 && readTogether(batch, budget)) || batch.map(readAlone))
+    .filter(({ value }) => value !== null);
 }
 
-function readDocument(written: string, budget: AliasBudget): Document {
+/** The parser is twice as fast on one long text as on many short ones. Anything out of the ordinary gives `undefined`. */
+function readTogether(pieces: readonly Piece[], budget: AliasBudget): Document[] | undefined {
+  const text = pieces.map(({ source }) => `---\n${source}`).join('');
+  const trial = { ...budget };
+  try {
+    if (/^(?:%|\.\.\.|---.)/m.test(text)) return undefined;
+    const events = parse(text);
+    let [opening, offset] = [-1, 0];
+    const documents = pieces.map((piece) => {
+      do opening++;
+      while (opening < events.length && events[opening]?.type !== EVENT_ID.DOCUMENT);
+      const builder = new DocumentBuilder(text, events, trial, opening);
+      const start = builder.start - offset - '---\n'.length;
+      offset += '---\n'.length + piece.source.length;
+      return built(piece, builder, start);
+    });
+    budget.nodes = trial.nodes;
+    return documents;
+  } catch (error) {
+    if (!(error instanceof YAMLException)) throw error;
+    return undefined;
+  }
+}
+
+function built({ source, firstLine }: Piece, builder: DocumentBuilder, start: number): Document {
+  const value = builder.build();
+  return {
+    value,
+    line: firstLine + new LineCounter(source).lineAt(Math.max(start, 0)) - 1,
+    source,
+    firstLine,
+    mayRepeat: builder.hasRepeats,
+  };
+}
+
+function readDocument({ source: written, firstLine }: Piece, budget: AliasBudget): Document {
   // Directives belong to the next document, from which the separator has cut them off.
   let source = written.includes('%') ? written.replace(/^%(?:YAML|TAG) .*/gm, '') : written;
   let events: Event[];
@@ -62,7 +118,17 @@ function readDocument(written: string, budget: AliasBudget): Document {
     YAMLException.throwAt(source, marker, 'documents must be separated by a line that holds only ---');
   }
   const builder = new DocumentBuilder(source, events, budget);
-  return { value: builder.build(), line: new LineCounter(source).lineAt(builder.start) };
+  return built({ source, firstLine }, builder, builder.start);
+}
+
+export function outlineOf({ source }: Document): Outline {
+  try {
+    return new Outline(source, parse(source));
+  } catch (error) {
+    // Some JSON is no YAML.
+    if (!(error instanceof YAMLException)) throw error;
+    return new Outline(source, []);
+  }
 }
 
 function parse(source: string): Event[] {

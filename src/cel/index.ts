@@ -1,0 +1,66 @@
+/** CEL as the API server evaluates it in validation rules. Types are checked as a rule runs, not beforehand. */
+
+import { CelError } from './errors.js';
+import { type Budget, Evaluator, MACROS, partsOf, TYPE_NAMES } from './evaluate.js';
+import { type Node, parse } from './parse.js';
+import type { Value } from './values.js';
+
+const parsed = new Map<string, Node>();
+
+function treeOf(source: string): Node {
+  const tree = parsed.get(source) ?? parse(source);
+  parsed.set(source, tree);
+  return tree;
+}
+
+/** Throws a `CelError`, `CostExceeded` or `Unsupported`. */
+export function evaluate(source: string, variables: Record<string, Value>, budget: Budget): Value {
+  return new Evaluator(variables, budget).run(treeOf(source));
+}
+
+/** Each variable that an expression uses and does not bind, followed by the fields that it selects from there. */
+function freePaths(node: Node, bound: readonly string[], fields: readonly string[] = []): string[][] {
+  const inAll = (nodes: readonly Node[], more: readonly string[] = []): string[][] =>
+    nodes.flatMap((each) => freePaths(each, [...bound, ...more]));
+  switch (node.type) {
+    case 'literal':
+      return [];
+    case 'name':
+      return bound.includes(node.name) ? [] : [[node.name, ...fields]];
+    case 'select':
+      return freePaths(node.of, bound, [node.field, ...fields]);
+    case 'index':
+      return inAll([node.of, node.key]);
+    case 'call': {
+      if (!MACROS.has(node.name)) return inAll(node.args);
+      const { variables, bodies } = partsOf(node);
+      return [...inAll(node.args.slice(0, 1)), ...inAll(bodies, variables)];
+    }
+    default:
+      return inAll(node.items.flatMap((item) => ('key' in item ? [item.key, item.value] : [item.value])));
+  }
+}
+
+/** The paths of the fields that a well-formed expression selects from a variable. Using it at all gives an empty path. */
+export function fieldsRead(source: string, variable: string): string[][] {
+  return freePaths(treeOf(source), [])
+    .filter(([name]) => name === variable)
+    .map((path) => path.slice(1));
+}
+
+export function syntaxProblem(source: string, variables: readonly string[]): string | undefined {
+  try {
+    const [[undeclared] = []] = freePaths(treeOf(source), [
+      ...variables,
+      ...TYPE_NAMES,
+      'google',
+      'net',
+      'kubernetes',
+      'optional_type',
+    ]);
+    return undeclared && `uses ${undeclared}, which is not declared`;
+  } catch (error) {
+    if (!(error instanceof CelError)) throw error;
+    return `is no CEL expression: it ${error.message}`;
+  }
+}

@@ -1,0 +1,200 @@
+/** The libraries that Kubernetes adds to CEL: quantities, URLs, addresses, named formats and versions. */
+
+import { quantityValue } from '../objects/quantity.js';
+import * as forms from '../objects/text-forms.js';
+import { fail } from './errors.js';
+import type { Functions } from './operators.js';
+import { Box, type Contents, isBox, NONE, numeric, text, unbox, type Value, type Version } from './values.js';
+
+export function formatAddress({ bits, value }: forms.Address): string {
+  const [count, width] = bits === 32 ? [4, 8] : [8, 16];
+  const parts = Array.from({ length: count }, (_, index) =>
+    BigInt.asUintN(width, value >> BigInt(bits - width * (index + 1))),
+  );
+  return bits === 32
+    ? parts.join('.')
+    : new URL(`http://[${parts.map((part) => part.toString(16)).join(':')}]`).hostname.slice(1, -1);
+}
+
+/** An IPv4 address in IPv6 form is refused. */
+function unmapped<T extends forms.Address>(address: T | undefined): T | undefined {
+  return address?.bits === 128 && address.value >> 32n === 0xffffn ? undefined : address;
+}
+
+const URL_PARTS = /^(?:([A-Za-z][A-Za-z\d+.-]*):)?(?:\/\/(?:[^/?#]*@)?([^/?#]*))?([^?#]*)(?:\?([^#]*))?/;
+
+function parseUrl(url: string): string | undefined {
+  return forms.isRequestUri(url) ? url : undefined;
+}
+
+function urlPart(value: Value, index: number): string {
+  return URL_PARTS.exec(unbox(value, 'url'))?.[index] ?? '';
+}
+
+function parseVersion(source: string, normalize: Value = false): Version | undefined {
+  const tidy = (): string =>
+    source.replace(/^v/, '').replace(/^[\d.]+/, (numbers) =>
+      [...numbers.split('.'), '0', '0']
+        .slice(0, Math.max(numbers.split('.').length, 3))
+        .map(Number)
+        .join('.'),
+    );
+  const [, numbers, prerelease] =
+    /^((?:(?:0|[1-9]\d*)\.){2}(?:0|[1-9]\d*))(?:-([\dA-Za-z.-]+))?(?:\+[\dA-Za-z.-]+)?$/.exec(
+      normalize === true ? tidy() : source,
+    ) ?? [];
+  const tags = prerelease?.split('.') ?? [];
+  return numbers && !tags.some((tag) => /^(?:0\d+)?$/.test(tag))
+    ? { numbers: numbers.split('.').map(BigInt), prerelease: tags }
+    : undefined;
+}
+
+function compareVersions(a: Version, b: Version): number {
+  // A release follows its pre-releases, and a number precedes a word.
+  const rank = ({ numbers, prerelease }: Version): string =>
+    [...numbers.map(String), prerelease.length > 0 ? '0' : '1', ...prerelease]
+      .map((part) => (/^\d+$/.test(part) ? ` ${part.padStart(20, '0')}` : `!${part}`))
+      .join('');
+  return rank(a) < rank(b) ? -1 : Number(rank(a) > rank(b));
+}
+
+function order(a: Value, b: Value): number {
+  return isBox(a, 'semver')
+    ? compareVersions(a.content, unbox(b, 'semver'))
+    : Math.sign(unbox(a, 'quantity') - unbox(b, 'quantity'));
+}
+
+/** A parser's pair of functions: one that makes the value, and one that says whether it would. */
+function parser<Type extends keyof Contents>(
+  type: Type,
+  test: string,
+  read: (source: string, option?: Value) => Contents[Type] | undefined,
+): Functions {
+  return {
+    [type]: (source, option) => new Box(type, read(text(source), option) ?? fail(`is no ${type}`)),
+    [test]: (source, option) => read(text(source), option) !== undefined,
+  };
+}
+
+const readAddress = (source: string): forms.Address | undefined => unmapped(forms.parseAddress(source));
+const readNetwork = (source: string): forms.Network | undefined => unmapped(forms.parseNetwork(source));
+const addressOf = (value: Value): forms.Address =>
+  typeof value === 'string' ? (readAddress(value) ?? fail('is no ip')) : unbox(value, 'ip');
+
+function isIn(...networks: string[]): (value: Value) => boolean {
+  return (value) =>
+    networks
+      .flatMap((network) => forms.parseNetwork(network) ?? [])
+      .some((network) => forms.contains(network, unbox(value, 'ip')));
+}
+
+function plus(sign: number): Functions[string] {
+  // Rounding to billionths, as quantities do, hides the error of doubles.
+  return (a, b) =>
+    new Box('quantity', Number((unbox(a, 'quantity') + sign * Number(numeric(b) ?? unbox(b, 'quantity'))).toFixed(9)));
+}
+
+const isLetterLabel = (name: string): boolean => forms.isDnsLabel(name) && !/^\d/.test(name);
+const asPrefix =
+  (test: (name: string) => boolean) =>
+  (name: string): boolean =>
+    test(name.replace(/.-$/, 'a'));
+
+const FORMATS = new Map<string, (source: string) => boolean>(
+  Object.entries({
+    dns1123Label: forms.isDnsLabel,
+    dns1123Subdomain: forms.isSubdomain,
+    dns1035Label: isLetterLabel,
+    dns1123LabelPrefix: asPrefix(forms.isDnsLabel),
+    dns1123SubdomainPrefix: asPrefix(forms.isSubdomain),
+    dns1035LabelPrefix: asPrefix(isLetterLabel),
+    qualifiedName: forms.isQualifiedName,
+    labelValue: forms.isLabelValue,
+    uri: forms.isRequestUri,
+    uuid: forms.isUuid,
+    byte: forms.isBase64,
+    date: forms.isDate,
+    datetime: forms.isTimestamp,
+  }),
+);
+
+export const kubernetes: Functions = {
+  ...parser('quantity', 'isQuantity', quantityValue),
+  ...parser('url', 'isURL', parseUrl),
+  ...parser('cidr', 'isCIDR', readNetwork),
+  ...parser('semver', 'isSemver', parseVersion),
+  isIP: (source) => readAddress(text(source)) !== undefined,
+  ip: (source) =>
+    new Box(
+      'ip',
+      isBox(source, 'cidr') ? { bits: source.content.bits, value: source.content.value } : addressOf(source),
+    ),
+
+  sign: (value) => BigInt(Math.sign(unbox(value, 'quantity'))),
+  isInteger: (value) => Number.isInteger(unbox(value, 'quantity')) && Math.abs(unbox(value, 'quantity')) < 2 ** 63,
+  asInteger: (value) =>
+    Number.isInteger(unbox(value, 'quantity')) ? BigInt(unbox(value, 'quantity')) : fail('is no integer'),
+  asApproximateFloat: (value) => unbox(value, 'quantity'),
+  add: plus(1),
+  sub: plus(-1),
+  isLessThan: (a, b) => order(a, b) < 0,
+  isGreaterThan: (a, b) => order(a, b) > 0,
+  compareTo: (a, b) => BigInt(order(a, b)),
+  ...Object.fromEntries(
+    ['major', 'minor', 'patch'].map((name, index) => [
+      name,
+      (value: Value): Value => unbox(value, 'semver').numbers[index] ?? 0n,
+    ]),
+  ),
+
+  getScheme: (url) => urlPart(url, 1).toLowerCase(),
+  getHost: (url) => urlPart(url, 2),
+  getHostname: (url) =>
+    urlPart(url, 2)
+      .replace(/:\d*$/, '')
+      .replace(/^\[(.*)\]$/, '$1'),
+  getPort: (url) => /:(\d+)$/.exec(urlPart(url, 2))?.[1] ?? '',
+  getEscapedPath: (url) => (urlPart(url, 3).startsWith('/') ? encodeURI(urlPart(url, 3)).replaceAll('%25', '%') : ''),
+  getQuery: (url) => {
+    const query = new URLSearchParams(urlPart(url, 4));
+    return new Map([...query.keys()].map((name) => [name, query.getAll(name)]));
+  },
+
+  'ip.isCanonical': (source) => formatAddress(addressOf(source)) === source,
+  family: (value) => (unbox(value, 'ip').bits === 32 ? 4n : 6n),
+  isUnspecified: isIn('0.0.0.0/32', '::/128'),
+  isLoopback: isIn('127.0.0.0/8', '::1/128'),
+  isLinkLocalMulticast: isIn('224.0.0.0/24', 'ff02::/16'),
+  isLinkLocalUnicast: isIn('169.254.0.0/16', 'fe80::/10'),
+  isGlobalUnicast: (value) =>
+    !isIn(
+      '0.0.0.0/32',
+      '255.255.255.255/32',
+      '127.0.0.0/8',
+      '169.254.0.0/16',
+      '224.0.0.0/4',
+      '::/127',
+      'fe80::/10',
+      'ff00::/8',
+    )(value),
+  containsIP: (network, address) => forms.contains(unbox(network, 'cidr'), addressOf(address)),
+  containsCIDR: (network, other) => {
+    const [outer, inner] = [
+      unbox(network, 'cidr'),
+      typeof other === 'string' ? (readNetwork(other) ?? fail('is no cidr')) : unbox(other, 'cidr'),
+    ];
+    return outer.prefix <= inner.prefix && forms.contains(outer, inner);
+  },
+  prefixLength: (network) => BigInt(unbox(network, 'cidr').prefix),
+  masked: (network) => {
+    const { bits, prefix, value } = unbox(network, 'cidr');
+    return new Box('cidr', { bits, prefix, value: (value >> BigInt(bits - prefix)) << BigInt(bits - prefix) });
+  },
+
+  ...Object.fromEntries([...FORMATS.keys()].map((name) => [`format.${name}`, (): Value => new Box('format', name)])),
+  'format.named': (name) => (FORMATS.has(text(name)) ? new Box('optional', new Box('format', text(name))) : NONE),
+  validate: (format, source) =>
+    FORMATS.get(unbox(format, 'format'))?.(text(source))
+      ? NONE
+      : new Box('optional', [`is no valid ${unbox(format, 'format')}`]),
+};

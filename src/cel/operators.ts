@@ -1,0 +1,66 @@
+import { fail } from './errors.js';
+import { Box, compare, equal, int, isBox, keyOf, noOverload, truth, uint, type Value } from './values.js';
+
+export type Functions = Record<string, (...args: Value[]) => Value>;
+
+function arithmetic(
+  whole: (a: bigint, b: bigint) => bigint,
+  real?: (a: number, b: number) => number,
+): (a: Value, b: Value) => Value {
+  return (a, b) => {
+    if (typeof a === 'bigint' && typeof b === 'bigint') return int(whole(a, b));
+    if (isBox(a, 'uint') && isBox(b, 'uint')) return uint(whole(a.content, b.content));
+    return real && typeof a === 'number' && typeof b === 'number' ? real(a, b) : noOverload(a, b);
+  };
+}
+
+const sum = arithmetic(
+  (a, b) => a + b,
+  (a, b) => a + b,
+);
+const difference = arithmetic(
+  (a, b) => a - b,
+  (a, b) => a - b,
+);
+
+function isTime(value: Value): value is Box<'duration' | 'timestamp'> {
+  return isBox(value, 'duration') || isBox(value, 'timestamp');
+}
+
+export function add(a: Value, b: Value): Value {
+  if (typeof a === 'string' && typeof b === 'string') return a + b;
+  if (Array.isArray(a) && Array.isArray(b)) return a.concat(b);
+  if (a instanceof Uint8Array && b instanceof Uint8Array) return Buffer.concat([a, b]);
+  return isTime(a) && isTime(b) ? new Box(a.type === b.type ? a.type : 'timestamp', a.content + b.content) : sum(a, b);
+}
+
+export const operators: Functions = {
+  '+': add,
+  '-': (a, b) =>
+    isTime(a) && isTime(b)
+      ? new Box(a.type === b.type ? 'duration' : 'timestamp', a.content - b.content)
+      : difference(a, b),
+  '*': arithmetic(
+    (a, b) => a * b,
+    (a, b) => a * b,
+  ),
+  '/': arithmetic(
+    (a, b) => (b === 0n ? fail('division by zero') : a / b),
+    (a, b) => a / b,
+  ),
+  '%': arithmetic((a, b) => (b === 0n ? fail('modulus by zero') : a % b)),
+  '-_': (a) => (typeof a === 'bigint' ? int(-a) : typeof a === 'number' ? -a : noOverload(a)),
+  '!': (a) => !truth(a),
+  '==': equal,
+  '!=': (a, b) => !equal(a, b),
+  '<': (a, b) => compare(a, b) < 0,
+  '<=': (a, b) => compare(a, b) <= 0,
+  '>': (a, b) => compare(a, b) > 0,
+  '>=': (a, b) => compare(a, b) >= 0,
+  in: (item, all) =>
+    all instanceof Map
+      ? all.has(keyOf(item))
+      : Array.isArray(all)
+        ? all.some((each) => equal(item, each))
+        : noOverload(item, all),
+};

@@ -1,0 +1,136 @@
+/** Treats a value as the server treats a custom resource: it prunes, sets defaults, then validates. */
+
+import type { Budget } from '../../cel/evaluate.js';
+import { canonicalJson } from '../../objects/json.js';
+import { LIMITS } from '../../objects/limits.js';
+import { fieldAt, type Fields, isFields, setField } from '../../objects/object.js';
+import { UNKNOWN } from '../../objects/reference.js';
+import type { ArraySchema, ObjectSchema, Schema } from '../../schema/model.js';
+import { mismatch, unknownField } from '../decode.js';
+import type { Place } from '../place.js';
+import { uniqueBy } from '../rules/vocabulary.js';
+import { checkRules } from './cel-rules.js';
+import { checkKeywords, type Keywords } from './keywords.js';
+import { caseless, letterLabel } from '../rules/forms.js';
+
+/** Checks the metadata of an embedded object. */
+type MetadataCheck = (metadata: unknown, at: Place) => void;
+
+const NAMES = {
+  string: 'a string',
+  integer: 'an integer',
+  number: 'a number',
+  boolean: 'true or false',
+  array: 'a list',
+  object: 'a mapping',
+};
+/** After one of these, the server runs no CEL rule. */
+const BLOCKING = new Set(['type', 'required', 'enum', 'too-long']);
+
+/** A copy with defaults set and needless nulls dropped. Each field that would be pruned is an error. */
+export function prepare(schema: Schema, value: unknown, at: Place): unknown {
+  if (value === UNKNOWN) at.inspection.unknowns.push(at.path);
+  const orDefault = (of: Schema, item: unknown): unknown => (item === null && !of.nullable ? of.default : item);
+  if (schema.type === 'array' && Array.isArray(value))
+    return value.map((item, index) => prepare(schema.items, orDefault(schema.items, item) ?? item, at.in(index)));
+  if (schema.type !== 'object' || !isFields(value)) return value;
+  const { fields = {}, values } = schema;
+  const prepared: Fields = {};
+  for (const name in value) {
+    const of = schemaOf(schema, name);
+    const item = of && (of === values && of.type === 'any' ? value[name] : orDefault(of, value[name]));
+    if (!of) at.in(name).error('unknown-field', unknownField(name, Object.keys(fields)));
+    else if (item !== undefined) setField(prepared, name, prepare(of, item, at.in(name)));
+  }
+  for (const name in fields) {
+    const of = fields[name]?.schema;
+    if (of?.default !== undefined && of.default !== null && !Object.hasOwn(prepared, name))
+      setField(prepared, name, prepare(of, of.default, at.in(name)));
+  }
+  return prepared;
+}
+
+function schemaOf({ fields, values }: ObjectSchema, name: string): Schema | undefined {
+  return fields && Object.hasOwn(fields, name) ? fields[name]?.schema : values;
+}
+
+export function validate(schema: Schema, value: unknown, at: Place, checkMetadata?: MetadataCheck): void {
+  const { problems } = at.inspection;
+  const before = problems.length;
+  const pending: ((budget: Budget) => void)[] = [];
+
+  function visit(of: Schema, item: unknown, here: Place): void {
+    if (item === UNKNOWN || (item === null && (of.nullable || of.type === 'any'))) return;
+    if (of.type === 'ref') return here.parent === at ? undefined : checkMetadata?.(item, here);
+    const own = of.type === 'union' ? of.options.find((option) => fits(option, item)) : fits(of, item) && of;
+    // The server lets a list pass for a string that has a format.
+    const passes = of.type === 'string' && of.format !== undefined && Array.isArray(item);
+    if (!own) return here[passes ? 'warn' : 'error']('type', mismatch(describe(of), item));
+    const keywords = (of.constraints ?? {}) as Keywords;
+    const { 'x-kubernetes-validations': rules } = keywords;
+    if (rules) pending.push((budget) => checkRules(rules, of, item, here, budget));
+    if (of.constraints) checkKeywords(keywords, item, here);
+    if ('enum' in own || 'format' in own) checkKeywords({ enum: own.enum, format: own.format }, item, here);
+    if (own.type === 'integer') integerFits(own.format, Number(item), here);
+    if (own.type === 'array') {
+      (item as unknown[]).forEach((each, index) => visit(own.items, each, here.in(index)));
+      itemsDiffer(own, item as unknown[], here);
+    } else if (own.type === 'object') {
+      const fields = item as Fields;
+      for (const name in own.fields)
+        if (own.fields[name]?.required && !Object.hasOwn(fields, name)) here.in(name).error('required', 'is required');
+      if (own.embedded) typeFits(fields, here);
+      for (const name in fields) visit(schemaOf(own, name) ?? { type: 'any' }, fields[name], here.in(name));
+    }
+    return undefined;
+  }
+
+  visit(schema, value, at);
+  const budget = { left: LIMITS.celObjectCost };
+  if (!problems.slice(before).some(({ rule }) => BLOCKING.has(rule))) for (const run of pending) run(budget);
+}
+
+/** Checks the default of a schema against that schema. */
+export function checkDefault(schema: Schema, value: unknown, at: Place): void {
+  const { problems } = at.inspection;
+  const before = problems.length;
+  const prepared = prepare(schema, value, at);
+  if (problems.length === before) validate(schema, prepared, at);
+}
+
+function fits({ type }: Schema, value: unknown): boolean {
+  if (type === 'integer' || type === 'number')
+    return typeof value === 'bigint' || (type === 'number' ? typeof value === 'number' : Number.isInteger(value));
+  return type === 'array'
+    ? Array.isArray(value)
+    : type === 'object'
+      ? isFields(value)
+      : type === 'any' || typeof value === type;
+}
+
+function describe(schema: Schema): string {
+  return schema.type === 'union'
+    ? schema.options.map(describe).join(' or ')
+    : schema.type === 'any' || schema.type === 'ref'
+      ? 'a value'
+      : NAMES[schema.type];
+}
+
+function typeFits({ apiVersion, kind }: Fields, at: Place): void {
+  if (typeof kind === 'string') caseless(letterLabel)(kind, at.in('kind'));
+  if (typeof apiVersion === 'string' && !/^(?!$)[^/]*(?:\/[^/]*)?$/.test(apiVersion))
+    at.in('apiVersion').error('api-version', 'must be a version, or a group and a version');
+}
+
+function integerFits(format: string | undefined, value: number, at: Place): void {
+  const bits = format === 'int32' && at.since(34) ? 31 : 63;
+  if (value > 2 ** bits - 1 || value < -(2 ** bits)) at.error('range', `must fit in ${bits + 1} bits`);
+}
+
+function itemsDiffer({ listType, listKeys = [] }: ArraySchema, items: readonly unknown[], at: Place): void {
+  if (listType !== 'set' && listType !== 'map') return;
+  uniqueBy((item) => {
+    const key = canonicalJson(listType === 'set' ? item : listKeys.map((name) => fieldAt(item, name)));
+    return key.includes(UNKNOWN) ? undefined : key;
+  })(items, at);
+}

@@ -1,0 +1,164 @@
+/** Checks a whole input, and says where each finding is. */
+
+import { definedKind, isDefinition } from '../objects/definition.js';
+import { KubelatheError, type SourceLocation } from '../objects/errors.js';
+import { type FieldPath, formatPath } from '../objects/field-path.js';
+import { fieldAt, type Fields, type KubeObject } from '../objects/object.js';
+import { pinnedRelease } from '../objects/pinned-release.js';
+import { parseRelease } from '../objects/release.js';
+import { Catalog } from '../schema/catalog.js';
+import { Inspector } from './inspector.js';
+import { Place, type Problem, type Severity } from './place.js';
+import { Relations, type Subject } from './relations.js';
+import { didYouMean } from './suggest.js';
+
+export interface Finding extends Partial<SourceLocation> {
+  /** An `error` is what the API server would refuse. */
+  severity: Severity;
+  /** A stable name, such as `selector-mismatch`. More may be added. */
+  rule: string;
+  kind: string;
+  namespace?: string;
+  name: string;
+  /** Such as `spec.template.spec.containers[0].image`. */
+  path: string;
+  message: string;
+}
+
+export interface CheckResult {
+  /** The release that was checked against. */
+  kube: string;
+  /** How many objects were checked. */
+  objects: number;
+  findings: Finding[];
+}
+
+export interface CheckOptions {
+  /** Such as `1.34`. By default the project's pinned release, else the newest. */
+  kube?: string | undefined;
+  /** CustomResourceDefinitions, beside those among the objects. */
+  crds?: readonly object[] | undefined;
+  /** Warnings to leave out: `rule`, `Kind/name`, or `rule:Kind/name`. */
+  ignore?: readonly string[] | undefined;
+}
+
+export interface Candidate {
+  manifest: Fields;
+  origin?: ((path?: FieldPath) => SourceLocation) | undefined;
+  /** The keys that its text has twice. */
+  repeats?: (() => FieldPath[]) | undefined;
+  partial?: boolean;
+}
+
+/** An error's rule gives a warning too, where the server happens not to look. */
+const WARNING_RULES = [
+  'unchecked',
+  'deprecated-api',
+  'duplicate-key',
+  'duplicate-object',
+  'node-port-range',
+  'service-selector',
+  'service-port',
+  'missing-key',
+  'ingress-backend',
+  'autoscaler-target',
+  'role-reference',
+];
+const IGNORE_ANNOTATION = 'kubelathe/ignore';
+
+export function chooseRelease(kube = pinnedRelease()): string {
+  return kube === undefined
+    ? (new Catalog().index.releases.findLast(({ prerelease }) => !prerelease)?.name ?? '')
+    : parseRelease(kube);
+}
+
+export function definitionsAmong(objects: readonly object[]): Map<string, Fields> {
+  return new Map(
+    (objects as (KubeObject & Fields)[])
+      .filter((object) => typeof object.apiVersion === 'string' && isDefinition(object))
+      .map((crd) => [definedKind(crd), crd]),
+  );
+}
+
+export function checkAll(
+  candidates: readonly Candidate[],
+  { kube, crds = [], ignore = [] }: CheckOptions,
+): CheckResult {
+  const release = chooseRelease(kube);
+  const silences = ignore.map(parseSilence);
+  const inspector = new Inspector(release, definitionsAmong([...crds, ...candidates.map(({ manifest }) => manifest)]));
+  const subjects = candidates.map(({ manifest, partial, repeats }): Subject => {
+    const { problems, decoded } = inspector.inspect(manifest, partial);
+    for (const path of repeats?.() ?? [])
+      problems.push({
+        severity: 'warning',
+        rule: 'duplicate-key',
+        path,
+        message: 'is written twice, and only the last counts',
+      });
+    const text = (...path: string[]): string =>
+      [fieldAt(manifest, ...path)].find((value) => typeof value === 'string') ?? '';
+    const object = {
+      apiVersion: text('apiVersion'),
+      kind: text('kind'),
+      metadata: { name: text('metadata', 'name'), namespace: text('metadata', 'namespace') },
+    };
+    return { object, decoded, at: new Place({ release: 0, kind: object.kind, problems, unknowns: [] }) };
+  });
+  const relations = new Relations(subjects);
+  for (const subject of subjects) relations.check(subject);
+
+  const findings = subjects.flatMap(
+    ({ object: { kind, metadata: { name = '', namespace } = {} }, at: { inspection } }, index) => {
+      if (inspection.problems.length === 0) return [];
+      const { manifest, origin } = candidates[index] ?? {};
+      const annotated =
+        [fieldAt(manifest, 'metadata', 'annotations', IGNORE_ANNOTATION)]
+          .find((value) => typeof value === 'string')
+          ?.split(/[\s,]+/) ?? [];
+      const isSilenced = ({ severity, rule }: Problem): boolean =>
+        severity === 'warning' &&
+        (annotated.includes(rule) ||
+          silences.some(
+            (silence) => (silence.rule ?? rule) === rule && (silence.object ?? `${kind}/${name}`) === `${kind}/${name}`,
+          ));
+      return onePerPlace(inspection.problems)
+        .filter((problem) => !isSilenced(problem))
+        .map(({ severity, rule, path, message }): Finding => ({
+          severity,
+          rule,
+          ...origin?.(path),
+          kind,
+          ...(namespace && { namespace }),
+          name,
+          path: formatPath(path),
+          message,
+        }))
+        .toSorted((a, b) => (a.line ?? 0) - (b.line ?? 0));
+    },
+  );
+  return { kube: release, objects: candidates.length, findings };
+}
+
+/** One mistake may break several rules. The first says it best. */
+export function onePerPlace(problems: readonly Problem[]): Problem[] {
+  const seen = new Set<string>();
+  return problems.filter(
+    ({ severity, rule, path, message }) =>
+      seen.size <
+      seen.add([severity, formatPath(path), rule === 'cel' || severity === 'warning' ? message : ''].join()).size,
+  );
+}
+
+function parseSilence(text: string): { rule: string | undefined; object: string | undefined } {
+  const [whole, rule, object] = /^(?:([a-z-]+)(?::|$))?([A-Z]\w*\/.+)?$/.exec(text) ?? [];
+  if (whole && (rule === undefined || WARNING_RULES.includes(rule) || !didYouMean(rule, WARNING_RULES)))
+    return { rule, object };
+  throw new KubelatheError(
+    'usage',
+    `"${text}" names no warning and no object${didYouMean(rule ?? text, WARNING_RULES)}`,
+    {
+      hint: `Write a rule, Kind/name, or rule:Kind/name. Errors cannot be ignored. The rules are ${WARNING_RULES.join(', ')}.`,
+    },
+  );
+}

@@ -1,0 +1,20 @@
+/** `kubelathe/check`: the API server's verdict, with no cluster. */
+
+import { KubelatheError } from '../objects/errors.js';
+import { isFields } from '../objects/object.js';
+import { checkAll, type CheckOptions, type CheckResult } from './findings.js';
+
+export type { CheckOptions, CheckResult, Finding } from './findings.js';
+
+/** Checks plain objects, in any nesting of arrays. For a program with references, check what `render` of `kubelathe/testing` gives. */
+export function check(objects: object | readonly unknown[], options: CheckOptions = {}): CheckResult {
+  const candidates = [objects]
+    .flat<unknown[], number>(Infinity)
+    .filter(Boolean)
+    .map((manifest) => {
+      if (!isFields(manifest))
+        throw new KubelatheError('invalid-object', `expected a Kubernetes object, but found a ${typeof manifest}`);
+      return { manifest };
+    });
+  return checkAll(candidates, options);
+}

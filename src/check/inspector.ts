@@ -1,0 +1,162 @@
+/** The API server's verdict on one object at a time. */
+
+import { isKubelatheError } from '../objects/errors.js';
+import { formatPath, overlaps } from '../objects/field-path.js';
+import { splitApiVersion } from '../objects/identity.js';
+import { type Fields, isFields, type UntypedObject } from '../objects/object.js';
+import { minorOf } from '../objects/release.js';
+import { Catalog } from '../schema/catalog.js';
+import { readCrds } from '../schema/crd.js';
+import { type Definition, META, type ObjectSchema } from '../schema/model.js';
+import { checkKeywords } from './custom/keywords.js';
+import { prepare, validate } from './custom/resource.js';
+import { decode, decodeStruct } from './decode.js';
+import { judgeStruct } from './judge.js';
+import { type BuiltIn, findBuiltIn } from './kinds.js';
+import { type Inspection, Place, type Problem } from './place.js';
+import { labelsAndAnnotations, objectMetadata } from './rules/metadata.js';
+import { Shapes } from './shapes.js';
+import { didYouMean } from './suggest.js';
+import type { StatefulSet } from '../generated/api/apps/v1.js';
+import { excuseTemplates } from './rules/workloads.js';
+
+export interface Verdict {
+  problems: Problem[];
+  /** A built-in object as the server reads it, if that is possible and nothing in it is unknown. */
+  decoded?: UntypedObject;
+}
+
+/** After one of these, values cannot be trusted to have their types. */
+const UNDECODABLE = new Set(['type', 'quantity']);
+const TEXT = { schema: { type: 'string' } } as const;
+
+export class Inspector {
+  readonly #shapes: Shapes;
+  readonly #builtIns = new Map<string, BuiltIn | undefined>();
+  /** By `group/Kind`. A CRD is read only once an object needs it. */
+  readonly #crds: ReadonlyMap<string, Fields>;
+  readonly #definitions = new Map<Fields, Map<string, Definition> | undefined>();
+
+  constructor(release: string, crds: ReadonlyMap<string, Fields>) {
+    const catalog = new Catalog();
+    catalog.label(release);
+    this.#shapes = new Shapes(catalog, release);
+    this.#crds = crds;
+  }
+
+  /** A `partial` object has only some fields of another, so only their names and types are checked. */
+  inspect(object: Fields, partial = false): Verdict {
+    const { apiVersion, kind } = object;
+    const inspection: Inspection = {
+      release: minorOf(this.#shapes.release),
+      kind: String(kind),
+      problems: [],
+      unknowns: [],
+    };
+    const at = new Place(inspection);
+    for (const name of ['apiVersion', 'kind'])
+      if (typeof object[name] !== 'string' || object[name] === '')
+        at.in(name).error('required', 'is required, as a string');
+    if (typeof apiVersion !== 'string' || typeof kind !== 'string' || inspection.problems.length > 0) return inspection;
+
+    const crd = this.#crds.get(`${splitApiVersion(apiVersion).group}/${kind}`);
+    if (crd) this.#custom(crd, object as UntypedObject, at, partial);
+    const decoded = crd ? undefined : this.#builtIn(object as UntypedObject, at, partial);
+    const { unknowns } = inspection;
+    if (unknowns.length === 0) return { problems: inspection.problems, decoded };
+    const problems = inspection.problems.filter(
+      ({ rule, path }) => rule === 'unknown-field' || !unknowns.some((unknown) => overlaps(unknown, path)),
+    );
+    const message = `is not known until it is deployed, so it was not checked${unknowns.length > 1 ? `, nor ${unknowns.slice(1).map(formatPath).join(', ')}` : ''}`;
+    return { problems: [...problems, { severity: 'warning', rule: 'unchecked', path: unknowns[0] ?? [], message }] };
+  }
+
+  #builtIn(object: UntypedObject, at: Place, partial: boolean): UntypedObject | undefined {
+    const { apiVersion, kind } = object;
+    const key = `${apiVersion}/${kind}`;
+    if (!this.#builtIns.has(key)) this.#builtIns.set(key, findBuiltIn(this.#shapes, apiVersion, kind));
+    const found = this.#builtIns.get(key);
+    const { problems } = at.inspection;
+    if (!found) {
+      this.#metadata(object, at, true);
+      const group = `${splitApiVersion(apiVersion).group}/`;
+      const siblings = [...this.#crds.keys()]
+        .filter((each) => each.startsWith(group))
+        .map((each) => each.slice(group.length));
+      at.in('kind').warn(
+        'unchecked',
+        `there is no CustomResourceDefinition for ${kind} in ${apiVersion}, so only its metadata was checked${didYouMean(kind, siblings) || '; give one with --crd or --cluster'}`,
+      );
+    }
+    if (found?.problem) problems.push(found.problem);
+    if (!found?.shape) return undefined;
+    const decoded = decodeStruct(found.shape, object, at) as UntypedObject;
+    if (partial || problems.some(({ rule }) => UNDECODABLE.has(rule))) return undefined;
+    objectMetadata({ namespaced: found.namespaced, custom: false })(decoded.metadata ?? {}, at.in('metadata'));
+    judgeStruct(found.shape, decoded, at);
+    if (kind === 'StatefulSet') excuseTemplates(decoded as StatefulSet, at);
+    return decoded;
+  }
+
+  #custom(crd: Fields, object: UntypedObject, at: Place, partial: boolean): void {
+    const definitions = this.#definitionsOf(crd, object.kind);
+    const definition = definitions?.get(object.apiVersion);
+    this.#metadata(object, at, definition?.resource?.namespaced ?? true);
+    if (!definitions)
+      return at
+        .in('kind')
+        .warn('unchecked', 'its CustomResourceDefinition cannot be read, so only its metadata was checked');
+    if (!definition)
+      return at
+        .in('apiVersion')
+        .error(
+          'unknown-kind',
+          `is not served for ${object.kind}; use ${[...definitions.keys()].join(' or ') || 'a CRD that serves it'}`,
+        );
+    const { deprecated, custom } = definition;
+    if (deprecated)
+      at.in('apiVersion').warn(
+        'deprecated-api',
+        deprecated === true ? `${object.kind} in ${object.apiVersion} is deprecated` : deprecated,
+      );
+
+    const root = definition.schema as ObjectSchema;
+    const schema = { ...root, fields: { ...root.fields, apiVersion: TEXT, kind: TEXT } };
+    const value = prepare(schema, object, at) as Fields;
+    if (partial) return undefined;
+    if (custom?.hasStatus) delete value.status;
+    if (custom?.metadata && isFields(value.metadata)) checkKeywords(custom.metadata, value.metadata, at.in('metadata'));
+    validate(schema, value, at, (metadata, here) => {
+      const decoded = this.#decodeMetadata(metadata, here.parent ?? at);
+      if (decoded) labelsAndAnnotations(decoded, here);
+    });
+  }
+
+  #metadata(object: UntypedObject, at: Place, namespaced: boolean): void {
+    const metadata = this.#decodeMetadata(object.metadata, at);
+    if (metadata) objectMetadata({ namespaced, custom: true })(metadata, at.in('metadata'));
+  }
+
+  #decodeMetadata(metadata: unknown, parent: Place): Fields | undefined {
+    const { problems } = parent.inspection;
+    const before = problems.length;
+    const decoded = decode(this.#shapes.byId(`${META}.ObjectMeta`), metadata, parent, 'metadata') as Fields;
+    return problems.slice(before).some(({ rule }) => UNDECODABLE.has(rule)) ? undefined : decoded;
+  }
+
+  #definitionsOf(crd: Fields, kind: string): Map<string, Definition> | undefined {
+    if (!this.#definitions.has(crd)) {
+      try {
+        const modules = Object.entries(readCrds([{ crd, location: { file: kind } }]));
+        this.#definitions.set(
+          crd,
+          new Map(modules.flatMap(([apiVersion, module]) => (module[kind] ? [[apiVersion, module[kind]]] : []))),
+        );
+      } catch (error) {
+        if (!isKubelatheError(error)) throw error;
+        this.#definitions.set(crd, undefined);
+      }
+    }
+    return this.#definitions.get(crd);
+  }
+}

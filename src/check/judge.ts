@@ -1,0 +1,46 @@
+/** Runs the server's rules over a decoded value. */
+
+import { type FieldPath, overlaps } from '../objects/field-path.js';
+import { type Fields, isFields } from '../objects/object.js';
+import type { Place } from './place.js';
+import { ignored, notOneOf } from './rules/vocabulary.js';
+import type { Shape, Struct } from './shapes.js';
+
+/** No rule compares these with any other field. */
+const FREE_TEXT = new Set<unknown>(['value', 'args', 'command', 'image', 'annotations']);
+
+export function judgeStruct({ members, rules }: Struct, value: Fields, at: Place): void {
+  // Until image volumes are on by default, the server drops one whole.
+  if (at.parent?.step === 'volumes' && value.image && !at.since(35)) return;
+  for (const name in value) {
+    const [member, field] = [members.get(name), value[name]];
+    if (!member || member.check === ignored || !at.since(member.check?.gate ?? 0)) continue;
+    if (member.required && (field === '' || (Array.isArray(field) && field.length === 0)))
+      at.in(name).error('required', 'is required');
+    else {
+      member.check?.(field, at.in(name));
+      if (name === 'metadata') continue;
+      if (field !== '' || member.check?.refusesEmpty) judge(member.shape, field, at, name, member.check?.knownOnly);
+    }
+  }
+  const { unknowns } = at.inspection;
+  if (unknowns.length === 0 || !unknowns.some((path) => hampers(path, at))) for (const rule of rules) rule(value, at);
+}
+
+/** Whether an unknown value keeps the rules that span a place from being sure. */
+function hampers(unknown: FieldPath, at: Place): boolean {
+  return overlaps(unknown, at.path) && !unknown.slice(-2).some((step) => FREE_TEXT.has(step));
+}
+
+function judge(shape: Shape, value: unknown, parent: Place, step: string | number, knownOnly = false): void {
+  if (shape.type === 'struct') judgeStruct(shape, value as Fields, parent.in(step));
+  else if (shape.type === 'list') {
+    const at = parent.in(step);
+    for (const [index, item] of (value as unknown[]).entries()) judge(shape.of, item, at, index, knownOnly);
+  } else if (shape.type === 'string') {
+    const allowed = shape.enum ?? (knownOnly ? shape.known : undefined);
+    if (allowed && !allowed.includes(value as string)) parent.in(step).error('enum', notOneOf(value, allowed));
+  } else if (shape.type === 'map' && shape.of.type === 'struct' && isFields(value)) {
+    for (const name in value) judge(shape.of, value[name], parent.in(step), name);
+  }
+}

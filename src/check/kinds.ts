@@ -1,0 +1,106 @@
+/** Finds what a release says of a built-in kind. */
+
+import { splitApiVersion } from '../objects/identity.js';
+import { minorOf } from '../objects/release.js';
+import { type Catalog, modulePath } from '../schema/catalog.js';
+import type { Definition } from '../schema/model.js';
+import type { Problem } from './place.js';
+import { type Shapes, Struct } from './shapes.js';
+import { didYouMean } from './suggest.js';
+
+export interface BuiltIn {
+  /** Absent if the release does not serve the kind. */
+  shape?: Struct;
+  namespaced: boolean;
+  problem?: Problem;
+}
+
+function problemAt(field: string, rule: string, message: string, severity: Problem['severity'] = 'error'): Problem {
+  return { severity, rule, path: [field], message };
+}
+
+function served(definition: Definition | undefined, apiVersion: string): Definition | undefined {
+  return definition?.apiVersion === apiVersion && definition.resource && definition.resource.served !== false
+    ? definition
+    : undefined;
+}
+
+/** Returns `undefined` for a kind in a group that is not Kubernetes' own. */
+export function findBuiltIn(shapes: Shapes, apiVersion: string, kind: string): BuiltIn | undefined {
+  const { catalog, release } = shapes;
+  const path = modulePath(apiVersion);
+  const module = shapes.module(path);
+  const definition = served(Object.hasOwn(module, kind) ? module[kind] : undefined, apiVersion);
+  const shape = definition && shapes.byId(`${path}.${kind}`);
+  if (shape instanceof Struct) {
+    const { deprecated, removed } = definition?.lifecycle ?? {};
+    const isDeprecated = deprecated !== undefined && minorOf(deprecated) <= minorOf(release);
+    const message = (): string =>
+      `${kind} in ${apiVersion} is deprecated since ${deprecated}${removed ? `, and goes in ${removed}` : ''}${successor(shapes, apiVersion, kind, definition)}`;
+    return {
+      shape,
+      namespaced: definition?.resource?.namespaced ?? true,
+      ...(isDeprecated && { problem: problemAt('apiVersion', 'deprecated-api', message(), 'warning') }),
+    };
+  }
+
+  const history = catalog.releases
+    .map((each) => [each, catalog.module(path, each)[kind]] as const)
+    .filter(([, found]) => found?.apiVersion === apiVersion && found.resource);
+  const refuse = (field: string, rule: string, message: string): BuiltIn => ({
+    namespaced: true,
+    problem: problemAt(field, rule, message),
+  });
+  const serving = history.filter(([, found]) => served(found, apiVersion)).map(([each]) => minorOf(each));
+  const [first] = serving;
+  if (first !== undefined && first > minorOf(release))
+    return refuse(
+      'apiVersion',
+      'unknown-kind',
+      `${kind} in ${apiVersion} is not served before Kubernetes 1.${first}${successor(shapes, apiVersion, kind)}`,
+    );
+  const [, last] = history.at(-1) ?? [];
+  if (last) {
+    const removed = first === undefined ? last.lifecycle?.removed : `1.${Math.max(...serving) + 1}`;
+    return refuse(
+      'apiVersion',
+      'removed-api',
+      `${kind} in ${apiVersion} was removed${removed ? ` in Kubernetes ${removed}` : ''}${successor(shapes, apiVersion, kind, last)}`,
+    );
+  }
+
+  const { group } = splitApiVersion(apiVersion);
+  const own = kindsOf(catalog, release);
+  if (group.includes('.') && !own.some((each) => splitApiVersion(each.apiVersion).group === group)) return undefined;
+  const elsewhere = successor(shapes, apiVersion, kind);
+  const siblings = own.filter((each) => each.apiVersion === apiVersion).map((each) => each.kind);
+  if (elsewhere || siblings.length === 0)
+    return refuse('apiVersion', 'unknown-kind', `there is no ${kind} in ${apiVersion}${elsewhere}`);
+  return refuse('kind', 'unknown-kind', `there is no ${kind} in ${apiVersion}${didYouMean(kind, siblings)}`);
+}
+
+const kindLists = new Map<string, { apiVersion: string; kind: string }[]>();
+
+function kindsOf(catalog: Catalog, release: string): { apiVersion: string; kind: string }[] {
+  const kinds =
+    kindLists.get(release) ??
+    Object.values(catalog.model(release)).flatMap((module) =>
+      Object.entries(module).flatMap(([kind, definition]) =>
+        definition.apiVersion && served(definition, definition.apiVersion)
+          ? { apiVersion: definition.apiVersion, kind }
+          : [],
+      ),
+    );
+  kindLists.set(release, kinds);
+  return kinds;
+}
+
+/** `; use …` for where the release serves a kind, preferring a stable version and the newest. */
+function successor({ catalog, release }: Shapes, apiVersion: string, kind: string, definition?: Definition): string {
+  const wanted = definition?.lifecycle?.replacement?.kind ?? kind;
+  const rank = (version: string): string => splitApiVersion(version).version.replace(/^v\d+$/, 'w$&');
+  const [best] = kindsOf(catalog, release)
+    .filter((each) => each.kind === wanted && each.apiVersion !== apiVersion)
+    .toSorted((a, b) => (rank(a.apiVersion) < rank(b.apiVersion) ? 1 : -1));
+  return best ? `; use ${wanted === kind ? '' : `${wanted} in `}${best.apiVersion}` : '';
+}

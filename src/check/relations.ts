@@ -1,0 +1,245 @@
+/**
+ * Mistakes between objects, which no server notices. An input may be only part of an application, so a rule speaks only
+ * if the other object is there, or if the input has others of its kind and one of them is nearly it.
+ */
+
+import type { HorizontalPodAutoscaler } from '../generated/api/autoscaling/v2.js';
+import type * as core from '../generated/api/core/v1.js';
+import type { Ingress, IngressBackend } from '../generated/api/networking/v1.js';
+import type { RoleBinding } from '../generated/api/rbac/v1.js';
+import { groupBy } from '../objects/collections.js';
+import { groupOf } from '../objects/identity.js';
+import type { KubeObject, UntypedObject } from '../objects/object.js';
+import { podTemplateOf, podTemplatePath } from '../objects/pod-spec.js';
+import type { Place } from './place.js';
+import { containersOf } from './rules/pods.js';
+import { didYouMean } from './suggest.js';
+
+/** An object of the input. `decoded` is absent if its contents cannot be relied on. */
+export interface Subject {
+  object: KubeObject;
+  decoded: UntypedObject | undefined;
+  at: Place;
+}
+
+/** Beyond so many candidates, none is suggested. */
+const MOST_CANDIDATES = 500;
+
+function namespaceOf({ metadata }: KubeObject): string {
+  return metadata?.namespace ?? '';
+}
+
+export class Relations {
+  /** By kind and name. */
+  readonly #named: Map<string, Subject[]>;
+  readonly #ofKind: Map<string, Subject[]>;
+  /** Workloads, by each label of their pods. */
+  readonly #labelled = new Map<string, Subject[]>();
+  readonly #workloads: Subject[];
+  /** Set if pods may come from something that cannot be seen into, such as an operator's resource. */
+  readonly #hasHiddenPods: boolean;
+
+  constructor(subjects: readonly Subject[]) {
+    this.#named = groupBy(subjects, ({ object }) => `${object.kind}/${object.metadata?.name}`);
+    this.#ofKind = groupBy(subjects, ({ object }) => object.kind);
+    this.#workloads = subjects.filter(({ decoded }) => decoded && podTemplatePath(decoded));
+    this.#hasHiddenPods = subjects.some(
+      ({ object, decoded }) => !decoded && (podTemplatePath(object) !== undefined || groupOf(object).includes('.')),
+    );
+    for (const workload of this.#workloads) {
+      for (const label of Object.entries(templateOf(workload).metadata?.labels ?? {})) {
+        if (!this.#labelled.get(label.join('='))?.push(workload)) this.#labelled.set(label.join('='), [workload]);
+      }
+    }
+  }
+
+  check(subject: Subject): void {
+    const { object, decoded, at } = subject;
+    const { kind, metadata } = object;
+    const first = this.#named
+      .get(`${kind}/${metadata?.name}`)
+      ?.find((other) => namespaceOf(other.object) === namespaceOf(object) && groupOf(other.object) === groupOf(object));
+    if (first !== subject && metadata?.name)
+      at.in('metadata', 'name').warn(
+        'duplicate-object',
+        'another object of the input has this kind, namespace and name',
+      );
+    if (!decoded) return;
+    if (kind === 'Service') this.#service(decoded as core.Service, at);
+    else if (kind === 'Ingress' && decoded.apiVersion.endsWith('/v1')) this.#ingress(decoded as Ingress, at);
+    else if (kind === 'HorizontalPodAutoscaler') this.#autoscaler(decoded as HorizontalPodAutoscaler, at);
+    else if (kind.endsWith('RoleBinding')) this.#binding(decoded as UntypedObject & RoleBinding, at);
+    else if (podTemplatePath(decoded)) this.#configuration(subject);
+  }
+
+  /** An object that names no namespace may end up in any. */
+  #find(kind: string, name: string, from: KubeObject): Subject | undefined {
+    const all = this.#named.get(`${kind}/${name}`) ?? [];
+    return (
+      all.findLast(({ object }) => namespaceOf(object) === namespaceOf(from)) ??
+      all.findLast(({ object }) => mayShareNamespace(object, from))
+    );
+  }
+
+  #suggest(kind: string, name: string, from: KubeObject): string {
+    const all = this.#ofKind.get(kind) ?? [];
+    return all.length > MOST_CANDIDATES
+      ? ''
+      : didYouMean(
+          name,
+          all
+            .filter(({ object }) => mayShareNamespace(object, from))
+            .map(({ object }) => String(object.metadata?.name)),
+        );
+  }
+
+  #service(service: core.Service, at: Place): void {
+    const { selector = {}, ports = [], type } = service.spec ?? {};
+    const wanted = Object.entries(selector);
+    if (wanted.length === 0 || type === 'ExternalName') return;
+    const [fewest = []] = wanted
+      .map((label) => this.#labelled.get(label.join('=')) ?? [])
+      .toSorted((a, b) => a.length - b.length);
+    // A controller adds these to each pod.
+    if (
+      wanted.some(([key]) =>
+        /^(?:statefulset\.kubernetes\.io\/|apps\.kubernetes\.io\/|(?:batch\.kubernetes\.io\/)?job-name$)/.test(key),
+      )
+    )
+      return;
+    const templates = fewest
+      .filter(({ object }) => mayShareNamespace(object, service))
+      .map(templateOf)
+      .filter(({ metadata }) => wanted.every(([key, value]) => metadata?.labels?.[key] === value));
+    if (templates.length === 0) {
+      const namesake = ['Deployment', 'StatefulSet', 'DaemonSet'].some(
+        (kind) => this.#find(kind, service.metadata?.name ?? '', service)?.decoded,
+      );
+      const isExpected =
+        namesake || (!this.#hasHiddenPods && this.#workloads.some(({ object }) => mayShareNamespace(object, service)));
+      if (isExpected) at.in('spec', 'selector').warn('service-selector', 'selects no pod of the input');
+      return;
+    }
+    const offered = templates
+      .flatMap(({ spec }) => [...(spec?.containers ?? []), ...(spec?.initContainers ?? [])])
+      .flatMap((container) => container.ports ?? []);
+    const names = offered.flatMap(({ name }) => name ?? []);
+    ports.forEach(({ targetPort }, index) => {
+      if (typeof targetPort !== 'string' || targetPort === '' || names.includes(targetPort)) return;
+      at.in('spec', 'ports', index, 'targetPort').warn(
+        'service-port',
+        `the selected pods have no port named ${targetPort}${didYouMean(targetPort, names)}`,
+      );
+    });
+  }
+
+  #ingress(ingress: Ingress, at: Place): void {
+    const check = ({ service }: IngressBackend, here: Place): void => {
+      if (!service || service.port?.name === 'use-annotation') return;
+      const found = this.#find('Service', service.name, ingress);
+      const { ports = [], type = '' } = (found?.decoded as core.Service | undefined)?.spec ?? { type: 'ExternalName' };
+      const { name, number } = service.port ?? {};
+      if (!found && this.#ofKind.has('Service')) {
+        here
+          .in('service', 'name')
+          .warn(
+            'ingress-backend',
+            `the input has no Service ${service.name}${this.#suggest('Service', service.name, ingress)}`,
+          );
+      } else if (type !== 'ExternalName' && !ports.some((port) => (name ? port.name === name : port.port === number))) {
+        here.in('service', 'port').warn('ingress-backend', `the Service ${service.name} has no port ${name || number}`);
+      }
+    };
+    const { defaultBackend, rules = [] } = ingress.spec ?? {};
+    if (defaultBackend) check(defaultBackend, at.in('spec', 'defaultBackend'));
+    rules.forEach(({ http }, rule) =>
+      http?.paths.forEach(({ backend }, path) =>
+        check(backend, at.in('spec', 'rules', rule, 'http', 'paths', path, 'backend')),
+      ),
+    );
+  }
+
+  #autoscaler(autoscaler: HorizontalPodAutoscaler, at: Place): void {
+    const { kind, name } = autoscaler.spec?.scaleTargetRef ?? { kind: '', name: '' };
+    const scalable = ['Deployment', 'StatefulSet', 'ReplicaSet', 'ReplicationController'];
+    if (this.#find(kind, name, autoscaler)) return;
+    const other = scalable.find((each) => this.#find(each, name, autoscaler));
+    if (!other && !(scalable.includes(kind) && this.#ofKind.has(kind))) return;
+    at.in('spec', 'scaleTargetRef').warn(
+      'autoscaler-target',
+      `the input has no ${kind} ${name}${other ? `, but a ${other} of that name` : this.#suggest(kind, name, autoscaler)}`,
+    );
+  }
+
+  #binding(binding: RoleBinding, at: Place): void {
+    const { kind, name } = binding.roleRef;
+    if (
+      this.#find(kind, name, binding) ||
+      /^(?:system:|(?:cluster-admin|admin|edit|view|extension-apiserver-authentication-reader)$)/.test(name)
+    )
+      return;
+    const other = kind === 'Role' ? 'ClusterRole' : 'Role';
+    const remark = this.#find(other, name, binding)
+      ? `, but a ${other} of that name`
+      : this.#suggest(kind, name, binding);
+    if (remark || this.#ofKind.has(kind))
+      at.in('roleRef').warn('role-reference', `the input has no ${kind} ${name}${remark}`);
+  }
+
+  #configuration(workload: Subject): void {
+    const { spec } = templateOf(workload);
+    if (!spec) return;
+    const at = (podTemplatePath(workload.object) ?? []).reduce((place, step) => place.in(step), workload.at).in('spec');
+    const check = (kind: string, name: string | undefined, key: string, here: Place): void => {
+      const source = this.#find(kind, name ?? '', workload.object)?.decoded as
+        (core.Secret & Pick<core.ConfigMap, 'binaryData'>) | undefined;
+      const keys = Object.keys({ ...source?.data, ...source?.stringData, ...source?.binaryData });
+      // One with no keys at all is there for a controller to fill.
+      if (keys.length > 0 && !keys.includes(key))
+        here.warn('missing-key', `the ${kind} ${name} has no key ${key}${didYouMean(key, keys)}`);
+    };
+    const checkItems = (
+      kind: string,
+      name: string | undefined,
+      source: core.SecretProjection | undefined,
+      here: Place,
+    ): void => {
+      if (!source?.optional)
+        source?.items?.forEach(({ key }, index) => check(kind, name, key, here.in('items', index, 'key')));
+    };
+    for (const [{ env }, here] of containersOf(spec, at)) {
+      env?.forEach(({ valueFrom }, index) => {
+        for (const [kind, field] of [
+          ['ConfigMap', 'configMapKeyRef'],
+          ['Secret', 'secretKeyRef'],
+        ] as const) {
+          const selector = valueFrom?.[field];
+          if (selector && !selector.optional)
+            check(kind, selector.name, selector.key, here.in('env', index, 'valueFrom', field, 'key'));
+        }
+      });
+    }
+    spec.volumes?.forEach(({ configMap, secret, projected }, index) => {
+      const here = at.in('volumes', index);
+      checkItems('ConfigMap', configMap?.name, configMap, here.in('configMap'));
+      checkItems('Secret', secret?.secretName, secret, here.in('secret'));
+      projected?.sources?.forEach((source, item) => {
+        checkItems(
+          'ConfigMap',
+          source.configMap?.name,
+          source.configMap,
+          here.in('projected', 'sources', item, 'configMap'),
+        );
+        checkItems('Secret', source.secret?.name, source.secret, here.in('projected', 'sources', item, 'secret'));
+      });
+    });
+  }
+}
+
+function templateOf({ decoded }: Subject): core.PodTemplateSpec {
+  return (decoded && podTemplateOf(decoded)) ?? {};
+}
+
+function mayShareNamespace(a: KubeObject, b: KubeObject): boolean {
+  return namespaceOf(a) === namespaceOf(b) || !namespaceOf(a) || !namespaceOf(b);
+}

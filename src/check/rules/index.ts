@@ -1,0 +1,60 @@
+/** The API server's own rules for built-in kinds, by the module whose types they are about. */
+
+import { splitId } from '../../schema/model.js';
+import { accessRules } from './access.js';
+import { configurationRules } from './configuration.js';
+import { containerRules } from './containers.js';
+import { definitionRules } from './definitions.js';
+import { jobRules } from './jobs.js';
+import { metaRules } from './metadata.js';
+import { networkingRules } from './networking.js';
+import { podRules } from './pods.js';
+import { resourceRules } from './resources.js';
+import { autoscalerRules, budgetRules, firstAutoscalerRules } from './scaling.js';
+import { priorityRules, runtimeRules, schedulingRules } from './scheduling.js';
+import { securityRules } from './security.js';
+import { serviceRules, sliceRules } from './services.js';
+import { claimRules, storageRules } from './storage.js';
+import type { RuleSet, TypeRules } from './vocabulary.js';
+import { volumeRules } from './volumes.js';
+import { apiServiceRules, webhookRules } from './webhooks.js';
+import { controllerRules, workloadRules } from './workloads.js';
+
+const MODULES: Record<string, RuleSet> = {
+  'apimachinery/apis/meta/v1': metaRules,
+  'api/core/v1': {
+    ...podRules,
+    ...containerRules,
+    ...securityRules,
+    ...schedulingRules,
+    ...resourceRules,
+    ...volumeRules,
+    ...claimRules,
+    ...serviceRules,
+    ...configurationRules,
+    ...controllerRules,
+  },
+  'api/admissionregistration/v1': webhookRules,
+  'api/apiextensions/v1': definitionRules,
+  'api/apiregistration/v1': apiServiceRules,
+  'api/apps/v1': workloadRules,
+  'api/autoscaling/v1': firstAutoscalerRules,
+  'api/autoscaling/v2': autoscalerRules,
+  'api/autoscaling/v2beta2': autoscalerRules,
+  'api/batch/v1': jobRules,
+  'api/batch/v1beta1': jobRules,
+  'api/discovery/v1': sliceRules,
+  'api/networking/v1': networkingRules,
+  'api/node/v1': runtimeRules,
+  'api/policy/v1': budgetRules,
+  'api/policy/v1beta1': budgetRules,
+  'api/rbac/v1': accessRules,
+  'api/rbac/v1beta1': accessRules,
+  'api/scheduling/v1': priorityRules,
+  'api/storage/v1': storageRules,
+};
+
+export function rulesOf(id: string): TypeRules {
+  const { module, name } = splitId(id);
+  return MODULES[module]?.[name] ?? { fields: {}, whole: [] };
+}

@@ -1,0 +1,194 @@
+import type * as core from '../../generated/api/core/v1.js';
+import type { ObjectMeta } from '../../generated/apimachinery/apis/meta/v1.js';
+import { isSubdomain } from '../../objects/text-forms.js';
+import type { Check, Place } from '../place.js';
+import { didYouMean } from '../suggest.js';
+import { address, dnsLabel, labels, qualifiedName, subdomain } from './forms.js';
+import { labelsAndAnnotations } from './metadata.js';
+import { podResources } from './resources.js';
+import { overhead } from './scheduling.js';
+import { hostSharingFits, systemFits } from './security.js';
+import {
+  all,
+  atMost,
+  between,
+  chosen,
+  demand,
+  each,
+  exactlyOne,
+  forbid,
+  ignored,
+  known,
+  must,
+  need,
+  optional,
+  gated,
+  rules,
+  type RuleSet,
+  uniqueBy,
+  uniqueNames,
+} from './vocabulary.js';
+
+type Containers = [core.Container, Place][];
+
+export function containersOf(spec: core.PodSpec, at: Place): Containers {
+  const found: Containers = [];
+  for (const field of ['containers', 'initContainers'] as const)
+    spec[field]?.forEach((container, index) => found.push([container, at.in(field, index)]));
+  return found;
+}
+
+/** `claims` are the names of the volumes that a StatefulSet adds. */
+export function mountsHaveVolumes(spec: core.PodSpec, containers: Containers, claims: readonly string[] = []): void {
+  const { volumes = [] } = spec;
+  const names = new Set([...claims, ...volumes.map(({ name }) => name)]);
+  for (const [container, at] of containers) {
+    for (const field of ['volumeMounts', 'volumeDevices'] as const) {
+      container[field]?.forEach(({ name }, index) => {
+        if (name && !names.has(name))
+          at.in(field, index, 'name').error(
+            'mount-without-volume',
+            `the pod has no volume ${name}${didYouMean(name, names)}`,
+          );
+        else if (
+          field === 'volumeDevices' &&
+          !claims.includes(name) &&
+          volumes.some((volume) => volume.name === name && !volume.persistentVolumeClaim && !volume.ephemeral)
+        ) {
+          at.in(field, index, 'name').error(
+            'mount-without-volume',
+            'must name a claim, since only a claim can be a block device',
+          );
+        }
+      });
+    }
+  }
+}
+
+function containersFitPod(spec: core.PodSpec, containers: Containers): void {
+  const { terminationGracePeriodSeconds: grace = 30, resourceClaims = [], restartPolicy } = spec;
+  const names = new Set<string>();
+  for (const [{ name, lifecycle, resources, resizePolicy }, at] of containers) {
+    if (name && names.has(name)) at.in('name').error('duplicate', 'is the name of another container');
+    names.add(name);
+    for (const hook of ['postStart', 'preStop'] as const) {
+      if ((lifecycle?.[hook]?.sleep?.seconds ?? -Infinity) > grace)
+        at.in('lifecycle', hook, 'sleep', 'seconds').error(
+          'range',
+          `must not be more than the grace period of ${grace} seconds`,
+        );
+    }
+    resources?.claims?.forEach((claim, index) => {
+      if (at.since(34) && !resourceClaims.some((declared) => declared.name === claim.name))
+        at.in('resources', 'claims', index, 'name').error('unknown-claim', "is not among the pod's resourceClaims");
+    });
+    if (
+      at.since(33) &&
+      restartPolicy === 'Never' &&
+      resizePolicy?.some((policy) => policy.restartPolicy === 'RestartContainer')
+    ) {
+      at.in('resizePolicy').error('forbidden', "cannot restart a container if the pod's restartPolicy is Never");
+    }
+  }
+}
+
+function hostPortsFit({ hostNetwork }: core.PodSpec, containers: Containers): void {
+  const ofPod = new Set<string>();
+  for (const [{ ports }, at] of containers) {
+    const taken = at.parent?.step === 'containers' ? ofPod : new Set<string>();
+    ports?.forEach(({ containerPort, hostPort, hostIP = '', protocol }, index) => {
+      const used = hostPort || (hostNetwork && at.inspection.kind === 'Pod' ? containerPort : 0);
+      if (!used) return;
+      const [key, here] = [`${protocol || 'TCP'}/${hostIP}/${used}`, at.in('ports', index, 'hostPort')];
+      if (taken.has(key)) here.error('duplicate', 'is taken by another port of this pod');
+      if (hostNetwork && taken === ofPod && used !== containerPort)
+        here.error('host-network', 'must equal containerPort if hostNetwork is true');
+      taken.add(key);
+    });
+  }
+}
+
+const podSpec: Check<core.PodSpec> = (spec, at) => {
+  const containers = containersOf(spec, at);
+  if (at.inspection.kind !== 'StatefulSet') mountsHaveVolumes(spec, containers);
+  containersFitPod(spec, containers);
+  hostPortsFit(spec, containers);
+  systemFits(spec, containers, at);
+  hostSharingFits(spec, containers, at);
+  forbid(spec, at, 'before a pod runs', 'ephemeralContainers');
+  if (spec.dnsPolicy === 'None') demand(spec.dnsConfig, at.in('dnsConfig'), 'if dnsPolicy is None', 'nameservers');
+  if (!spec.serviceAccountName && spec.serviceAccount) subdomain(spec.serviceAccount, at.in('serviceAccount'));
+};
+
+const searchDomain = must<string>('dns-subdomain', 'must be a DNS name', (name, at) => {
+  const plain = name.replace(/\.$/, '');
+  return at.since(33)
+    ? name === '.' || isSubdomain(plain.replace(/(?<=^|\.)_(?=[a-z\d])/g, '').replaceAll('_', '-'))
+    : isSubdomain(plain);
+});
+
+const APP_ARMOR = 'container.apparmor.security.beta.kubernetes.io/';
+
+function annotationsFit({ metadata, spec }: { metadata?: ObjectMeta; spec?: core.PodSpec }, at: Place): void {
+  for (const key in metadata?.annotations) {
+    const [value = '', here] = [metadata.annotations[key], at.in('metadata', 'annotations', key)];
+    if (
+      key === 'controller.kubernetes.io/pod-deletion-cost' &&
+      !(/^(?:0|-\d+|[1-9]\d*)$/.test(value) && Math.abs(Number(value)) <= 2 ** 31)
+    )
+      here.error('range', 'must be a 32-bit integer');
+    if (!key.startsWith(APP_ARMOR) || !spec) continue;
+    if (!containersOf(spec, at).some(([{ name }]) => APP_ARMOR + name === key))
+      here.error('unknown-container', 'names no container of the pod');
+    if (!/^(?:|runtime\/default|unconfined|localhost\/.*)$/.test(value))
+      here.error('enum', 'must be runtime/default, unconfined or localhost/<profile>');
+  }
+}
+
+export const podRules: RuleSet = {
+  Pod: rules<core.Pod>({}, annotationsFit, ({ spec }, at) => {
+    if (spec?.schedulingGates?.length) forbid(spec, at.in('spec'), 'while the pod has schedulingGates', 'nodeName');
+    for (const [{ image = '' }, here] of spec ? containersOf(spec, at.in('spec')) : [])
+      if (image !== image.trim()) here.in('image').error('whitespace', 'must not begin or end with a space');
+  }),
+  PodTemplateSpec: rules<core.PodTemplateSpec>({ metadata: labelsAndAnnotations }, annotationsFit),
+  PodSpec: rules<core.PodSpec>(
+    {
+      activeDeadlineSeconds: between(1, 2 ** 31 - 1),
+      ephemeralContainers: ignored,
+      hostname: optional(dnsLabel),
+      subdomain: optional(dnsLabel),
+      nodeName: optional(subdomain),
+      nodeSelector: labels,
+      overhead,
+      preemptionPolicy: chosen,
+      priorityClassName: optional(subdomain),
+      resourceClaims: gated(34, uniqueNames),
+      resources: gated(34),
+      runtimeClassName: subdomain,
+      schedulingGates: uniqueNames,
+      serviceAccountName: optional(subdomain),
+      topologySpreadConstraints: uniqueBy(
+        ({ topologyKey, whenUnsatisfiable }) => `${topologyKey}/${whenUnsatisfiable}`,
+      ),
+      volumes: uniqueNames,
+    },
+    podSpec,
+    podResources,
+  ),
+  PodOS: rules<core.PodOS>({ name: known }),
+  PodDNSConfig: rules<core.PodDNSConfig>({
+    nameservers: all(atMost(3), each(address)),
+    searches: all<string[]>(atMost(32), each(searchDomain), (names, at) => atMost(2048)(names.join(' '), at)),
+  }),
+  PodDNSConfigOption: rules<core.PodDNSConfigOption>({ name: need() }),
+  HostAlias: rules<core.HostAlias>({ ip: need(address), hostnames: each(subdomain) }),
+  PodReadinessGate: rules<core.PodReadinessGate>({ conditionType: qualifiedName }),
+  PodSchedulingGate: rules<core.PodSchedulingGate>({ name: qualifiedName }),
+  PodResourceClaim: rules<core.PodResourceClaim>(
+    { name: dnsLabel, resourceClaimName: subdomain, resourceClaimTemplateName: subdomain },
+    (claim, at) => {
+      if (at.since(34)) exactlyOne<core.PodResourceClaim>('resourceClaimName', 'resourceClaimTemplateName')(claim, at);
+    },
+  ),
+};

@@ -1,0 +1,248 @@
+/** What the schema of a CustomResourceDefinition must be like. Above all it must be structural: a type for every field. */
+
+import { fieldsRead, syntaxProblem } from '../../cel/index.js';
+import { compilePattern } from '../../cel/pattern.js';
+import type { JSONSchemaProps as Props } from '../../generated/api/apiextensions/v1.js';
+import { isKubelatheError } from '../../objects/errors.js';
+import { JsonSchemaReader } from '../../schema/json-schema.js';
+import { escapeName } from '../custom/cel-values.js';
+import { checkDefault } from '../custom/resource.js';
+import type { Place } from '../place.js';
+import { demand, distinct, forbid, oneOf, optional } from './vocabulary.js';
+
+const JUNCTIONS = ['allOf', 'anyOf', 'oneOf'] as const;
+const KEEPS_UNKNOWN = 'x-kubernetes-preserve-unknown-fields';
+const EMBEDDED = 'x-kubernetes-embedded-resource';
+const INT_OR_STRING = 'x-kubernetes-int-or-string';
+const LIST_TYPE = 'x-kubernetes-list-type';
+const LIST_KEYS = 'x-kubernetes-list-map-keys';
+const MAP_TYPE = 'x-kubernetes-map-type';
+const RULES = 'x-kubernetes-validations';
+
+const typeName = optional(oneOf('string', 'integer', 'number', 'boolean', 'object', 'array'));
+
+export function rootSchema(schema: Props, at: Place, hasStatus: boolean): void {
+  if (schema.type && schema.type !== 'object') at.in('type').error('structural-schema', 'must be object at the root');
+  if (schema.nullable) at.in('nullable').error('forbidden', 'cannot be true at the root');
+  forbid(
+    schema,
+    at,
+    'at the root',
+    'additionalProperties',
+    ...(hasStatus ? ([...JUNCTIONS, 'not', 'default', 'minProperties', 'maxProperties', MAP_TYPE] as const) : []),
+  );
+  const {
+    type: _,
+    default: __,
+    externalDocs: _docs,
+    example: _example,
+    properties: named = {},
+    ...others
+  } = schema.properties?.metadata ?? {};
+  if (
+    Object.values(others).some(saysSomething) ||
+    Object.keys(named).some((name) => name !== 'name' && name !== 'generateName')
+  ) {
+    at.in('properties', 'metadata').error('structural-schema', 'can restrict only name and generateName');
+  }
+  structural(schema, at, true);
+}
+
+function saysSomething(value: unknown): boolean {
+  return typeof value === 'object' && value !== null ? Object.keys(value).length > 0 : value !== '' && value !== false;
+}
+
+function childrenOf({ properties = {}, items, additionalProperties }: Props, at: Place): [Props, Place][] {
+  const children = Object.entries(properties).map(([name, child]): [Props, Place] => [
+    child,
+    at.in('properties', name),
+  ]);
+  if (items && !Array.isArray(items)) children.push([items, at.in('items')]);
+  if (typeof additionalProperties === 'object') children.push([additionalProperties, at.in('additionalProperties')]);
+  return children;
+}
+
+function alternativesOf(schema: Props, at: Place): [Props, Place][] {
+  const listed = JUNCTIONS.flatMap((junction) =>
+    (schema[junction] ?? []).map((option, index): [Props, Place] => [option, at.in(junction, index)]),
+  );
+  return schema.not ? [...listed, [schema.not, at.in('not')]] : listed;
+}
+
+function structural(schema: Props, at: Place, isRoot = false): void {
+  const { type, properties = {} } = schema;
+  const problems = at.inspection.problems.length;
+  anySchema(schema, at);
+  if (!schema[INT_OR_STRING] && !schema[KEEPS_UNKNOWN]) demand(schema, at, 'in a structural schema', 'type');
+  if (type === 'array') demand(schema, at, 'for an array', 'items');
+  if (schema[INT_OR_STRING] && (schema[KEEPS_UNKNOWN] || schema[EMBEDDED]))
+    at.in(INT_OR_STRING).error('exclusive', 'cannot be true for an object');
+  if (schema[EMBEDDED]) {
+    if (type !== 'object' || schema.additionalProperties !== undefined)
+      at.in(EMBEDDED).error('structural-schema', 'needs the type object, with no additionalProperties');
+    if (!schema[KEEPS_UNKNOWN] && Object.keys(properties).length === 0)
+      at.in(EMBEDDED).error('structural-schema', `needs properties or ${KEEPS_UNKNOWN}`);
+  }
+  for (const [name, fixed] of isRoot || schema[EMBEDDED]
+    ? Object.entries({ apiVersion: 'string', kind: 'string', metadata: 'object' })
+    : []) {
+    if (properties[name] && properties[name].type !== fixed)
+      at.in('properties', name, 'type').error('structural-schema', `must be ${fixed}`);
+  }
+  topology(schema, at);
+  for (const [option, here] of alternativesOf(withoutIntOrString(schema), at)) {
+    valuesOnly(
+      here.parent?.step === 'allOf' && here.step === 0 ? withoutIntOrString(option) : option,
+      here,
+      isRoot ? schema : undefined,
+    );
+  }
+  for (const [child, here] of childrenOf(schema, at)) structural(child, here);
+  if (at.inspection.problems.length > problems) return;
+  validations(schema, at, isRoot);
+  if (schema.default !== undefined && schema.default !== null) defaultFits(schema, at);
+}
+
+/** The one place where an alternative may have a type is in this very form. */
+function withoutIntOrString(schema: Props): Props {
+  const options = (schema.anyOf ?? []).map((option) =>
+    Object.entries(option)
+      .filter(([, value]) => saysSomething(value))
+      .join(),
+  );
+  return options.join(' ') === 'type,integer type,string' ? { ...schema, anyOf: [] } : schema;
+}
+
+function anySchema(schema: Props, at: Place): void {
+  const { type = '', pattern, items, uniqueItems, properties = {}, additionalProperties } = schema;
+  typeName(type, at.in('type'));
+  forbid(
+    schema,
+    at,
+    'in a CRD',
+    'id',
+    '$ref',
+    '$schema',
+    'additionalItems',
+    'dependencies',
+    ...(['patternProperties', 'definitions'] as const).filter((name) => Object.keys(schema[name] ?? {}).length > 0),
+  );
+  if (uniqueItems) at.in('uniqueItems').error('forbidden', `cannot be true; use ${LIST_TYPE}: set`);
+  if (Array.isArray(items) && items.length > 0) at.in('items').error('type', 'must be one schema, not a list');
+  if (schema[KEEPS_UNKNOWN] === false) at.in(KEEPS_UNKNOWN).error('forbidden', 'must be true, or left out');
+  if (additionalProperties !== undefined && additionalProperties !== true && Object.keys(properties).length > 0)
+    at.in('additionalProperties').error('exclusive', 'cannot be set together with properties');
+  if (pattern && !compilePattern(pattern))
+    at.in('pattern').error('pattern', "must be a regular expression in Go's syntax");
+}
+
+/** Below allOf, anyOf, oneOf and not, a schema may restrict values and say nothing else. */
+function valuesOnly(schema: Props, at: Place, outside: Props | undefined): void {
+  anySchema(schema, at);
+  const flags = (['nullable', KEEPS_UNKNOWN, EMBEDDED, INT_OR_STRING] as const).filter((name) => schema[name]);
+  forbid(
+    schema,
+    at,
+    'below allOf, anyOf, oneOf or not',
+    'description',
+    'title',
+    'default',
+    LIST_TYPE,
+    LIST_KEYS,
+    MAP_TYPE,
+    RULES,
+    ...flags,
+    'type',
+    ...(schema.additionalProperties ? (['additionalProperties'] as const) : []),
+  );
+  for (const [option, here] of alternativesOf(schema, at)) valuesOnly(option, here, outside);
+  for (const [child, here] of childrenOf(schema, at)) {
+    const counterpart = here.parent === at ? (outside?.items as Props | undefined) : outside?.properties?.[here.step];
+    if (outside && !counterpart)
+      here.error('structural-schema', 'must also be declared outside allOf, anyOf, oneOf and not');
+    valuesOnly(child, here, counterpart);
+  }
+}
+
+function topology(schema: Props, at: Place): void {
+  const { type, [LIST_TYPE]: listType, [LIST_KEYS]: keys = [], [MAP_TYPE]: mapType } = schema;
+  const items = Array.isArray(schema.items) ? undefined : schema.items;
+  const wrong = (field: string, message: string): void => at.in(field).error('list-type', message);
+  if (mapType !== undefined) oneOf('atomic', 'granular')(mapType, at.in(MAP_TYPE));
+  if (mapType !== undefined && type !== 'object') wrong(MAP_TYPE, 'needs the type object');
+  if (listType !== 'map' && keys.length > 0) wrong(LIST_KEYS, `needs ${LIST_TYPE}: map`);
+  if (listType === undefined) return;
+  oneOf('atomic', 'set', 'map')(listType, at.in(LIST_TYPE));
+  if (type !== 'array') wrong(LIST_TYPE, 'needs the type array');
+  if (listType !== 'atomic' && items?.nullable) wrong('items', 'cannot be nullable in a set or a map');
+  const isDivisible =
+    items?.type === 'object' ? items[MAP_TYPE] !== 'atomic' : (items?.[LIST_TYPE] ?? 'atomic') !== 'atomic';
+  if (listType === 'set' && isDivisible) wrong('items', 'must be scalar or atomic in a set');
+  if (listType !== 'map') return;
+  demand(schema, at, 'for a list of the type map', LIST_KEYS);
+  distinct(keys, at.in(LIST_KEYS));
+  for (const key of keys) {
+    const field = items?.type === 'object' ? items.properties?.[key] : undefined;
+    const isCertain = field && !field.nullable && (items?.required?.includes(key) || field.default !== undefined);
+    if (!isCertain || field.type === 'object' || field.type === 'array')
+      wrong(LIST_KEYS, `${key} must be a scalar field of the items that is required or has a default`);
+  }
+}
+
+function validations(schema: Props, at: Place, isRoot: boolean): void {
+  schema[RULES]?.forEach(({ rule, message = '', messageExpression, reason, optionalOldSelf, fieldPath }, index) => {
+    const here = at.in(RULES, index);
+    for (const [field, source] of Object.entries({ rule, ...(messageExpression && { messageExpression }) })) {
+      const problem =
+        syntaxProblem(source, ['self', 'oldSelf']) ??
+        fieldsRead(source, 'self')
+          .map((path) => undeclared(schema, path, isRoot))
+          .find(Boolean);
+      if (problem) here.in(field).error('cel-syntax', problem);
+    }
+    if ((message !== '' && message.trim() === '') || /[\r\n]/.test(message.trim()))
+      here.in('message').error('printable', 'must be one line of text');
+    if (reason !== undefined)
+      oneOf(
+        'FieldValueInvalid',
+        'FieldValueForbidden',
+        'FieldValueRequired',
+        'FieldValueDuplicate',
+      )(reason, here.in('reason'));
+    if (optionalOldSelf !== undefined && !rule.includes('oldSelf'))
+      here.in('optionalOldSelf').error('forbidden', 'cannot be set unless the rule uses oldSelf');
+    if (
+      fieldPath &&
+      (!/^[.[]/.test(fieldPath) ||
+        (!fieldPath.includes('[') && undeclared(schema, fieldPath.split('.').slice(1).map(escapeName), false)))
+    )
+      here.in('fieldPath').error('json-path', 'must name a field of the schema');
+  });
+}
+
+/** Says which field on a path a schema lacks, if any. */
+function undeclared(schema: Props, [name, ...rest]: readonly string[], isResource: boolean): string | undefined {
+  if (
+    name === undefined ||
+    schema.additionalProperties ||
+    !schema.type ||
+    ((isResource || schema[EMBEDDED]) && ['apiVersion', 'kind', 'metadata'].includes(name))
+  )
+    return undefined;
+  const [, field] =
+    Object.entries(schema.properties ?? {}).find(([key]) => key === name || escapeName(key) === name) ?? [];
+  return field ? undeclared(field, rest, false) : `reads the field ${name}, which the schema does not have`;
+}
+
+function defaultFits(schema: Props, at: Place): void {
+  try {
+    checkDefault(
+      new JsonSchemaReader(() => undefined, { prunes: true }).read(schema, ['default']),
+      schema.default,
+      at.in('default'),
+    );
+  } catch (error) {
+    if (!isKubelatheError(error)) throw error;
+    at.error('structural-schema', error.message);
+  }
+}

@@ -1,0 +1,133 @@
+/** Claims, PersistentVolumes, storage classes and CSI drivers. */
+
+import type * as core from '../../generated/api/core/v1.js';
+import type * as storage from '../../generated/api/storage/v1.js';
+import { canonicalJson } from '../../objects/json.js';
+import type { Check } from '../place.js';
+import { caseless, positiveAmount, qualifiedName, subdomain } from './forms.js';
+import {
+  all,
+  between,
+  chosen,
+  demand,
+  each,
+  entries,
+  ignored,
+  known,
+  must,
+  need,
+  nonEmpty,
+  oneOf,
+  optional,
+  rules,
+  type RuleSet,
+  since,
+  uniqueBy,
+} from './vocabulary.js';
+import { oneSource } from './volumes.js';
+
+const accessModes = need<string[]>(
+  must(
+    'exclusive',
+    'cannot have another mode beside ReadWriteOncePod',
+    (modes) => !modes.includes('ReadWriteOncePod') || new Set(modes).size === 1,
+  ),
+);
+
+const hasStorage: Check<core.ResourceList> = ({ storage: size }, at) => {
+  if (size === undefined) at.in('storage').error('required', 'is required');
+  else positiveAmount(size, at.in('storage'));
+};
+
+const sourcesFit: Check<core.PersistentVolumeClaimSpec> = ({ dataSource, dataSourceRef }, at) => {
+  // In a claim of its own, the server drops a dataSource that it does not understand.
+  const isKept =
+    at.inspection.kind !== 'PersistentVolumeClaim' ||
+    dataSourceRef ||
+    /^(?:\/PersistentVolumeClaim|snapshot\.storage\.k8s\.io\/VolumeSnapshot)$/.test(
+      `${dataSource?.apiGroup ?? ''}/${dataSource?.kind}`,
+    );
+  for (const [field, source] of Object.entries({ dataSource: isKept ? dataSource : undefined, dataSourceRef })) {
+    if (!source || (dataSourceRef?.namespace && at.inspection.kind === 'PersistentVolumeClaim')) continue;
+    demand(source, at.in(field), 'of a data source', 'name', 'kind');
+    if (source.apiGroup) since(29, subdomain)(source.apiGroup, at.in(field, 'apiGroup'));
+    else if (source.kind !== 'PersistentVolumeClaim')
+      at.in(field, 'kind').error('data-source', 'must be PersistentVolumeClaim if there is no apiGroup');
+  }
+  const differ =
+    dataSource &&
+    dataSourceRef &&
+    (['apiGroup', 'kind', 'name'] as const).some((field) => dataSource[field] !== dataSourceRef[field]);
+  if (differ && !dataSourceRef.namespace) at.in('dataSource').error('data-source', 'must be the same as dataSourceRef');
+};
+
+const volumeFits: Check<core.PersistentVolumeSpec> = (spec, at) => {
+  const { capacity = {}, local, hostPath, persistentVolumeReclaimPolicy } = spec;
+  hasStorage(capacity, at.in('capacity'));
+  if (Object.keys(capacity).length > 1) at.in('capacity').error('resource-name', 'can have only storage');
+  if (local) demand(spec, at, 'for a local volume', 'nodeAffinity');
+  if (hostPath && /^\/[/.]*$/.test(hostPath.path) && persistentVolumeReclaimPolicy === 'Recycle')
+    at.in('persistentVolumeReclaimPolicy').error('forbidden', "cannot be Recycle for the host's root");
+  if (spec.volumeAttributesClassName && at.since(34)) demand(spec, at, 'with a volumeAttributesClassName', 'csi');
+};
+
+export const claimRules: RuleSet = {
+  PersistentVolumeClaimSpec: rules<core.PersistentVolumeClaimSpec>(
+    {
+      accessModes,
+      storageClassName: optional(subdomain),
+      volumeAttributesClassName: optional(since(34, subdomain)),
+      volumeMode: chosen,
+      dataSource: ignored,
+      dataSourceRef: ignored,
+    },
+    ({ resources }, at) => hasStorage(resources?.requests ?? {}, at.in('resources', 'requests')),
+    sourcesFit,
+  ),
+  PersistentVolumeSpec: rules<core.PersistentVolumeSpec>(
+    {
+      accessModes,
+      storageClassName: optional(subdomain),
+      volumeAttributesClassName: since(34, subdomain),
+      volumeMode: chosen,
+    },
+    oneSource(
+      true,
+      'accessModes',
+      'capacity',
+      'claimRef',
+      'mountOptions',
+      'nodeAffinity',
+      'persistentVolumeReclaimPolicy',
+      'storageClassName',
+      'volumeAttributesClassName',
+      'volumeMode',
+    ),
+    volumeFits,
+  ),
+  VolumeNodeAffinity: rules<core.VolumeNodeAffinity>({ required: need() }),
+};
+
+function termKey({ matchLabelExpressions = [] }: core.TopologySelectorTerm): string {
+  return canonicalJson(Object.fromEntries(matchLabelExpressions.map(({ key, values }) => [key, values.toSorted()])));
+}
+
+export const storageRules: RuleSet = {
+  StorageClass: rules<storage.StorageClass>({
+    provisioner: caseless(qualifiedName),
+    parameters: entries(nonEmpty),
+    reclaimPolicy: optional(oneOf('Delete', 'Retain')),
+    volumeBindingMode: chosen,
+    allowedTopologies: all<core.TopologySelectorTerm[]>(
+      uniqueBy(termKey),
+      each((term, at) => demand(term, at, 'of a topology', 'matchLabelExpressions')),
+    ),
+  }),
+  CSIDriverSpec: rules<storage.CSIDriverSpec>({
+    fsGroupPolicy: chosen,
+    volumeLifecycleModes: known,
+    tokenRequests: uniqueBy(({ audience }) => `=${audience || ''}`, 'audience'),
+    nodeAllocatableUpdatePeriodSeconds: since(35, between(10)),
+  }),
+  TokenRequest: rules<storage.TokenRequest>({ audience: ignored, expirationSeconds: between(600, 2 ** 32) }),
+};

@@ -1,0 +1,104 @@
+/** The catalog's types in the form that the checker walks: references followed, and each type's rules attached. */
+
+import type { Catalog } from '../schema/catalog.js';
+import { type Literal, type Module, type Schema, splitId } from '../schema/model.js';
+import type { Check } from './place.js';
+import { rulesOf } from './rules/index.js';
+import { type FieldCheck, ignored } from './rules/vocabulary.js';
+
+export type Shape =
+  | { type: 'string' | 'integer' | 'number' | 'boolean'; format?: string; enum?: Literal[]; known?: Literal[] }
+  | { type: 'any' | 'quantity' }
+  | { type: 'list' | 'map'; of: Shape }
+  | { type: 'union'; options: Shape[] }
+  | Struct;
+
+export interface Member {
+  name: string;
+  shape: Shape;
+  check: FieldCheck<unknown> | undefined;
+  /** Whether its zero value is refused. */
+  required: boolean;
+  /** Whether the server judges it even if it is left out, as its zero value. */
+  implied: boolean;
+}
+
+/** Its members are worked out on first use, so that a small object costs only the types that it has. */
+export class Struct {
+  readonly type = 'struct';
+  readonly rules: readonly Check<unknown>[];
+  readonly #read: () => Member[];
+  #members: Map<string, Member> | undefined;
+  #implied: Member[] | undefined;
+
+  constructor(read: () => Member[], rules: readonly Check<unknown>[]) {
+    this.#read = read;
+    this.rules = rules;
+  }
+
+  get members(): Map<string, Member> {
+    return (this.#members ??= new Map(this.#read().map((member) => [member.name, member])));
+  }
+
+  get implied(): Member[] {
+    return (this.#implied ??= [...this.members.values()].filter(({ implied }) => implied));
+  }
+}
+
+export class Shapes {
+  readonly release: string;
+  readonly catalog: Catalog;
+  readonly #modules = new Map<string, Module>();
+  readonly #shapes = new Map<string, Shape>();
+
+  constructor(catalog: Catalog, release: string) {
+    this.catalog = catalog;
+    this.release = release;
+  }
+
+  module(path: string): Module {
+    const module = this.#modules.get(path) ?? this.catalog.module(path, this.release);
+    this.#modules.set(path, module);
+    return module;
+  }
+
+  byId(id: string): Shape {
+    const known = this.#shapes.get(id);
+    if (known) return known;
+    const { module, name } = splitId(id);
+    const definition = this.module(module)[name];
+    const shape =
+      name === 'Quantity'
+        ? { type: 'quantity' as const }
+        : this.#shapeOf(definition?.schema ?? { type: 'any' }, id, definition?.apiVersion !== undefined);
+    this.#shapes.set(id, shape);
+    return shape;
+  }
+
+  #shapeOf(schema: Schema, id = '', isKind = false): Shape {
+    if (schema.type === 'ref') return this.byId(schema.ref);
+    if (schema.type === 'array') return { type: 'list', of: this.#shapeOf(schema.items) };
+    if (schema.type === 'union')
+      return { type: 'union', options: schema.options.map((option) => this.#shapeOf(option)) };
+    if (schema.type !== 'object') return schema;
+    if (schema.values) return { type: 'map', of: this.#shapeOf(schema.values) };
+    const { fields: checks, whole } = rulesOf(id);
+    const text = { schema: { type: 'string' } } as const;
+    const read = (): Member[] =>
+      Object.entries({ ...(isKind && { apiVersion: text, kind: text }), ...schema.fields }).map(([name, field]) => {
+        const { required = false, filled = false } = field as { required?: true; filled?: true };
+        const shape = this.#shapeOf(field.schema);
+        // The server resets a status, and each kind of place has its own rules for metadata.
+        const check = checks[name] ?? (name === 'metadata' || (isKind && name === 'status') ? ignored : undefined);
+        const isRequired = check?.required ?? required;
+        return {
+          name,
+          shape,
+          check,
+          required: isRequired,
+          implied: isRequired || (filled && shape.type === 'struct' && check !== ignored),
+        };
+      });
+    return new Struct(read, whole);
+  }
+}

@@ -1,0 +1,87 @@
+import { existsSync } from 'node:fs';
+import { isAbsolute } from 'node:path';
+import { pathToFileURL } from 'node:url';
+import type { CheckResult, Finding } from '../../check/findings.js';
+import { displayName } from '../../objects/identity.js';
+import { packageVersion } from '../../objects/installation.js';
+import { formatLocation } from '../../objects/location.js';
+import { count } from '../../objects/text.js';
+import { readTextFile } from '../../program/inputs.js';
+import { type Paint, printable } from '../terminal.js';
+
+const WIDEST_FRAME = 160;
+
+function sentence(finding: Finding): string {
+  return [displayName(finding).trim(), finding.path, finding.message].filter(Boolean).join(': ');
+}
+
+function summary({ kube, objects, findings }: CheckResult): string {
+  const errors = findings.filter(({ severity }) => severity === 'error').length;
+  const totals =
+    findings.length === 0 ? 'no problems' : `${count(errors, 'error')}, ${count(findings.length - errors, 'warning')}`;
+  return `Checked ${count(objects, 'object')} against Kubernetes ${kube}: ${totals}.`;
+}
+
+/** `texts` has the manifests as they were read, by file. */
+export function formatFindings(result: CheckResult, texts: ReadonlyMap<string, string>, paint: Paint): string[] {
+  const files = new Map<string, string[]>();
+  const frame = ({ file = '', line = 0, column, kind }: Finding): string[] => {
+    if (!files.has(file))
+      files.set(file, (texts.get(file) ?? (existsSync(file) ? readTextFile(file) : '')).split('\n'));
+    const text = files.get(file)?.[line - 1] ?? '';
+    // A frame is one line, so that it never runs on into a Secret. On a long line, one may be hiding.
+    if (kind === 'Secret' || /\bSecret\b|stringData/.test(text) || text === '' || text.length > WIDEST_FRAME) return [];
+    const gutter = ' '.repeat(String(line).length);
+    return [
+      `  ${paint(`${line} |`, 'dim')} ${paint(text.replaceAll('\t', ' '))}`,
+      `  ${paint(`${gutter} |`, 'dim')} ${' '.repeat((column ?? 1) - 1)}${paint('^', 'red')}`,
+    ];
+  };
+  const blocks = result.findings.flatMap((finding) => [
+    `${paint(formatLocation({ file: '', ...finding }), 'cyan')}: ${paint(`${finding.severity}[${finding.rule}]`, finding.severity === 'error' ? 'red' : 'yellow')}: ${paint(sentence(finding))}`,
+    ...frame(finding),
+    '',
+  ]);
+  return [...blocks, paint(summary(result), 'bold')];
+}
+
+/** The workflow commands of GitHub Actions. */
+export function formatAnnotations(result: CheckResult): string[] {
+  const escape = (text: string, special: RegExp): string => printable(text.replace(special, encodeURIComponent));
+  const lines = result.findings.map((finding) => {
+    const { severity, rule, file, line, column } = finding;
+    const properties = Object.entries({
+      file: file && formatLocation({ file }),
+      line,
+      col: column,
+      title: rule,
+    }).filter(([, value]) => value !== undefined);
+    return `::${severity} ${properties.map(([name, value]) => `${name}=${escape(String(value), /[%\r\n:,]/g)}`).join(',')}::${escape(sentence(finding), /[%\r\n]/g)}`;
+  });
+  return [...lines, summary(result)];
+}
+
+export function toSarif({ findings }: CheckResult): object {
+  const rules = [...new Set(findings.map(({ rule }) => rule))];
+  const results = findings.map((finding) => {
+    const file = formatLocation({ file: finding.file ?? '' });
+    const uri = isAbsolute(file) ? pathToFileURL(file).href : file.split(/[/\\]/).map(encodeURIComponent).join('/');
+    const physicalLocation = {
+      artifactLocation: { uri },
+      region: { startLine: finding.line ?? 1, startColumn: finding.column ?? 1 },
+    };
+    return {
+      ruleId: finding.rule,
+      ruleIndex: rules.indexOf(finding.rule),
+      level: finding.severity,
+      message: { text: sentence(finding) },
+      locations: [{ physicalLocation }],
+    };
+  });
+  const driver = { name: 'kubelathe', version: packageVersion(), rules: rules.map((id) => ({ id })) };
+  return {
+    $schema: 'https://json.schemastore.org/sarif-2.1.0.json',
+    version: '2.1.0',
+    runs: [{ tool: { driver }, results }],
+  };
+}

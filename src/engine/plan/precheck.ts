@@ -1,0 +1,53 @@
+/** The offline checker, for the objects that the server cannot be asked about, or that are too many to ask about. */
+
+import type { Inspector } from '../../check/inspector.js';
+import type { Client } from '../../client/client.js';
+import { KubelatheError } from '../../objects/errors.js';
+import { formatPath } from '../../objects/field-path.js';
+import { displayName } from '../../objects/identity.js';
+import { minorOf } from '../../objects/release.js';
+import { Catalog } from '../../schema/catalog.js';
+import type { Member } from '../members.js';
+import type { Session } from '../session.js';
+
+/** A cluster's release, or the nearest that the catalog has. */
+export async function releaseOf(client: Client): Promise<string> {
+  const minor = minorOf(await client.version());
+  const { releases } = new Catalog();
+  return releases.findLast((release) => minorOf(release) <= minor) ?? releases[0] ?? '';
+}
+
+export class Precheck {
+  readonly #session: Session;
+  readonly #objects: () => object[];
+  #inspector: Promise<Inspector> | undefined;
+
+  /** `objects` gives the program's, whose CRDs count. */
+  constructor(session: Session, objects: () => object[]) {
+    this.#session = session;
+    this.#objects = objects;
+  }
+
+  /** What the server would refuse in a member. That the cluster serves its kind is known already. */
+  async refusal({ manifest, tuning, identity, origin, resource }: Member): Promise<KubelatheError | undefined> {
+    const { problems } = (await (this.#inspector ??= this.#load())).inspect(manifest, tuning.role === 'patch');
+    const errors = problems.filter(
+      ({ severity, rule }) => severity === 'error' && !(resource && /^(?:unknown-kind|removed-api)$/.test(rule)),
+    );
+    if (!errors[0]) return undefined;
+    return new KubelatheError('rejected', `the cluster would refuse ${displayName(identity)}`, {
+      location: origin(errors[0].path),
+      details: errors.map(({ path, message }) => `${formatPath(path)}: ${this.#session.secrets.message(message)}`),
+      hint: 'It could not be asked, so this is the verdict of `kubelathe check`. To leave it to the cluster, pass --no-check.',
+    });
+  }
+
+  async #load(): Promise<Inspector> {
+    const [release, { Inspector: Loaded }, { definitionsAmong }] = await Promise.all([
+      releaseOf(this.#session.client),
+      import('../../check/inspector.js'),
+      import('../../check/findings.js'),
+    ]);
+    return new Loaded(release, definitionsAmong(this.#objects()));
+  }
+}

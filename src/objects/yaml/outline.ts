@@ -1,0 +1,48 @@
+/** Where the fields of a document are written. It is only worked out once there is something to point at. */
+
+import { EVENT_ID, type Event, getScalarValue } from 'js-yaml';
+import type { FieldPath } from '../field-path.js';
+import { offsetOf } from './construct.js';
+
+export class Outline {
+  /** The paths of the keys that a mapping has more than once. */
+  readonly repeats: FieldPath[] = [];
+  readonly #source: string;
+  readonly #offsets = new Map<string, number>();
+
+  constructor(source: string, events: readonly Event[]) {
+    this.#source = source;
+    let next = 1;
+    const visit = (path: FieldPath): void => {
+      const { type } = events[next++] ?? {};
+      if (type !== EVENT_ID.SEQUENCE && type !== EVENT_ID.MAPPING) return;
+      const seen = new Set<string | number>();
+      for (let event = events[next]; event && event.type !== EVENT_ID.POP; event = events[next]) {
+        const step =
+          type === EVENT_ID.SEQUENCE
+            ? seen.size
+            : event.type === EVENT_ID.SCALAR
+              ? getScalarValue(source, event)
+              : '<<';
+        const inner = [...path, step];
+        if (seen.has(step) && step !== '<<') this.repeats.push(inner);
+        seen.add(step);
+        const offset = offsetOf(event);
+        this.#offsets.set(JSON.stringify(inner), /["']/.test(source[offset - 1] ?? '') ? offset - 1 : offset);
+        if (type === EVENT_ID.MAPPING) next++;
+        visit(inner);
+      }
+      next++;
+    };
+    this.#offsets.set('[]', offsetOf(events[1]));
+    visit([]);
+  }
+
+  /** The position of a field or, if it is not written, of the nearest that holds it. Both count from 1. */
+  locate(path: FieldPath): { line: number; column: number } {
+    const offset = this.#offsets.get(JSON.stringify(path));
+    if (offset === undefined) return this.locate(path.slice(0, -1));
+    const before = this.#source.slice(0, offset);
+    return { line: before.split('\n').length, column: offset - before.lastIndexOf('\n') };
+  }
+}
