@@ -5,12 +5,14 @@ import { benchAgreement } from './agreement.js';
 import { benchCheck } from './check.js';
 import { benchDeploy } from './deploy.js';
 import { benchFaults } from './faults.js';
+import { benchRender } from './render.js';
 import { benchScale } from './scale.js';
 import { benchGen, benchTypes } from './types.js';
 
 const BENCHMARKS = new Map([
   ['types', benchTypes],
   ['gen', benchGen],
+  ['render', benchRender],
   ['check', benchCheck],
   ['agreement', benchAgreement],
   ['deploy', benchDeploy],

@@ -9,7 +9,7 @@ const ROWS = [
   ['network', 'generated'],
   ['schema', 'cel', 'client', 'binaries'],
   ['codegen', 'check', 'program'],
-  ['engine', 'sandbox'],
+  ['engine', 'sandbox', 'convert', 'sources'],
   ['cli', 'testing', 'index.ts', 'kind.ts'],
 ];
 

@@ -16,6 +16,10 @@ export async function downloadText(url: string, env: Environment): Promise<strin
   return text(await open(new URL(url), env));
 }
 
+export function download(url: string, env: Environment): Promise<AsyncIterable<Buffer>> {
+  return open(new URL(url), env);
+}
+
 /** Saves a URL as an executable file, and throws unless its SHA-256 is the expected one. */
 export async function downloadVerified(
   url: string,

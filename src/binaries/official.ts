@@ -3,7 +3,7 @@ import { mkdir, rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { pipeline } from 'node:stream/promises';
 import { createGunzip } from 'node:zlib';
-import { unpackTar } from 'modern-tar/fs';
+
 import { LIMITS } from '../objects/limits.js';
 import type { Environment } from '../objects/object.js';
 import { downloadText, downloadVerified } from './download.js';
@@ -16,6 +16,7 @@ export interface Destination {
 }
 
 const ETCD_VERSION = 'v3.5.21';
+const HELM_VERSION = 'v4.0.0';
 const ARCHITECTURES: Record<string, string> = { x64: 'amd64', arm64: 'arm64', ppc64: 'ppc64le', s390x: 's390x' };
 
 function architecture(): string {
@@ -53,16 +54,22 @@ export async function downloadEtcd(to: Destination): Promise<void> {
   const sha256 = sums.find(([, file]) => file === `${name}.tar.gz`)?.[0];
   if (!sha256) throw new Error(`${base}/SHA256SUMS does not list ${name}.tar.gz`);
 
-  const archive = join(to.folder, 'etcd.tar.gz');
+  await unpackProgram('etcd', `${base}/${name}.tar.gz`, sha256, to);
+}
+
+export async function downloadHelm(to: Destination): Promise<void> {
+  const url = `${to.env.KUBELATHE_HELM_MIRROR || 'https://get.helm.sh'}/helm-${HELM_VERSION}-${process.platform}-${ARCHITECTURES[process.arch]}.tar.gz`;
+  await unpackProgram('helm', url, (await downloadText(`${url}.sha256sum`, to.env)).split(/\s/)[0] ?? '', to);
+}
+
+async function unpackProgram(program: string, url: string, sha256: string, to: Destination): Promise<void> {
+  const archive = join(to.folder, 'archive.tar.gz');
   await mkdir(join(to.folder, 'bin'), { recursive: true });
-  await downloadVerified(`${base}/${name}.tar.gz`, archive, {
-    sha256,
-    env: to.env,
-    onProgress: reporter(`etcd ${ETCD_VERSION}`, to),
-  });
+  await downloadVerified(url, archive, { sha256, env: to.env, onProgress: reporter(program, to) });
+  const { unpackTar } = await import('modern-tar/fs');
   const unpack = unpackTar(join(to.folder, 'bin'), {
-    filter: (entry) => entry.name.endsWith('etcd') && entry.type === 'file',
-    map: (entry) => ({ ...entry, name: 'etcd', mode: 0o755 }),
+    filter: (entry) => entry.name.endsWith(program) && entry.type === 'file',
+    map: (entry) => ({ ...entry, name: program, mode: 0o755 }),
   });
   await pipeline(createReadStream(archive), createGunzip(), limitSize, unpack);
   await rm(archive);

@@ -67,9 +67,7 @@ const WARNING_RULES = [
 const IGNORE_ANNOTATION = 'kubelathe/ignore';
 
 export function chooseRelease(kube = pinnedRelease()): string {
-  return kube === undefined
-    ? (new Catalog().index.releases.findLast(({ prerelease }) => !prerelease)?.name ?? '')
-    : parseRelease(kube);
+  return kube === undefined ? new Catalog().newest : parseRelease(kube);
 }
 
 export function definitionsAmong(objects: readonly object[]): Map<string, Fields> {

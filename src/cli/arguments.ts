@@ -83,6 +83,7 @@ function withPlan(command: Command): Command {
 
 function withChanges(command: Command): Command {
   return command
+    .option('--no-hooks', 'run no hook of a chart')
     .option('-y, --yes', 'do not ask for confirmation')
     .addOption(duration('--timeout <duration>', 'how long one object may take', '5m'))
     .addOption(duration('--lock-timeout <duration>', 'how long to wait for another run of the stack', '0s'))
@@ -107,6 +108,7 @@ export function buildProgram(): Command {
     .action(lazily(() => import('./commands/init.js')));
 
   withConfig(withStack(command('render', 'print the manifests of a program')))
+    .option('--kube <version>', "the Kubernetes release that charts see (default: the project's, else the newest)")
     .addOption(output('yaml', 'json'))
     .action(lazily(() => import('./commands/render.js')));
 
@@ -165,10 +167,20 @@ export function buildProgram(): Command {
     command('list', 'list the stacks of a cluster').option('-n, --namespace <name>', 'only those in this namespace'),
   ).action(lazily(() => import('./commands/list.js')));
 
+  command('convert', 'turn manifests into a TypeScript program')
+    .argument('[input...]', 'manifests, folders, or - for stdin (default: this folder)')
+    .option('--out <folder>', 'write a file for each input, index.ts and types there (default: one module on stdout)')
+    .option('--crd <path>', 'a file or folder of CRDs; may be repeated', repeated)
+    .option(
+      '--kube <version>',
+      "the release that decides which APIs are removed (default: the project's, else the newest)",
+    )
+    .action(lazily(() => import('./commands/convert.js')));
+
   const source = (flags: string, description: string, ...rivals: string[]): Option =>
     new Option(flags, description).argParser(repeated).conflicts(rivals);
   withCluster(
-    command('gen', 'write types and constructors for a release, CRDs, a cluster or Go source')
+    command('gen', 'write types and constructors for a release, CRDs, a cluster, Go source or a chart')
       .requiredOption('--out <folder>', 'where to write them')
       .option('--check', 'write nothing, and fail if the files there are stale')
       .addOption(source('--crd <path>', 'a file or folder of CRDs; may be repeated', 'cluster'))
@@ -185,6 +197,14 @@ export function buildProgram(): Command {
           'cluster',
         ),
       )
+      .addOption(
+        new Option(
+          '--chart <chart>',
+          "a Helm chart's values: a folder, an archive, a name in --repo, or an oci:// URL",
+        ).conflicts(['kube', 'crd', 'openapi', 'go', 'cluster']),
+      )
+      .option('--repo <url>', "that chart's repository")
+      .option('--chart-version <version>', "that chart's version")
       .option('--overrides <file>', 'OpenAPI schemas for Go types that cannot be mapped')
       .option('--cluster', 'all that a cluster serves, its CRDs included'),
     { kube: "a Kubernetes release (default: the project's)" },

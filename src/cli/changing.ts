@@ -14,7 +14,7 @@ export async function runChange(
   flags: ChangeFlags,
   change: (options: RunOptions & Pick<StackOptions, 'onEvent' | 'signal'>) => Promise<Plan>,
 ): Promise<void> {
-  const { timeout, lockTimeout, allowDataLoss, output, yes = false, verbose = false } = flags;
+  const { timeout, lockTimeout, allowDataLoss, hooks, output, yes = false, verbose = false } = flags;
   const progress = new Progress();
   let started = Date.now();
   try {
@@ -22,6 +22,7 @@ export async function runChange(
       timeout,
       lockTimeout,
       allowDataLoss,
+      hooks,
       signal: interruption(progress),
       confirm: (planned, losses) => confirmPlan(planned, losses, yes).finally(() => (started = Date.now())),
       onEvent(event) {

@@ -25,6 +25,9 @@ export interface SourceFlags extends ConnectionFlags {
   openapi?: string[];
   go?: string[];
   overrides?: string;
+  chart?: string;
+  repo?: string;
+  chartVersion?: string;
   cluster?: boolean;
 }
 
@@ -53,6 +56,7 @@ export interface ChangeFlags extends PlanFlags {
   yes?: boolean;
   wait?: boolean;
   atomic?: boolean;
+  hooks?: boolean;
   expect?: string;
   timeout: number;
   lockTimeout: number;

@@ -32,6 +32,13 @@ export async function readModel(flags: SourceFlags): Promise<LoadedModel> {
   if (!cluster && (flags.sandbox ?? flags.context ?? flags.kubeconfig))
     throw new KubelatheError('usage', 'to read types from a cluster, pass --cluster too');
   if (cluster) return readCluster(flags);
+  if (flags.chart !== undefined) {
+    const { readValuesModel } = await import('../sources/values.js');
+    return readValuesModel(
+      { chart: flags.chart, repo: flags.repo, version: flags.chartVersion },
+      { env: process.env, onProgress: note },
+    );
+  }
   if (go) return readGoSource(go, flags.overrides);
   if (openapi) {
     const documents = openapi.flatMap(findManifestFiles).flatMap((file) => readDocuments(readTextFile(file), file));
@@ -41,7 +48,7 @@ export async function readModel(flags: SourceFlags): Promise<LoadedModel> {
   const kube = flags.kube ?? (crd ? undefined : pinnedRelease());
   if (kube === undefined && !crd) {
     throw new KubelatheError('usage', 'there is nothing to generate from', {
-      hint: 'Pass --kube, --crd, --openapi, --go or --cluster, or pin a release in package.json.',
+      hint: 'Pass --kube, --crd, --openapi, --go, --chart or --cluster, or pin a release in package.json.',
     });
   }
   const release = kube === undefined ? undefined : readRelease(parseRelease(kube));

@@ -48,18 +48,24 @@ export function compareOutput(folder: string, files: readonly GeneratedFile[]): 
 /** Brings a folder up to date, touching only the files that differ, and returns which those were. */
 export function writeOutput(folder: string, files: readonly GeneratedFile[]): Staleness {
   const staleness = compareOutput(folder, files);
+  writeFiles(
+    folder,
+    files.filter(({ path }) => staleness.added.includes(path) || staleness.changed.includes(path)),
+    staleness.removed,
+  );
+  return staleness;
+}
+
+export function writeFiles(folder: string, files: readonly GeneratedFile[], removed: readonly string[] = []): void {
   try {
-    for (const { path, contents } of files.filter(
-      (file) => staleness.added.includes(file.path) || staleness.changed.includes(file.path),
-    )) {
+    for (const { path, contents } of files) {
       mkdirSync(dirname(join(folder, path)), { recursive: true });
       writeFileSync(join(folder, path), contents);
     }
-    for (const path of staleness.removed) rmSync(join(folder, path));
+    for (const path of removed) rmSync(join(folder, path));
   } catch (cause) {
     throw new KubelatheError('usage', `cannot write to ${folder}: ${messageOf(cause)}`, { cause });
   }
-  return staleness;
 }
 
 /** Git may have checked the file out with CRLF. */

@@ -1,9 +1,9 @@
 import { expect, test } from 'vitest';
 import { actions, failure, newStack } from '../../test/support/cluster.js';
-import { run } from '../../test/support/commands.js';
+import { helm } from '../../test/support/commands.js';
 import { folderWith } from '../../test/support/files.js';
 import { configMap, deployment, secret, service } from '../../test/support/objects.js';
-import { installHelm } from '../../test/support/tools.js';
+
 import { writeYaml } from '../objects/yaml/write.js';
 
 const app = (data) => [
@@ -23,9 +23,9 @@ const DEPLOYERS = {
       'Chart.yaml': 'apiVersion: v2\nname: app\nversion: 1.0.0\n',
       'templates/all.yaml': writeYaml(objects),
     });
-    expect(
-      await run(await installHelm(), ['install', 'app', chart, '--kubeconfig', kubeconfig, '-n', namespace]),
-    ).toMatchObject({ code: 0 });
+    expect(await helm(4, ['install', 'app', chart, '--kubeconfig', kubeconfig, '-n', namespace])).toMatchObject({
+      code: 0,
+    });
   },
 };
 

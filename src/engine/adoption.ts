@@ -98,14 +98,17 @@ export async function rehearseAdoption(session: Session, outcome: LiveObject): P
     owners.filter((_, index) => !leaves[index]),
   ) as LiveObject;
 
-  const current = await session.client.get(outcome, outcome.metadata);
-  return session.client
-    .update(
-      { ...pruned, metadata: { ...pruned.metadata, resourceVersion: current.metadata.resourceVersion } },
-      { dryRun: true, fieldManager: FIELD_MANAGER },
-    )
-    .catch((error: unknown) => {
+  for (let attempt = 1; ; attempt++) {
+    const { resourceVersion } = (await session.client.get(outcome, outcome.metadata)).metadata;
+    try {
+      return await session.client.update(
+        { ...pruned, metadata: { ...pruned.metadata, resourceVersion } },
+        { dryRun: true, fieldManager: FIELD_MANAGER },
+      );
+    } catch (error) {
       if (!hasStatus(error, 400, 403, 409, 422)) throw error;
-      return pruned;
-    });
+      // A conflict means that a controller wrote meanwhile.
+      if (attempt === 2 * ATTEMPTS || error.status.code !== 409) return pruned;
+    }
+  }
 }

@@ -7,7 +7,7 @@ import { type LiveObject, referenceTo } from './live.js';
 import type { Member } from './members.js';
 import { perform } from './perform.js';
 import type { Schedule } from './plan/plan.js';
-import type { Removal } from './plan/removals.js';
+import { type ChartPlan, hookNode } from './plan/charts.js';
 import { type Step, writes } from './plan/step.js';
 import { removeAll } from './remove.js';
 import type { Action, Phase } from './results.js';
@@ -15,6 +15,8 @@ import type { Run } from './run.js';
 import { entryFor, intentFor, withSuccess } from './state/entries.js';
 import type { Entry, Inventory } from './state/inventory.js';
 import { awaitReady } from './wait/wait.js';
+import { releaseOf, retireRelease } from './helm-release.js';
+import { Hooks, hooksOf } from './hooks.js';
 
 const PHASES: Partial<Record<Action, Phase>> = {
   create: 'created',
@@ -34,7 +36,7 @@ export class Applier {
   /** What this run has written, as digests. A later plan must not make it write the same again. */
   readonly #written = new Map<string, string | undefined>();
   readonly #readiness = new Map<string, Promise<boolean>>();
-  readonly #clearing = new Map<Removal, Promise<void>>();
+  readonly #begun = new Map<string, Promise<unknown>>();
 
   constructor(
     run: Run,
@@ -48,8 +50,16 @@ export class Applier {
   }
 
   /** Puts a schedule's intent into the inventory, which must be stored before any of it is carried out. */
-  intend({ store, steps, forgotten }: Schedule): void {
+  intend({ store, steps, forgotten, charts }: Schedule): void {
     const { entries } = this.#inventory;
+    for (const { id, record, steps: hooks } of charts) {
+      this.#inventory.charts[id] = record;
+      if (record.pending === 'rollback' || (hooks.length === 0 && !record.pending)) continue;
+      const kept = hooks
+        .map(({ member }) => member)
+        .filter(({ tuning }) => tuning.hook?.phases.some((phase) => /-(?:delete|rollback)$/.test(phase)));
+      store.vault.hooks[id] = kept.map(({ manifest, tuning }) => ({ manifest, hook: tuning.hook }));
+    }
     for (const key of forgotten) entries.delete(key);
     for (const [key, step] of steps) {
       if (this.#hasWritten(step)) continue;
@@ -65,11 +75,18 @@ export class Applier {
 
   /** What comes after a deferred step is left for a later schedule too. */
   applyAll(schedule: Schedule): Promise<void> {
+    const hookNodes = new Map(
+      schedule.charts.flatMap((chart) =>
+        (['pre', 'post'] as const).map((moment) => [hookNode(moment, chart.id), { moment, chart }] as const),
+      ),
+    );
     return walk(schedule.order, (key, edges) =>
       this.#run.attempt(async () => {
         const needed = edges.filter(({ ready }) => ready === 'always' || (ready && this.#waits));
         if (needed.length > 0 && (await Promise.all(needed.map(({ to }) => this.ready(to)))).includes(false))
           return false;
+        const hooks = hookNodes.get(key);
+        if (hooks) return this.#runHooks(schedule, hooks.chart, hooks.moment);
         const step = schedule.steps.get(key);
         if (step && !this.#inPlace.has(key) && (step.method === 'defer' || !(await this.apply(schedule, step))))
           return false;
@@ -86,9 +103,11 @@ export class Applier {
     const { key } = member;
     const { vault } = schedule.store;
     for (const removal of schedule.blockers.get(key) ?? []) {
-      if (!this.#clearing.has(removal)) this.#clearing.set(removal, removeAll(run, [removal], this.#inventory, vault));
-      await this.#clearing.get(removal);
+      await this.#once(removal.key, () => removeAll(run, [removal], this.#inventory, vault));
     }
+    // First, so that no crash leaves an object that both the stack and `helm uninstall` would delete.
+    const release = step.method === 'adopt' && step.live && releaseOf(step.live);
+    if (release) await this.#once(release, () => retireRelease(session, release));
     const definitionIsNew = (schedule.order.get(key) ?? []).some(
       ({ to }) => this.#written.has(to) && isDefinition(this.#inPlace.get(to)?.member.manifest ?? member.manifest),
     );
@@ -121,6 +140,27 @@ export class Applier {
   /** Resolves once every member is ready, or the run has stopped and every wait has ended. */
   async settle(): Promise<void> {
     await Promise.all(this.#waits ? [...this.#inPlace.keys()].map((key) => this.ready(key)) : this.#readiness.values());
+  }
+
+  #once<T>(name: string, work: () => Promise<T>): Promise<T> {
+    const begun = (this.#begun.get(name) as Promise<T> | undefined) ?? work();
+    this.#begun.set(name, begun);
+    return begun;
+  }
+
+  async #runHooks(
+    { store }: Schedule,
+    { id, record, steps, hooks }: ChartPlan,
+    moment: 'pre' | 'post',
+  ): Promise<boolean> {
+    if (steps.some(({ method }) => method === 'defer')) return false;
+    const runner = new Hooks(this.#run, store, this.#inventory);
+    return this.#once(hookNode(moment, id), async () => {
+      if (moment === 'pre') for (const step of steps) await runner.claim(step);
+      if (record.pending && !(await runner.run(hooksOf(hooks, `${moment}-${record.pending}`)))) return false;
+      if (moment === 'post') this.#inventory.charts[id] = { outline: record.outline };
+      return true;
+    });
   }
 
   async #await(member: Member, object: LiveObject): Promise<boolean> {

@@ -11,7 +11,7 @@ import type { Casualty } from './plan/fallout.js';
 import { homeIdentity, homeKey, readHome } from './plan/home.js';
 import { planDigest } from './plan/digest.js';
 import { deletedBy, judgeFallout, planRemovals, type Removal, type Removals } from './plan/removals.js';
-import { removeAll, requestDeletion } from './remove.js';
+import { requestDeletion } from './remove.js';
 import type { Plan } from './results.js';
 import { Run } from './run.js';
 import type { Session } from './session.js';
@@ -20,6 +20,8 @@ import { describeAbsence } from './state/stacks.js';
 import { Store } from './state/store.js';
 import { awaitGone } from './wait/wait.js';
 import { copyInventory } from './state/inventory.js';
+import { Hooks } from './hooks.js';
+import { deleteHookChanges } from './plan/charts.js';
 
 export interface DownOptions extends DeployedOptions, RunOptions {}
 
@@ -46,7 +48,8 @@ function takeDown(session: Session, options: RunOptions): Promise<Plan> {
     );
     const removals = planRemovals(session, [...entries.values()], [], observation);
     const { losses, casualties } = await judgeFallout(session, deletedBy(removals.removals), entries, () => false);
-    const changes = removals.removals.map(({ change }) => change);
+    const hooks = options.hooks === false ? [] : deleteHookChanges(session, store, Object.keys(store.inventory.charts));
+    const changes = [...hooks, ...removals.removals.map(({ change }) => change)];
     const { stack, namespace } = session;
     const plan: Plan = {
       stack,
@@ -64,7 +67,7 @@ function takeDown(session: Session, options: RunOptions): Promise<Plan> {
     // A namespace that is being deleted admits no Lease, and for that reason no other run either.
     const terminating = typeof home !== 'string' && home.metadata.deletionTimestamp !== undefined;
     const begun = await run.attempt(async () => terminating || takeLock(run, store));
-    if (begun) await run.attempt(() => dismantle(run, store, removals, casualties));
+    if (begun) await run.attempt(() => dismantle(run, store, removals, casualties, !terminating && options.hooks));
     await run.end();
     return begun ? plan : undefined;
   });
@@ -75,16 +78,15 @@ async function dismantle(
   store: Store,
   { removals, forgotten }: Removals,
   casualties: readonly Casualty[],
+  runsHooks: boolean | undefined,
 ): Promise<boolean> {
   const { session } = run;
   const home = removals.find(({ key, method }) => key === homeKey(session) && method === 'delete');
   const inventory = copyInventory(store.inventory);
   for (const key of forgotten) inventory.entries.delete(key);
-  await removeAll(
-    run,
-    removals.filter((removal) => removal !== home),
-    inventory,
-    store.vault,
+  const others = removals.filter((removal) => removal !== home);
+  await run.attempt(() =>
+    new Hooks(run, store, inventory).aroundDeletion(Object.keys(inventory.charts), others, runsHooks),
   );
   if (run.holdsLock && store.exists) await store.save(inventory);
   if (run.stopping.aborted) return false;

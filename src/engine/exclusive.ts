@@ -9,6 +9,8 @@ export interface RunOptions extends ConsentOptions {
   timeout?: number | undefined;
   /** How long to wait for another run of the same stack, in milliseconds. By default, not at all. */
   lockTimeout?: number | undefined;
+  /** With `false`, no hook of a chart runs. */
+  hooks?: boolean | undefined;
 }
 
 /** Takes the lock, and says whether the plan still stands: whether no other run came between. */

@@ -7,6 +7,7 @@ import type { Revision } from './results.js';
 import { RECORD_LABEL } from './state/records.js';
 import { ID_LABEL, readInventory, Store } from './state/store.js';
 import { type ClusterOptions, type DeployedOptions, withClient, withSession } from './target.js';
+import { isKubelatheError } from '../objects/errors.js';
 
 export interface ListOptions extends ClusterOptions {
   /** By default every namespace or, where that is forbidden, the context's. */
@@ -42,17 +43,27 @@ export function list({ namespace, ...options }: ListOptions = {}): Promise<Stack
       });
       return read(false);
     });
-    return Promise.all(
-      parents.map(async (parent): Promise<StackSummary> => {
-        const { entries, revisions } = await readInventory(client, parent);
-        const revision = revisions.at(-1);
-        return {
+    const summaries = parents.map(async (parent): Promise<StackSummary[]> => {
+      // One stack that a newer release has stored must not hide the others.
+      const inventory = await readInventory(client, parent).catch((error: unknown) => {
+        if (!isKubelatheError(error) || error.code !== 'unreadable-state') throw error;
+        options.onEvent?.({
+          type: 'warning',
+          message: `in the namespace ${parent.metadata.namespace}, ${error.message}`,
+        });
+      });
+      if (!inventory) return [];
+      const objects = [...inventory.entries.values()].filter(({ role }) => role !== 'hook').length;
+      const revision = inventory.revisions.at(-1);
+      return [
+        {
           stack: parent.metadata.labels?.[RECORD_LABEL] ?? '',
           namespace: parent.metadata.namespace ?? '',
-          objects: entries.size,
+          objects,
           ...(revision && { revision }),
-        };
-      }),
-    );
+        },
+      ];
+    });
+    return (await Promise.all(summaries)).flat();
   });
 }

@@ -37,6 +37,8 @@ export async function placeObjects(
 
   const placed: Placed[] = [];
   for (const declared of objects) {
+    // A chart's tests are never run.
+    if (declared.tuning?.hook?.phases.every((phase) => !/^(?:pre|post)-/.test(phase))) continue;
     const {
       apiVersion,
       kind,

@@ -44,7 +44,7 @@ export async function undo(
   session: Session,
   failed: number,
   begun: readonly Change[],
-  { timeout, lockTimeout, wait, forceConflicts }: DeployOptions,
+  { timeout, lockTimeout, wait, hooks, forceConflicts }: DeployOptions,
 ): Promise<string> {
   const names = (action: Change['action']): Set<string> =>
     new Set(begun.filter((change) => change.action === action).map((change) => displayName(change)));
@@ -62,7 +62,12 @@ export async function undo(
     if (revisions.at(-1)?.number !== failed)
       throw new KubelatheError('locked', 'another run has changed the stack since');
     target = lastSuccess(revisions)?.number;
-    if (target !== undefined) return { ...(await goalOf(session, store, target)), keeps: spared, releases };
+    if (target !== undefined)
+      return {
+        ...(await goalOf(session, store, target)),
+        keeps: (entry) => spared(entry) || entry.role === 'hook',
+        releases,
+      };
     const keeps = (entry: Entry): boolean =>
       spared(entry) || !(created.has(displayName(entry.identity)) || releases(entry));
     return {
@@ -75,7 +80,7 @@ export async function undo(
 
   session.emit({ type: 'note', message: 'The run has failed, and is being rolled back.' });
   try {
-    await deploy(session, goal, { timeout, lockTimeout, wait, forceConflicts, allowDataLoss });
+    await deploy(session, goal, { timeout, lockTimeout, wait, hooks, forceConflicts, allowDataLoss });
     return target === undefined
       ? 'No revision had succeeded, so what this run created was removed.'
       : `The stack was rolled back to revision ${target}.`;
@@ -136,7 +141,7 @@ async function goalOf(session: Session, { inventory, vault }: Store, revision: n
       outputs: Object.fromEntries(outputs),
       host,
     },
-    keeps: ({ role }) => role === 'task',
+    keeps: ({ role }) => role === 'task' || role === 'hook',
     restores: revision,
   };
 }

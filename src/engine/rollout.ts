@@ -14,7 +14,7 @@ import { homeKey } from './plan/home.js';
 import { type Goal, makeSchedule, type Schedule, type ScheduleOptions } from './plan/plan.js';
 import { deletedBy, judgeFallout } from './plan/removals.js';
 import { writes } from './plan/step.js';
-import { removeAll } from './remove.js';
+import { Hooks } from './hooks.js';
 import type { Change, Loss, Plan } from './results.js';
 import { Run } from './run.js';
 import type { Session } from './session.js';
@@ -66,8 +66,10 @@ export class Rollout {
     const begun = await run.attempt(async () => {
       const revises = this.#revises();
       applier.intend(this.#schedule);
+      const hasHooks =
+        this.#schedule.departingCharts.length > 0 || this.#schedule.charts.some(({ record }) => record.pending);
       const needsWrites =
-        revises || removals.length > 0 || [...steps.values()].some(writes) || !store.holds(this.#inventory);
+        revises || hasHooks || removals.length > 0 || [...steps.values()].some(writes) || !store.holds(this.#inventory);
       return (
         !needsWrites ||
         !(await obtainConsent(this.#first, this.#options)) ||
@@ -225,8 +227,8 @@ export class Rollout {
       );
       await this.#confirm({ ...plan, changes: [], losses });
     }
-    await removeAll(run, removals, this.#inventory, store.vault);
-    return true;
+    const hooks = new Hooks(run, store, this.#inventory);
+    return hooks.aroundDeletion(this.#schedule.departingCharts, removals, this.#options.hooks);
   }
 
   #outcome(): Plan {
@@ -234,7 +236,9 @@ export class Rollout {
     if (plan === this.#first) return { ...plan, losses: this.#accepted };
     const { stack, namespace, digest } = this.#first;
     const changes = [...this.begun.values(), ...removals.map(({ change }) => change)];
-    const unchanged = [...steps.values()].filter(({ member }) => !this.begun.has(displayName(member.identity))).length;
+    const unchanged = [...steps.values()].filter(
+      ({ member }) => member.tuning.role !== 'hook' && !this.begun.has(displayName(member.identity)),
+    ).length;
     return { stack, namespace, digest, changes, unchanged, losses: this.#accepted, unchecked: [] };
   }
 }

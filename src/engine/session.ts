@@ -4,6 +4,7 @@ import { KubelatheError } from '../objects/errors.js';
 import { type Limiter, limiter } from './limiter.js';
 import type { EngineEvent, ObjectReference, Phase } from './results.js';
 import type { Redactor } from './secrets.js';
+import type { Role } from '../program/options.js';
 
 export interface SessionOptions {
   client: Client;
@@ -65,7 +66,7 @@ export class Session {
     return new Session({ client, stack, namespace, secrets, readOnly, signal, onEvent: emit });
   }
 
-  managerOf(role: 'patch' | 'task' | undefined): string {
+  managerOf(role: Role | undefined): string {
     return role === 'patch' ? this.patchManager : FIELD_MANAGER;
   }
 

@@ -44,7 +44,7 @@ export function status(options: DeployedOptions): Promise<Status> {
 async function survey(session: Session, store: Store): Promise<Status> {
   const { stack, namespace } = session;
   const revision = store.inventory.revisions.at(-1);
-  const entries = [...store.inventory.entries.values()];
+  const entries = [...store.inventory.entries.values()].filter(({ role }) => role !== 'hook');
   const observation = await observe(
     session,
     entries.map((entry) => ({ ...entry, recorded: true })),

@@ -10,6 +10,8 @@ import { undo } from './rollback.js';
 import type { Rollout } from './rollout.js';
 import { Store } from './state/store.js';
 import { type StackOptions, withSession } from './target.js';
+import type { Session } from './session.js';
+import { settingOf } from './setting.js';
 
 export interface PlanOptions extends StackOptions, Permissions {
   /** Send no dry run and read no secret, so that the right to read is enough. What that leaves open is marked. */
@@ -24,7 +26,7 @@ export interface UpOptions extends StackOptions, DeployOptions {
 /** What `up` would do. This writes nothing. */
 export function plan(program: ProgramSource, options: PlanOptions = {}): Promise<Plan> {
   return withSession({ ...options, program }, async (session, context) => {
-    const goal = { declaration: await declare(program, context) };
+    const goal = { declaration: await declare(session, program, context) };
     return (
       await makeSchedule(session, goal, Store.open(session), { ...options, secrets: session.readOnly ? 'skip' : 'try' })
     ).plan;
@@ -34,7 +36,7 @@ export function plan(program: ProgramSource, options: PlanOptions = {}): Promise
 /** Makes the cluster hold the program's objects, waits until they work, then deletes the members that are no longer wanted. */
 export function up(program: ProgramSource, options: UpOptions = {}): Promise<Plan> {
   return withSession({ ...options, program, readOnly: false }, async (session, context) => {
-    const goal = { declaration: await declare(program, context) };
+    const goal = { declaration: await declare(session, program, context) };
     let last: Rollout | undefined;
     return deploy(
       session,
@@ -55,8 +57,8 @@ export function up(program: ProgramSource, options: UpOptions = {}): Promise<Pla
   });
 }
 
-async function declare(program: ProgramSource, context: ProgramContext): Promise<Declaration> {
-  const declaration = await programOf(program).declare(context);
+async function declare(session: Session, program: ProgramSource, context: ProgramContext): Promise<Declaration> {
+  const declaration = await programOf(program).declare(context, settingOf(session));
   requireObjects(declaration);
   return declaration;
 }

@@ -17,6 +17,8 @@ export interface Declared {
   origin: (path?: FieldPath) => SourceLocation;
   /** The keys that its text has twice. */
   repeats?: () => FieldPath[];
+  /** The comments that its text has at a field. */
+  comments?: (path: FieldPath) => string[];
   tuning?: Tuning;
   /** Where its code came from, if it came from code. */
   host?: Host;

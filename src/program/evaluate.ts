@@ -4,9 +4,7 @@ import { formatLocation } from '../objects/location.js';
 import { fieldAt, isFields } from '../objects/object.js';
 import type { Bundle } from './bundle.js';
 import type { Host } from './host.js';
-
-/** Holds the stack of the constructor call. Being enumerable, it survives `{ ...copy }`; JSON never sees it. */
-const ORIGIN = Symbol.for('kubelathe.origin');
+import { ORIGIN, shared } from './setting.js';
 
 /** A compiled program, run in this process. Whatever it throws comes out pointing at the user's own file and line. */
 export class RunningProgram implements Host {
@@ -18,6 +16,7 @@ export class RunningProgram implements Host {
   constructor(file: string, bundle: Bundle) {
     this.#file = file;
     this.#bundle = bundle;
+    shared.locators.add((stack) => this.#frames(stack)[0]);
   }
 
   async defaultExport(): Promise<unknown> {
@@ -40,7 +39,8 @@ export class RunningProgram implements Host {
 
   /** Where an object was built: its constructor call if it had one, else the program's file. */
   originOf(object: object): () => SourceLocation {
-    const trace = (object as { [ORIGIN]?: { stack?: string } })[ORIGIN];
+    const trace = (object as { [ORIGIN]?: { stack?: string; origin?: () => SourceLocation } })[ORIGIN];
+    if (trace?.origin) return trace.origin;
     return () => this.#frames(trace?.stack)[0] ?? { file: this.#file };
   }
 

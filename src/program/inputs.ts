@@ -1,5 +1,5 @@
 import { existsSync, readdirSync, readFileSync, realpathSync, type Stats, statSync } from 'node:fs';
-import { extname, join, resolve } from 'node:path';
+import { basename, dirname, extname, join, resolve } from 'node:path';
 import { KubelatheError, messageOf, systemCodeOf } from '../objects/errors.js';
 import { LIMITS } from '../objects/limits.js';
 import { decodeText } from '../objects/text.js';
@@ -8,17 +8,25 @@ export type Input =
   | { type: 'program'; file: string }
   /** A file that was `found` in a folder, and not named, may turn out to be no manifest at all. */
   | { type: 'manifest'; file: string; found: boolean }
+  | { type: 'kustomization'; file: string }
   | { type: 'stdin'; file: string };
 
 const PROGRAM_EXTENSIONS = ['.ts', '.mts', '.cts', '.js', '.mjs', '.cjs'];
+const KUSTOMIZATION = /^(?:kustomization\.ya?ml|Kustomization)$/;
+const OTHER_TOOLS: [RegExp, string][] = [
+  [KUSTOMIZATION, 'Name the folder of the one kustomization to build.'],
+  [/^Chart\.yaml$/, "It is a Helm chart. Use it in a program, with helm() from 'kubelathe/sources'."],
+  [/^Pulumi\.ya?ml$/, 'It is a Pulumi project, which kubelathe does not run.'],
+];
 const MANIFEST_EXTENSIONS = ['.yaml', '.yml', '.json'];
 
-/** The files that command-line inputs stand for. A folder is its index program, else every manifest below it. */
-export function findInputs(paths: readonly string[]): Input[] {
+/** The files that command-line inputs stand for. A folder is its index program, its kustomization, or every manifest below it. */
+export function findInputs(paths: readonly string[], manifestsOnly = false): Input[] {
   const inputs = paths.flatMap((path): Input[] => {
     if (path === '-') return [{ type: 'stdin', file: 'stdin' }];
     const file = resolve(path);
-    if (stat(file).isDirectory()) return inputsOfFolder(file);
+    if (stat(file).isDirectory()) return inputsOfFolder(file, manifestsOnly);
+    if (KUSTOMIZATION.test(basename(file))) return [{ type: 'kustomization', file: dirname(file) }];
     return [
       PROGRAM_EXTENSIONS.includes(extname(file).toLowerCase())
         ? { type: 'program', file }
@@ -33,11 +41,12 @@ export function findProgram(folder: string): string | undefined {
   return PROGRAM_EXTENSIONS.map((extension) => resolve(folder, `index${extension}`)).find(existsSync);
 }
 
-function inputsOfFolder(folder: string): Input[] {
-  const index = findProgram(folder);
+function inputsOfFolder(folder: string, manifestsOnly: boolean): Input[] {
+  const index = manifestsOnly ? undefined : findProgram(folder);
   if (index) return [{ type: 'program', file: index }];
-  refuseOtherTools(folder);
+  if (readdirSync(folder).some((name) => KUSTOMIZATION.test(name))) return [{ type: 'kustomization', file: folder }];
   const files = manifestsBelow(folder, new Set());
+  files.forEach(refuseOtherTools);
   if (files.length > 0) return files.map((file) => ({ type: 'manifest', file, found: true }));
   throw new KubelatheError('empty-program', 'the folder has no index.ts, and no YAML or JSON file', {
     location: { file: folder },
@@ -46,15 +55,13 @@ function inputsOfFolder(folder: string): Input[] {
 }
 
 /** Read as plain manifests, such a folder would deploy something other than what its author meant. */
-function refuseOtherTools(folder: string): void {
-  const marker = readdirSync(folder).find((name) =>
-    /^(?:kustomization(?:\.ya?ml)?|Chart\.yaml|Pulumi\.ya?ml)$/i.test(name),
-  );
-  if (!marker) return;
-  throw new KubelatheError('unreadable-input', `${marker} makes this folder the input of another tool`, {
-    location: { file: folder },
-    hint: 'Render it with that tool, and pipe the manifests in with `-`.',
-  });
+function refuseOtherTools(file: string): void {
+  const hint = OTHER_TOOLS.find(([pattern]) => pattern.test(basename(file)))?.[1];
+  if (hint)
+    throw new KubelatheError('unreadable-input', 'this makes its folder the input of another tool', {
+      location: { file },
+      hint,
+    });
 }
 
 /** A file, or the YAML and JSON files below a folder. */

@@ -170,7 +170,8 @@ describe.concurrent('mistakes get a short error that says where', () => {
     [{ 'a.yaml': yaml('a'), 'b.yaml': `${yaml('b')} data: [` }, /b\.yaml:5:\d+: invalid YAML/],
     [{ 'a.yaml': 'apiVersion: v1\nmetadata: {name: a}' }, /a\.yaml:1: .*no kind/],
     [{ 'a.yaml': yaml('0123') }, /metadata\.name is not a string/],
-    [{ 'kustomization.yaml': 'resources: []' }, /another tool/],
+    [{ 'base/kustomization.yaml': 'resources: []' }, /another tool/],
+    [{ 'Chart.yaml': 'name: a' }, /with helm\(\)/],
     [{}, /no index\.ts/],
   ])('%# %j', async (files, message) => {
     const { code, stdout, stderr } = await render(files);

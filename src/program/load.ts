@@ -6,6 +6,7 @@ import { IN_MEMORY } from './host.js';
 import { findInputs, type Input, readTextFile, readTextStream } from './inputs.js';
 import { readManifests } from './manifests.js';
 import { type Declaration, Program, programOf } from './program.js';
+import { shared, within } from './setting.js';
 
 export interface LoadOptions {
   /** What the input `-` reads. */
@@ -17,6 +18,8 @@ export interface LoadOptions {
 export interface CheckerOptions {
   /** Keep manifests that are malformed or repeated, for a checker to report. */
   lenient?: boolean;
+  /** Take a folder's manifests, even if it has a program. */
+  manifestsOnly?: boolean;
   /** Hears the text of each manifest. */
   onText?: (file: string, text: string) => void;
 }
@@ -28,7 +31,7 @@ export function loadProgram(paths: readonly string[], options: LoadOptions = {})
 
 export async function loadParts(paths: readonly string[], options: LoadOptions & CheckerOptions): Promise<Program> {
   const parts: Program[] = [];
-  for (const input of findInputs(paths))
+  for (const input of findInputs(paths, options.manifestsOnly))
     parts.push(await (input.type === 'program' ? loadCode(input.file) : loadManifests(input, options)));
   const [named, ...others] = parts.filter(({ stack }) => stack);
   if (others.length > 0) {
@@ -37,9 +40,9 @@ export async function loadParts(paths: readonly string[], options: LoadOptions &
       hint: 'Run the command once for each.',
     });
   }
-  return new Program(named?.stack, async (context) => {
+  return new Program(named?.stack, async (context, setting) => {
     const declarations: Declaration[] = [];
-    for (const part of parts) declarations.push(await part.declare(context));
+    for (const part of parts) declarations.push(await part.declare(context, setting));
     const { outputs, host } = (named && declarations[parts.indexOf(named)]) ?? { outputs: {}, host: IN_MEMORY };
     const all = declarations.flatMap(({ objects }) => objects);
     if (options.lenient) requireFew(all.length);
@@ -54,7 +57,9 @@ export async function loadParts(paths: readonly string[], options: LoadOptions &
 
 async function loadCode(file: string): Promise<Program> {
   const { bundleProgram } = await import('./bundle.js');
-  const program = new RunningProgram(file, await bundleProgram(file));
+  const bundle = await bundleProgram(file);
+  const program = new RunningProgram(file, bundle);
+  const { guesses } = shared;
   const exported = await program.defaultExport();
   if (exported === undefined || isEmptyObject(exported)) {
     throw new KubelatheError('empty-program', 'the program exports nothing', {
@@ -62,7 +67,13 @@ async function loadCode(file: string): Promise<Program> {
       hint: 'End it with `export default [...]`, listing its objects.',
     });
   }
-  return programOf(exported, program);
+  const loaded = programOf(exported, program);
+  if (shared.guesses === guesses) return loaded;
+  // A chart was rendered before the namespace and the cluster were known, so the program runs again with them.
+  return new Program(loaded.stack, async (context, setting) => {
+    const again = new RunningProgram(file, bundle);
+    return programOf(await within(setting, () => again.defaultExport()), again).declare(context, setting);
+  });
 }
 
 /** What CommonJS exports when it exports nothing. */
@@ -77,12 +88,19 @@ async function loadManifests(
   { stdin, onNote, lenient, onText }: LoadOptions & CheckerOptions,
 ): Promise<Program> {
   const { file } = input;
-  const text = input.type === 'stdin' ? await readTextStream(stdin ?? process.stdin, file) : readTextFile(file);
+  const generated = input.type === 'kustomization';
+  const tools = { env: process.env, onProgress: (message: string): void => onNote?.(message) };
+  const text = generated
+    ? await (await import('../binaries/tools.js')).buildKustomization(file, tools)
+    : input.type === 'stdin'
+      ? await readTextStream(stdin ?? process.stdin, file)
+      : readTextFile(file);
   const skip = (): void => onNote?.(`skipped ${formatLocation({ file })}: it is not a Kubernetes manifest`);
   onText?.(file, text);
   const objects = readManifests(text, file, {
     onSkip: input.type === 'manifest' && input.found ? skip : undefined,
     lenient,
+    generated,
   });
   return new Program(undefined, () =>
     Promise.resolve({ objects: [...objects], later: [], outputs: {}, host: IN_MEMORY }),

@@ -3,7 +3,7 @@ import { KubelatheError } from '../objects/errors.js';
 import type { FieldPath } from '../objects/field-path.js';
 import { isFields, type Manifest } from '../objects/object.js';
 import type { Outline } from '../objects/yaml/outline.js';
-import { outlineOf } from '../objects/yaml/read.js';
+import { type Document, outlineOf } from '../objects/yaml/read.js';
 import { declare, type Declared, listItems } from './collection.js';
 
 export interface ReadOptions {
@@ -11,11 +11,17 @@ export interface ReadOptions {
   onSkip?: (() => void) | undefined;
   /** Pass on any mapping as an object, for a checker to say what it lacks. */
   lenient?: boolean | undefined;
+  /** Set if a tool wrote the text, so that its lines mean nothing to the user. */
+  generated?: boolean;
 }
 
 /** The objects of a YAML or JSON text, with lists opened. */
-export function readManifests(text: string, file: string, { onSkip, lenient }: ReadOptions = {}): Declared[] {
-  let documents;
+export function readManifests(
+  text: string,
+  file: string,
+  { onSkip, lenient, generated }: ReadOptions = {},
+): Declared[] {
+  let documents: Document[];
   try {
     documents = readDocuments(text, file);
   } catch (error) {
@@ -28,16 +34,35 @@ export function readManifests(text: string, file: string, { onSkip, lenient }: R
     onSkip();
     return [];
   }
-  return documents.flatMap((document) => {
+
+  let lines: string[] | undefined;
+  return documents.flatMap((document, place) => {
     let outline: Outline | undefined;
     const { line, firstLine, mayRepeat } = document;
     const open = (value: unknown, prefix: FieldPath): Declared[] => {
       const items = isFields(value) ? listItems(value) : undefined;
       if (items) return items.flatMap((item, index) => open(item, [...prefix, 'items', index]));
       const origin: Declared['origin'] = (path) => {
+        if (generated) return { file: /^# Source: (.+)/m.exec(document.source)?.[1] ?? file };
         if (!path) return { file, line };
         const position = (outline ??= outlineOf(document)).locate([...prefix, ...path]);
         return { file, line: firstLine + position.line - 1, column: position.column };
+      };
+      const comments = (path: FieldPath): string[] => {
+        if (generated) return [];
+        const own = (outline ??= outlineOf(document)).commentsAt([...prefix, ...path]);
+        if (path.length > 0 || prefix.some((step) => typeof step === 'number' && step > 0)) return own;
+        // A document that is only comments, such as a licence, goes with the next object.
+        const before = documents[place - 1];
+        const between = (lines ??= text.split('\n')).slice(
+          before ? before.firstLine + before.source.split('\n').length - 2 : 0,
+          firstLine - 1,
+        );
+        return [
+          ...between.flatMap((each) => /^\s*(?:---\s+)?# ?(.*)/.exec(each)?.[1] ?? []),
+          ...(prefix.length > 0 ? outline.commentsAt([]) : []),
+          ...own,
+        ];
       };
       const repeats = (): FieldPath[] =>
         (outline ??= outlineOf(document)).repeats
@@ -46,6 +71,7 @@ export function readManifests(text: string, file: string, { onSkip, lenient }: R
       return [
         {
           ...(lenient && isFields(value) ? { manifest: value as Manifest, origin } : declare(value, origin)),
+          comments,
           ...(mayRepeat && { repeats }),
         },
       ];

@@ -9,12 +9,16 @@ import { collectObjects } from './exports.js';
 import { chooseContext, type ContextOptions, type Declaration, type Program, requireObjects } from './program.js';
 import { type Resolved, Resolver, type Sources } from './resolve.js';
 import { withNamespace } from './scope.js';
+import { parseRelease } from '../objects/release.js';
+import type { Setting } from './setting.js';
 
 export interface Rendered {
   objects: Manifest[];
   /** Any that cannot be known offline shows as `(not known yet)`. */
   outputs: Fields;
 }
+
+export type OfflineOptions = ContextOptions & Pick<Setting, 'kube' | 'report'>;
 
 export interface Offline {
   /** With `(not known yet)` for each value that `unknowns` names. */
@@ -26,14 +30,17 @@ export interface Offline {
 }
 
 /** A program's objects, as far as `sources` can answer their references. */
-export async function resolveOffline(program: Program, options: ContextOptions, sources: Sources): Promise<Offline> {
+export async function resolveOffline(program: Program, options: OfflineOptions, sources: Sources): Promise<Offline> {
   const { stack = '', namespace, config, env } = chooseContext(program, options);
-  const declaration = await program.declare({
-    stack,
-    namespace: namespace ?? 'default',
-    config,
-    ...(env !== undefined && { env }),
-  });
+  const declaration = await program.declare(
+    {
+      stack,
+      namespace: namespace ?? 'default',
+      config,
+      ...(env !== undefined && { env }),
+    },
+    { namespace: namespace ?? 'default', kube: options.kube && parseRelease(options.kube), report: options.report },
+  );
   requireObjects(declaration);
   const { objects, later, host } = declaration;
   const result: Offline = { objects: [], pending: [], declaration, namespace };
@@ -60,7 +67,7 @@ export async function resolveOffline(program: Program, options: ContextOptions, 
 }
 
 /** A program's objects with no cluster. It fails if any holds a reference that `sources` cannot answer. */
-export async function renderOffline(program: Program, options: ContextOptions, sources: Sources): Promise<Rendered> {
+export async function renderOffline(program: Program, options: OfflineOptions, sources: Sources): Promise<Rendered> {
   const { objects, pending, declaration, namespace } = await resolveOffline(program, options, sources);
   const { host } = declaration;
   const resolved = distinct(objects);

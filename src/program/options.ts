@@ -7,6 +7,7 @@ import type { KubeObject, UntypedObject } from '../objects/object.js';
 import { expressionOf } from '../objects/reference.js';
 import { derive } from './references.js';
 import type { Objects } from './stack.js';
+import { LAZY_THEN } from './setting.js';
 
 export interface ObjectOptions<T extends KubeObject = UntypedObject> {
   /** Objects that must be ready first, even under `--no-wait`. They are deleted after this one. */
@@ -25,10 +26,22 @@ export interface ObjectOptions<T extends KubeObject = UntypedObject> {
   timeout?: string;
 }
 
+export type Role = 'patch' | 'task' | 'hook';
+
+/** What Helm's annotations say of a hook. */
+export interface Hook {
+  phases: string[];
+  weight: number;
+  policies: string[];
+}
+
 /** All that a program has said about an object beyond its fields. */
 export interface Tuning extends Omit<ObjectOptions, 'dependsOn'> {
   dependsOn?: readonly unknown[];
-  role?: 'patch' | 'task';
+  role?: Role;
+  /** `namespace/name` of the Helm release that it was rendered for. */
+  chart?: string;
+  hook?: Hook;
   hashed?: true;
   /** The keys of members that come first, where they are known without `dependsOn`. */
   after?: readonly string[];
@@ -71,6 +84,8 @@ function requireKind(name: string, object: KubeObject, ...kinds: string[]): void
 
 function tune<T>(value: T, tuning: Tuning): T {
   if (expressionOf(value)) return derive(value, (known) => tune(known, tuning));
+  const { [LAZY_THEN]: lazyThen } = Object(value) as { [LAZY_THEN]?: (change: (settled: unknown) => unknown) => T };
+  if (lazyThen) return lazyThen.call(value, (settled) => tune(settled, tuning));
   if (value instanceof Promise) return value.then((settled) => tune(settled, tuning) as unknown) as T;
   if (Array.isArray(value)) for (const [index, item] of value.entries()) value[index] = tune<unknown>(item, tuning);
   else if (typeof value === 'object' && value !== null)

@@ -12,6 +12,7 @@ import {
   type StackDefinition,
   type StackEnvironment,
 } from './stack.js';
+import { type Setting, within } from './setting.js';
 
 /** What a program says for one context. Its references are not resolved yet. */
 export interface Declaration extends Collected {
@@ -22,7 +23,7 @@ export interface Declaration extends Collected {
 /** Loaded inputs. A stack's name and namespace are known before its objects, because they go into its context. */
 export class Program {
   readonly stack: Pick<StackDefinition, 'name' | 'namespace' | 'environments'> | undefined;
-  readonly declare: (context: ProgramContext) => Promise<Declaration>;
+  readonly declare: (context: ProgramContext, setting: Setting) => Promise<Declaration>;
 
   constructor(stack: Program['stack'], declare: Program['declare']) {
     this.stack = stack;
@@ -34,10 +35,14 @@ export class Program {
 // oxlint-disable-next-line typescript/no-explicit-any -- a stack's config is both read and written, so no other type fits all
 export type ProgramSource = Program | Stack<any> | Objects | ((context: ProgramContext) => Objects);
 
-export function programOf(source: unknown, host: Host = IN_MEMORY): Program {
+export function programOf(source: unknown, own: Host = IN_MEMORY): Program {
   if (source instanceof Program) return source;
   const stack = isStack(source) ? source : undefined;
-  return new Program(stack, async (context) => {
+  return new Program(stack, async (context, setting) => {
+    const host: Host = {
+      run: (work) => within(setting, () => own.run(work)),
+      originOf: (object) => own.originOf(object),
+    };
     const call = (value: unknown): Promise<unknown> =>
       host.run(() =>
         Promise.resolve(

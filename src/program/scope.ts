@@ -5,7 +5,7 @@ import { definedKind, isDefinition } from '../objects/definition.js';
 import type { Declared } from './collection.js';
 
 /** Gives a namespace to the objects that name none, where the catalog or a CRD among them says that they need one. */
-export function withNamespace(objects: readonly Declared[], namespace: string): Declared[] {
+export function withNamespace(objects: readonly Declared[], namespace: string, evenIfUnknown = false): Declared[] {
   const catalog = new Catalog();
   const definitions = objects.map(({ manifest }) => manifest).filter(isDefinition);
   const scopes = new Map(
@@ -14,7 +14,7 @@ export function withNamespace(objects: readonly Declared[], namespace: string): 
   return objects.map((declared) => {
     const { manifest } = declared;
     const key = `${groupOf(manifest)}/${manifest.kind}`;
-    if (!scopes.has(key)) scopes.set(key, catalog.resource(manifest)?.namespaced ?? false);
+    if (!scopes.has(key)) scopes.set(key, catalog.resource(manifest)?.namespaced ?? evenIfUnknown);
     return manifest.metadata.namespace || !scopes.get(key)
       ? declared
       : { ...declared, manifest: { ...manifest, metadata: { ...manifest.metadata, namespace } } };

@@ -41,6 +41,11 @@ export class Catalog {
     return this.index.releases.map(({ name }) => name);
   }
 
+  /** The newest that is no pre-release. */
+  get newest(): string {
+    return this.index.releases.findLast(({ prerelease }) => !prerelease)?.name ?? '';
+  }
+
   /** A release's name for people, such as `1.34` or `1.37 (pre-release)`. Throws if the catalog does not have it. */
   label(release: string): string {
     const found = this.index.releases.find(({ name }) => name === release);

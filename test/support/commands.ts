@@ -44,3 +44,12 @@ export function typeCheck(folder) {
   };
   return Promise.all(['typescript', 'typescript5'].map(check)).then((outputs) => outputs.join(''));
 }
+
+/** An environment whose PATH has the project's own kustomize, and its helm of a major version. */
+export function withTools(major = 4) {
+  return { PATH: [inject('tools')[major], inject('tools').kustomize, dirname(process.execPath), '/bin'].join(':') };
+}
+
+export function helm(major, args) {
+  return run(join(inject('tools')[major], 'helm'), args);
+}

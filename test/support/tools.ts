@@ -20,6 +20,15 @@ export async function installKubectl(): Promise<string> {
   return join(folder, 'bin', 'kubectl');
 }
 
-export async function installHelm(): Promise<string> {
-  return join(await ensureInstalled({ name: 'helm-4', condaPackage: 'kubernetes-helm=4' }, options), 'bin', 'helm');
+/** The folder of a helm, or of kustomize, of the project's own. */
+async function installed(name: string, condaPackage: string): Promise<string> {
+  return join(await ensureInstalled({ name, condaPackage }, options), 'bin');
+}
+
+export async function installHelm(major = 4): Promise<string> {
+  return join(await installed(`helm-${major}`, `kubernetes-helm=${major}`), 'helm');
+}
+
+export async function installKustomize(): Promise<string> {
+  return join(await installed('kustomize', 'kustomize'), 'kustomize');
 }

@@ -107,7 +107,7 @@ function structural(schema: Props, at: Place, isRoot = false): void {
 function withoutIntOrString(schema: Props): Props {
   const options = (schema.anyOf ?? []).map((option) =>
     Object.entries(option)
-      .filter(([, value]) => saysSomething(value))
+      .filter(([name, value]) => saysSomething(value) && name !== 'externalDocs' && name !== 'example')
       .join(),
   );
   return options.join(' ') === 'type,integer type,string' ? { ...schema, anyOf: [] } : schema;

@@ -6,14 +6,14 @@ import { resolveOffline } from '../../program/offline.js';
 import { NO_CLUSTER } from '../../program/resolve.js';
 import { EXIT } from '../exit.js';
 import type { CheckFlags } from '../flags.js';
-import { contextOptions, loadInputs } from '../inputs.js';
+import { offlineOptions, loadInputs } from '../inputs.js';
 import { note, painterFor, printJson, writeLines } from '../terminal.js';
 import { formatAnnotations, formatFindings, toSarif } from '../views/findings.js';
 
 export async function run(inputs: string[], flags: CheckFlags): Promise<void> {
   const texts = new Map<string, string>();
   const program = await loadInputs(inputs, { lenient: true, onText: (file, text) => texts.set(file, text) });
-  const options = contextOptions(flags);
+  const options = offlineOptions(flags);
   const { objects, pending } = await resolveOffline(program, options, { ...NO_CLUSTER, secrets: 'skip' });
   const cluster = await readCluster(flags);
   const crds = [...(cluster?.crds ?? []), ...(await loadDefinitions(flags.crd ?? [])).map(({ crd }) => crd)];

@@ -2,11 +2,11 @@ import { writeYaml } from '../../objects/yaml/write.js';
 import { renderOffline } from '../../program/offline.js';
 import { NO_CLUSTER } from '../../program/resolve.js';
 import type { ProgramFlags } from '../flags.js';
-import { contextOptions, loadInputs } from '../inputs.js';
+import { offlineOptions, loadInputs } from '../inputs.js';
 import { printJson } from '../terminal.js';
 
 export async function run(inputs: string[], flags: ProgramFlags & { output: 'yaml' | 'json' }): Promise<void> {
-  const { objects } = await renderOffline(await loadInputs(inputs), contextOptions(flags), {
+  const { objects } = await renderOffline(await loadInputs(inputs), offlineOptions(flags), {
     ...NO_CLUSTER,
     secrets: 'require',
   });

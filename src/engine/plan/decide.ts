@@ -28,6 +28,7 @@ import {
   requireUnprotected,
 } from './replace.js';
 import type { Situation, Step, StepContext } from './step.js';
+import { releaseOf } from '../helm-release.js';
 
 type Existing = Situation & { live: LiveObject };
 
@@ -35,6 +36,8 @@ type Existing = Situation & { live: LiveObject };
 export async function decide(context: StepContext, situation: Situation, unread: boolean): Promise<Step> {
   const { session } = context;
   const { member, live, entry } = situation;
+  if (member.tuning.role === 'hook')
+    return { ...situation, method: member.unknowns.some(({ awaits }) => awaits) ? 'defer' : 'rest' };
   if (unread || member.wanted === undefined) return decideBlindly(session, situation, unread);
   const job = live && isForeign(session, situation) ? undefined : judgeJob(situation);
   if (job === 'rest') return { ...situation, method: 'rest' };
@@ -109,7 +112,10 @@ async function decideUpdate(context: StepContext, seen: Existing): Promise<Step>
       ...situation,
       method: 'adopt',
       losses,
-      change: changeOf('adopt', situation, fields, { note: describeOwner(live), unverified }),
+      change: changeOf('adopt', situation, fields, {
+        note: describeOwner(live) + (releaseOf(live) ? ', whose record is retired' : ''),
+        unverified,
+      }),
     };
 
   const trigger = member.tuning.role === 'patch' ? undefined : replacementTrigger(member, fields);

@@ -20,6 +20,7 @@ import { Planner, type PlanOptions } from './planner.js';
 import { deletedBy, judgeFallout, planRemovals, type Removal, type Removals } from './removals.js';
 import { Scene } from './scene.js';
 import type { Step } from './step.js';
+import { type ChartPlan, deleteHookChanges, isHook, planCharts } from './charts.js';
 
 /** What a stack is to become. */
 export interface Goal {
@@ -36,6 +37,7 @@ export interface ScheduleOptions extends PlanOptions {
   secrets: Sources['secrets'];
   /** In a large first deploy, dry-run only one new object of each shape. */
   sampleCreations?: boolean | undefined;
+  hooks?: boolean | undefined;
 }
 
 /** A plan, with all that is needed to carry it out. */
@@ -48,6 +50,9 @@ export interface Schedule extends Removals {
   /** Why there may be further objects. */
   pending: Unknown[];
   outputs: Resolved<Fields>;
+  charts: ChartPlan[];
+  /** The charts that the stack has, and no longer wants. */
+  departingCharts: string[];
   plan: Plan;
 }
 
@@ -72,6 +77,17 @@ export async function makeSchedule(
   const outputs = await planner.resolveOutputs(declaration.outputs, declaration.host);
   const order = creationOrder([...steps.values()].map(({ member }) => member));
 
+  const charts = planCharts(session, store, steps, order, {
+    rollback: goal.restores !== undefined,
+    hooks: options.hooks !== false,
+  });
+  const departingCharts = Object.entries(pending.length > 0 ? {} : store.inventory.charts)
+    .filter(
+      ([id, record]) =>
+        !charts.some((chart) => chart.id === id) && (goal.restores !== 'nothing' || record.pending === 'install'),
+    )
+    .map(([id]) => id);
+
   const stays = (key: string, entry: Entry): boolean =>
     pending.length > 0 || steps.has(key) || key === homeKey(session) || goal.keeps?.(entry) === true;
   const departing = [...entries].filter(([key, entry]) => !stays(key, entry)).map(([, entry]) => entry);
@@ -93,15 +109,20 @@ export async function makeSchedule(
     stack: session.stack,
     namespace: session.namespace,
     digest: planDigest(session, steps.values(), scene.observation.unread, departures),
-    changes: [...changes, ...departures],
-    unchanged: steps.size - changes.length,
+    changes: [
+      ...changes,
+      ...charts.flatMap((chart) => chart.changes),
+      ...(options.hooks === false ? [] : deleteHookChanges(session, store, departingCharts)),
+      ...departures,
+    ],
+    unchanged: [...steps.values()].filter((step) => !step.change && !isHook(step)).length,
     losses: [...[...steps.values()].flatMap(({ losses }) => losses ?? []), ...fallout.losses],
     unchecked: [...steps.values()].flatMap(({ member, unchecked }) =>
       unchecked ? { ...referenceTo(member.manifest), reason: unchecked } : [],
     ),
     ...(pending[0] && { incomplete: pending[0].reason }),
   };
-  return { ...removals, store, steps, order, blockers, pending, outputs, plan };
+  return { ...removals, store, steps, order, blockers, pending, outputs, charts, departingCharts, plan };
 }
 
 /** The program's objects, and the stack's own namespace if nothing else would create it. */

@@ -123,7 +123,7 @@ export class Planner {
     used: Set<string>,
     unknowns: Member['unknowns'],
   ): Promise<void> {
-    for (const { manifest } of objects) {
+    for (const { manifest } of objects.filter(({ tuning }) => tuning?.role !== 'hook')) {
       const target = { apiVersion: manifest.apiVersion, kind: manifest.kind, ...manifest.metadata };
       const found = this.#find(target);
       if (found) used.add(found.key);

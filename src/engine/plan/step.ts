@@ -14,7 +14,7 @@ export interface Situation {
 /** What `up` does about one member. */
 export interface Step extends Situation {
   /**
-   * `keep`: it is as wanted. `rest`: it is a Job that has had its run. `defer`: it needs a value that is still to come.
+   * `keep`: it is as wanted. `rest`: it is a hook, or a Job that has had its run. `defer`: it needs a value that is still to come.
    * `apply` may be needed with no visible change, when only the ownership of fields moves.
    */
   method: 'keep' | 'rest' | 'defer' | 'apply' | 'adopt' | 'replace';

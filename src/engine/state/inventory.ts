@@ -4,6 +4,7 @@ import type { FieldPath } from '../../objects/field-path.js';
 import { groupOf, type Identity, keyOf } from '../../objects/identity.js';
 import { canonicalJson } from '../../objects/json.js';
 import type { Revision } from '../results.js';
+import type { Role } from '../../program/options.js';
 
 export const FORMAT = 1;
 
@@ -21,7 +22,7 @@ export interface Entry {
   shape?: string;
   protect?: true;
   retain?: true;
-  role?: 'patch' | 'task';
+  role?: Role;
   /** Set for a Job that the cluster deletes once it has ended. */
   expires?: true;
   /** The versions of a task that have succeeded. */
@@ -37,12 +38,21 @@ export interface Entry {
 /** The value of a secret output is in the vault. */
 export type StoredOutput = { value: unknown } | { secret: true };
 
+export interface ChartRecord {
+  /** A digest of which objects it has, and of its hooks. */
+  outline: string;
+  /** The operation whose hooks have not all run. */
+  pending?: 'install' | 'upgrade' | 'rollback' | 'delete' | undefined;
+}
+
 export interface Inventory {
   /** By the key of each identity. */
   entries: Map<string, Entry>;
   /** The oldest first. */
   revisions: Revision[];
   outputs: Record<string, StoredOutput>;
+  /** By `namespace/name` of each release. */
+  charts: Record<string, ChartRecord>;
 }
 
 type Row = [
@@ -57,16 +67,16 @@ type Row = [
 ];
 
 export function emptyInventory(): Inventory {
-  return { entries: new Map(), revisions: [], outputs: {} };
+  return { entries: new Map(), revisions: [], outputs: {}, charts: {} };
 }
 
 /** Entries, revisions and outputs are replaced and never changed, so copies share them. */
 export function copyInventory(inventory: Inventory): Inventory {
-  return { ...inventory, entries: new Map(inventory.entries) };
+  return { ...inventory, entries: new Map(inventory.entries), charts: { ...inventory.charts } };
 }
 
 /** Equal inventories give equal text. */
-export function inventoryText({ entries, revisions, outputs }: Inventory): string {
+export function inventoryText({ entries, revisions, outputs, charts }: Inventory): string {
   const rows = [...entries]
     .toSorted(([a], [b]) => (a < b ? -1 : 1))
     .map(([, { identity, apiVersion, uid = '', wanted = '', live = '', ...more }]) => {
@@ -74,14 +84,19 @@ export function inventoryText({ entries, revisions, outputs }: Inventory): strin
       const rest = canonicalJson(more);
       return rest === '{}' ? row : `${row.slice(0, -1)},${rest}]`;
     });
-  return `{"objects":[${rows.join()}],"revisions":${canonicalJson(revisions)},"outputs":${canonicalJson(outputs)}}`;
+  return `{"objects":[${rows.join()}],"revisions":${canonicalJson(revisions)},"outputs":${canonicalJson(outputs)},"charts":${canonicalJson(charts)}}`;
 }
 
 export function parseInventory(text: string): Inventory {
-  const { objects, revisions = [], outputs = {} } = JSON.parse(text) as { objects: Row[] } & Partial<Inventory>;
+  const {
+    objects,
+    revisions = [],
+    outputs = {},
+    charts = {},
+  } = JSON.parse(text) as { objects: Row[] } & Partial<Inventory>;
   const entries = objects.map(([apiVersion, kind, namespace, name, uid, wanted, live, more]): Entry => {
     const identity = { group: groupOf({ apiVersion, kind }), kind, namespace, name };
     return { identity, apiVersion, ...(uid && { uid }), ...(wanted && { wanted }), ...(live && { live }), ...more };
   });
-  return { entries: new Map(entries.map((entry) => [keyOf(entry.identity), entry])), revisions, outputs };
+  return { entries: new Map(entries.map((entry) => [keyOf(entry.identity), entry])), revisions, outputs, charts };
 }

@@ -18,10 +18,10 @@ export interface Snapshot {
   outputs: Record<string, StoredOutput>;
 }
 
-/** Tasks are left out, since a rollback runs none. A `wait` predicate is code, so such an object is not waited for. */
+/** Tasks and hooks are left out, since a rollback runs none. A `wait` predicate is code, so such an object is not waited for. */
 export function snapshotOf(members: readonly Member[], outputs: Snapshot['outputs']): Snapshot {
   const objects = members
-    .filter(({ tuning }) => tuning.role !== 'task')
+    .filter(({ tuning }) => tuning.role !== 'task' && tuning.role !== 'hook')
     .map(({ manifest, secretPaths, after, tuning: { dependsOn: _, secret: __, wait, ...plain } }) => {
       const tuning = {
         ...plain,

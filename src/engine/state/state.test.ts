@@ -12,6 +12,7 @@ import { formatPath, parsePath } from '../../objects/field-path.js';
 import { keyOf } from '../../objects/identity.js';
 import { readYaml } from '../../objects/yaml/read.js';
 import { inventoryText, parseInventory } from './inventory.js';
+import { list } from '../history.js';
 
 test('an inventory reads back as it was written', () => {
   const word = fc.string({ minLength: 1 });
@@ -35,6 +36,7 @@ test('an inventory reads back as it was written', () => {
     const inventory = {
       entries: new Map(all.map((entry) => [keyOf(entry.identity), entry])),
       revisions: [],
+      charts: {},
       outputs: { a: { value } },
     };
     expect(parseInventory(inventoryText(inventory))).toEqual(inventory);
@@ -69,6 +71,7 @@ test('a newer format is refused by name', async () => {
   await stack.up([configMap('c')]);
   await stack.client.patch(ConfigMap, { name: 'kubelathe.app' }, { data: { format: '2' } });
   expect((await failure(stack.up([configMap('c')]))).message).toContain('is stored in format 2');
+  expect(await list({ client: stack.client, namespace: stack.namespace })).toEqual([]);
 });
 
 test('the Role in the manual is enough for a whole life', async () => {

@@ -2,9 +2,10 @@ import { randomBytes } from 'node:crypto';
 import { Secret } from '../../generated/api/core/v1.js';
 import type { FieldPath } from '../../objects/field-path.js';
 import { canonicalJson } from '../../objects/json.js';
-import type { Fields } from '../../objects/object.js';
+import type { Fields, Manifest } from '../../objects/object.js';
 import { FIELD_MANAGER, type Session } from '../session.js';
 import { recordMetadata } from './records.js';
+import type { Hook } from '../../program/options.js';
 
 /** The values that a patch found in its target, and puts back when it lets go of them. */
 export interface Displaced {
@@ -19,6 +20,8 @@ export class Vault {
   outputs: Fields;
   /** By the key of each patch's target. */
   readonly displaced: Map<string, Displaced>;
+  /** The hooks of deletion and rollback, by chart. */
+  readonly hooks: Record<string, { manifest: Manifest; hook: Hook | undefined }[]>;
   readonly #session: Session;
   #stored: string | undefined;
   #writing: Promise<unknown> = Promise.resolve();
@@ -31,6 +34,7 @@ export class Vault {
     this.displaced = new Map(
       Object.entries(JSON.parse(read('displaced').toString() || '{}') as Record<string, Displaced>),
     );
+    this.hooks = JSON.parse(read('hooks').toString() || '{}') as Vault['hooks'];
     this.#stored = secret && canonicalJson(this.#data());
   }
 
@@ -59,6 +63,7 @@ export class Vault {
     return {
       key: this.key?.toString('base64') ?? '',
       outputs: encode(this.outputs),
+      hooks: encode(this.hooks),
       displaced: encode(Object.fromEntries(this.displaced)),
     };
   }

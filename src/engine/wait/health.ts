@@ -6,6 +6,7 @@ import type { Session } from '../session.js';
 import { type Health, healthOf } from './readiness.js';
 import { IN_MEMORY } from '../../program/host.js';
 import type { Member } from '../members.js';
+import { fieldAt } from '../../objects/object.js';
 
 /** An object's health, including what its own status cannot tell. */
 export async function checkHealth(session: Session, object: LiveObject): Promise<Health> {
@@ -18,10 +19,12 @@ export async function checkHealth(session: Session, object: LiveObject): Promise
 /** As `checkHealth`, unless the member's `wait` says otherwise. */
 export async function checkReadiness(
   session: Session,
-  { tuning: { wait }, host = IN_MEMORY }: Member,
+  { tuning: { wait, role }, host = IN_MEMORY }: Member,
   object: LiveObject,
 ): Promise<Health> {
-  if (wait === undefined || wait === true) return checkHealth(session, object);
+  if (role === 'hook' && fieldAt(object, 'status', 'phase') === 'Running')
+    return { state: 'progressing', message: 'running' };
+  if (role === 'hook' || wait === undefined || wait === true) return checkHealth(session, object);
   const isReady = wait === false || (await host.run(() => Promise.resolve(wait(object))));
   return isReady ? { state: 'ready' } : { state: 'progressing', message: 'its wait function is not satisfied' };
 }

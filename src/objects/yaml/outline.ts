@@ -8,10 +8,13 @@ export class Outline {
   /** The paths of the keys that a mapping has more than once. */
   readonly repeats: FieldPath[] = [];
   readonly #source: string;
+  readonly #events: readonly Event[];
+  #comments: Map<string, string[]> | undefined;
   readonly #offsets = new Map<string, number>();
 
   constructor(source: string, events: readonly Event[]) {
     this.#source = source;
+    this.#events = events;
     let next = 1;
     const visit = (path: FieldPath): void => {
       const { type } = events[next++] ?? {};
@@ -36,6 +39,38 @@ export class Outline {
     };
     this.#offsets.set('[]', offsetOf(events[1]));
     visit([]);
+  }
+
+  /** The comments above a field or at the end of its line. Those that no field follows belong to the empty path. */
+  commentsAt(path: FieldPath): string[] {
+    return (this.#comments ??= this.#findComments()).get(JSON.stringify(path)) ?? [];
+  }
+
+  #findComments(): Map<string, string[]> {
+    const source = this.#source;
+    const scalars = this.#events.flatMap((event) =>
+      event.type === EVENT_ID.SCALAR && event.valueStart >= 0 ? event : [],
+    );
+    const fields = [...this.#offsets]
+      .filter(([, offset]) => offset >= 0)
+      .toSorted(([a, x], [b, y]) => x - y || a.length - b.length);
+    const comments = new Map<string, string[]>();
+    const pattern = /(?<=^|\s)#(.*)/g;
+    let [scalar, field] = [0, 0];
+    for (let match = pattern.exec(source); match; match = pattern.exec(source)) {
+      const { index, 1: text = '' } = match;
+      while ((scalars[scalar]?.valueEnd ?? Infinity) <= index) scalar++;
+      const around = scalars[scalar];
+      if (around && around.valueStart <= index) {
+        pattern.lastIndex = around.valueEnd;
+        continue;
+      }
+      while ((fields[field]?.[1] ?? Infinity) < index) field++;
+      const isTrailing = source.slice(source.lastIndexOf('\n', index) + 1, index).trim() !== '';
+      const [path = '[]'] = fields[isTrailing ? field - 1 : field] ?? [];
+      comments.set(path, [...(comments.get(path) ?? []), text.replace(/^ /, '')]);
+    }
+    return comments;
   }
 
   /** The position of a field or, if it is not written, of the nearest that holds it. Both count from 1. */

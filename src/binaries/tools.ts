@@ -1,0 +1,69 @@
+/** Finding and running the real helm and kustomize. */
+
+import { execFile } from 'node:child_process';
+import { join } from 'node:path';
+import { KubelatheError, messageOf } from '../objects/errors.js';
+import { LIMITS } from '../objects/limits.js';
+import { findExecutables, pathFolders } from './find.js';
+import { ensureInstalled, type InstallOptions } from './install.js';
+import { downloadHelm, downloadKubernetes } from './official.js';
+
+export interface Outcome {
+  stdout: string;
+  /** What it said, if it failed. */
+  failure: string | undefined;
+}
+
+/** Runs a program with no shell. `input` goes to its stdin, which unlike its arguments nobody else can see. */
+export function runTool(program: string, args: readonly string[], input = ''): Promise<Outcome> {
+  return new Promise((resolve) => {
+    const child = execFile(program, args, { maxBuffer: LIMITS.fileBytes }, (error, stdout, stderr) => {
+      const complaint = stderr
+        .slice(Math.max(stderr.search(/^error: /im), 0))
+        .replace(/^error: /i, '')
+        .trim();
+      resolve({ stdout, failure: error ? complaint || messageOf(error) : undefined });
+    });
+    child.stdin?.on('error', () => {}).end(input);
+  });
+}
+
+export async function findHelm(options: InstallOptions): Promise<{ program: string; major: number }> {
+  for (const program of findExecutables('helm', pathFolders(options.env))) {
+    const [, major, minor] = (
+      /^v?(\d+)\.(\d+)/.exec((await runTool(program, ['version', '--short'])).stdout) ?? []
+    ).map(Number);
+    // Before 3.13, a template cannot look anything up.
+    if (major === 4 || (major === 3 && Number(minor) >= 13)) return { program, major };
+  }
+  const folder = await ensureInstalled(
+    { name: 'helm-4', condaPackage: 'kubernetes-helm=4', download: downloadHelm },
+    options,
+  );
+  return { program: join(folder, 'bin', 'helm'), major: 4 };
+}
+
+/** The manifests of a kustomization, which is a folder or a URL. */
+export async function buildKustomization(target: string, options: InstallOptions): Promise<string> {
+  const find = (name: string, folders = pathFolders(options.env)): string | undefined =>
+    findExecutables(name, folders)[0];
+  let [kustomize, kubectl] = [find('kustomize'), find('kubectl')];
+  if (!kustomize && !kubectl) {
+    const download: Parameters<typeof ensureInstalled>[0]['download'] = (to) =>
+      downloadKubernetes(['kubectl'], '1.34', to);
+    const folders = [
+      join(await ensureInstalled({ name: 'kustomize', condaPackage: 'kustomize', download }, options), 'bin'),
+    ];
+    [kustomize, kubectl] = [find('kustomize', folders), find('kubectl', folders)];
+  }
+  const { stdout, failure } = await runTool(kustomize ?? kubectl ?? 'kustomize', [
+    kustomize ? 'build' : 'kustomize',
+    '--',
+    target,
+  ]);
+  if (failure === undefined) return stdout;
+  throw new KubelatheError('unreadable-input', 'kustomize cannot build this', {
+    location: { file: target },
+    details: failure.split('\n'),
+  });
+}

@@ -1,0 +1,43 @@
+import { existsSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { chooseRelease } from '../../check/findings.js';
+import { writeFiles } from '../../codegen/output.js';
+import { convert } from '../../convert/convert.js';
+import { KubelatheError } from '../../objects/errors.js';
+import { count } from '../../objects/text.js';
+import { declare } from '../../program/collection.js';
+import { loadDefinitions } from '../../program/definitions.js';
+import { resolveOffline } from '../../program/offline.js';
+import { NO_CLUSTER } from '../../program/resolve.js';
+import { loadInputs } from '../inputs.js';
+import { note } from '../terminal.js';
+
+export async function run(
+  inputs: string[],
+  { out, kube, crd = [] }: { out?: string; kube?: string; crd?: string[] },
+): Promise<void> {
+  const program = await loadInputs(inputs, { lenient: true, manifestsOnly: true });
+  const { objects } = await resolveOffline(program, {}, { ...NO_CLUSTER, secrets: 'skip' });
+  for (const { manifest, origin } of objects) declare(manifest, origin);
+  const crds = (await loadDefinitions(crd)).map((source) => source.crd);
+  const files = convert(objects, {
+    kube: chooseRelease(kube),
+    crds,
+    single: out === undefined,
+    onWarning: (message) => note(`warning: ${message}`, 'yellow'),
+  });
+  if (out === undefined) return void process.stdout.write(files[0]?.contents ?? '');
+  const taken = files.filter(
+    ({ path, contents }) => existsSync(join(out, path)) && readFileSync(join(out, path), 'utf8') !== contents,
+  );
+  if (taken.length > 0) {
+    throw new KubelatheError('usage', 'this would overwrite files, so nothing was written', {
+      details: taken.map(({ path }) => join(out, path)),
+      hint: 'Remove them, or choose another --out.',
+    });
+  }
+  writeFiles(out, files);
+  note(
+    `Wrote ${count(files.length, 'file')} to ${out}. To see what it would change: kubelathe plan ${out} --stack NAME --adopt`,
+  );
+}

@@ -1,0 +1,186 @@
+/** Runs the hooks of charts. A hook's object is in the inventory before it exists, so no crash leaves it unowned. */
+
+import { hasStatus } from '../client/api-error.js';
+import { identityOf, keyOf } from '../objects/identity.js';
+import { applyMember, rejection } from './apply.js';
+import { isJob } from './jobs.js';
+import { type LiveObject, referenceTo } from './live.js';
+import { buildMember, type Member } from './members.js';
+import { isMember, MEMBER_LABEL, notOurs } from './ownership.js';
+import { holdsData } from './plan/replace.js';
+import type { Step } from './plan/step.js';
+import { deletedBy, type Removal } from './plan/removals.js';
+import { removeAll, requestDeletion } from './remove.js';
+import type { Change } from './results.js';
+import type { Run } from './run.js';
+import { FIELD_MANAGER, type Session } from './session.js';
+import { entryFor, intentFor } from './state/entries.js';
+import type { Inventory } from './state/inventory.js';
+import type { Store } from './state/store.js';
+import { awaitEnd, awaitGone, awaitReady } from './wait/wait.js';
+
+/** The hooks of one phase, such as `pre-install`, in their order. */
+export function hooksOf(hooks: readonly Member[], phase: string): Member[] {
+  const weight = ({ tuning }: Member): number => tuning.hook?.weight ?? 0;
+  const name = ({ identity }: Member): string => identity.name;
+  return hooks
+    .filter(({ tuning }) => tuning.hook?.phases.includes(phase))
+    .toSorted((a, b) => weight(a) - weight(b) || Number(name(a) > name(b)) - Number(name(a) < name(b)));
+}
+
+/** The hooks that the vault keeps for when no program is at hand: those of deletion and rollback. */
+export function storedHooks(session: Session, { vault }: Store, chart: string): Member[] {
+  return (vault.hooks[chart] ?? []).map(({ manifest, hook }) => {
+    const identity = identityOf(manifest);
+    const placed = {
+      manifest,
+      identity,
+      key: keyOf(identity),
+      resource: undefined,
+      tuning: { role: 'hook' as const, chart, hook },
+      origin: () => ({ file: `the chart ${chart}` }),
+    };
+    return buildMember(session, vault.key, placed, {
+      value: manifest,
+      unknowns: [],
+      secretPaths: [],
+      volatilePaths: [],
+      after: [],
+      hashed: [],
+    });
+  });
+}
+
+/** How a plan shows that a hook runs in an operation, such as `upgrade`. */
+export function hookChange({ manifest, tuning }: Member, operation: string): Change | undefined {
+  const phases = (tuning.hook?.phases ?? []).filter((phase) => phase.endsWith(`-${operation}`));
+  return phases.length > 0
+    ? { action: 'create', ...referenceTo(manifest), fields: [], note: `a ${phases.join(' and ')} hook` }
+    : undefined;
+}
+
+export class Hooks {
+  readonly #run: Run;
+  readonly #store: Store;
+  readonly #inventory: Inventory;
+
+  constructor(run: Run, store: Store, inventory: Inventory) {
+    this.#run = run;
+    this.#store = store;
+    this.#inventory = inventory;
+  }
+
+  /** Takes over what Helm's own hooks left behind, once the plan has allowed that. */
+  async claim({ member, live, entry }: Step): Promise<void> {
+    const { session } = this.#run;
+    if (!live || isMember(session, live, entry)) return;
+    const { uid } = live.metadata;
+    this.#inventory.entries.set(member.key, { ...intentFor(member, this.#inventory.entries.get(member.key)), uid });
+    await this.#run.write((signal) =>
+      session.client.patch(
+        live,
+        live.metadata,
+        { metadata: { uid, labels: { [MEMBER_LABEL]: session.id } } },
+        { fieldManager: FIELD_MANAGER, signal },
+      ),
+    );
+  }
+
+  /** Runs one after another, and returns false if the run stops first. */
+  async run(hooks: readonly Member[]): Promise<boolean> {
+    const made: [Member, LiveObject][] = [];
+    const clearUp = async (policy: string, some: typeof made): Promise<void> => {
+      for (const [hook, object] of some.toReversed())
+        if (hook.tuning.hook?.policies.includes(policy)) await this.#remove(hook, object);
+    };
+    for (const hook of hooks) {
+      const object = await this.#create(hook);
+      if (!object) return false;
+      try {
+        if (runsToEnd(object) && !(await awaitReady(this.#run, hook, object))) return false;
+      } catch (error) {
+        await clearUp('hook-failed', [[hook, object]]);
+        await clearUp('hook-succeeded', made);
+        throw error;
+      }
+      made.push([hook, object]);
+    }
+    await clearUp('hook-succeeded', made);
+    return true;
+  }
+
+  /** Carries out removals, between the delete hooks of the charts that go with them. */
+  async aroundDeletion(charts: readonly string[], removals: readonly Removal[], runsHooks = true): Promise<boolean> {
+    const inventory = this.#inventory;
+    const all = new Map(
+      charts.map((chart) => [chart, runsHooks ? storedHooks(this.#run.session, this.#store, chart) : []]),
+    );
+    const doomed = new Set(
+      deletedBy(removals).flatMap(({ kind, metadata }) => (kind === 'Namespace' ? metadata.name : [])),
+    );
+    for (const [chart, hooks] of all) {
+      // What they need may be gone by the time that a failed deletion is run again.
+      if (inventory.charts[chart]?.pending === 'delete' || hooks.length === 0) continue;
+      if (!(await this.run(hooksOf(hooks, 'pre-delete')))) return false;
+      inventory.charts[chart] = { outline: '', pending: 'delete' };
+      await this.#store.save(inventory);
+    }
+    await removeAll(this.#run, removals, inventory, this.#store.vault);
+    for (const [chart, hooks] of all) {
+      const last = hooksOf(hooks, 'post-delete').filter(({ identity }) => !doomed.has(identity.namespace));
+      for (const hook of last) inventory.entries.set(hook.key, intentFor(hook, inventory.entries.get(hook.key)));
+      if (last.length > 0) await this.#store.save(inventory);
+      if (this.#run.stopping.aborted || !(await this.run(last))) return false;
+      for (const hook of hooks) {
+        const left = await this.#run.session.client.find(hook.manifest, hook.manifest.metadata);
+        if (left && !(await this.#remove(hook, left))) return false;
+        inventory.entries.delete(hook.key);
+      }
+      delete inventory.charts[chart];
+      delete this.#store.vault.hooks[chart];
+    }
+    return true;
+  }
+
+  async #create(hook: Member): Promise<LiveObject | undefined> {
+    const run = this.#run;
+    const { session } = run;
+    const { key, manifest, tuning } = hook;
+    const { entries } = this.#inventory;
+    let old: LiveObject | undefined = await session.client.find(manifest, manifest.metadata);
+    if (old && !isMember(session, old, entries.get(key))) throw notOurs(session, [old]);
+    const policies = tuning.hook?.policies ?? [];
+    if (
+      old &&
+      !holdsData(hook) &&
+      (runsToEnd(old) || policies.length === 0 || policies.includes('before-hook-creation'))
+    ) {
+      if (!((!isJob(old) || (await awaitEnd(run, hook, old))) && (await this.#remove(hook, old)))) return undefined;
+      old = undefined;
+    }
+    if (runsToEnd(manifest)) await run.tracker.prime(manifest);
+    const object = await run
+      .write((signal) => applyMember(session, hook, old, { forceConflicts: true, signal }))
+      .catch((error: unknown) => {
+        throw hasStatus(error, 400, 403, 404, 422, 500) ? rejection(session, hook, error) : error;
+      });
+    if (!object) return undefined;
+    entries.set(key, {
+      ...entryFor(session, this.#store.vault.key, hook, object, undefined),
+      wanted: entries.get(key)?.wanted,
+    });
+    session.report('created', referenceTo(object), 'a hook');
+    return object;
+  }
+
+  /** No policy deletes what holds data. */
+  async #remove(hook: Member, live: LiveObject): Promise<boolean> {
+    if (holdsData(hook)) return true;
+    const outcome = await requestDeletion(this.#run, { live, entry: this.#inventory.entries.get(hook.key) });
+    return outcome === 'terminating' ? awaitGone(this.#run, live) : outcome !== undefined;
+  }
+}
+
+function runsToEnd(object: Pick<LiveObject, 'apiVersion' | 'kind'>): boolean {
+  return isJob(object) || object.kind === 'Pod';
+}

@@ -1,0 +1,108 @@
+/** Which hooks of which charts a run is due for, and where they go in its order. */
+
+import { groupBy } from '../../objects/collections.js';
+import { isDefinition } from '../../objects/definition.js';
+import { digestOf } from '../../objects/digest.js';
+import { displayName } from '../../objects/identity.js';
+import { breakCycles, type Edge, type Graph } from '../graph.js';
+import { hookChange, storedHooks } from '../hooks.js';
+import type { Member } from '../members.js';
+import type { Change } from '../results.js';
+import type { Session } from '../session.js';
+import type { ChartRecord } from '../state/inventory.js';
+import type { Store } from '../state/store.js';
+import type { Step } from './step.js';
+
+export interface ChartPlan {
+  id: string;
+  /** What to record before the run. It is `pending` until its last hook has run. */
+  record: ChartRecord;
+  /** The program's hooks. */
+  steps: Step[];
+  /** The hooks that may run. */
+  hooks: Member[];
+  changes: Change[];
+}
+
+export function hookNode(moment: 'pre' | 'post', chart: string): string {
+  return `#the ${moment} hooks of ${chart}`;
+}
+
+export function isHook({ member }: Step): boolean {
+  return member.tuning.role === 'hook';
+}
+
+/** Adds two nodes for each chart to `order`. A `rollback` has no hooks of its own, and runs the stored ones. */
+export function planCharts(
+  session: Session,
+  store: Store,
+  all: ReadonlyMap<string, Step>,
+  order: Graph,
+  mode: { rollback: boolean; hooks: boolean },
+): ChartPlan[] {
+  const charts = groupBy(
+    [...all.values()].filter(({ member }) => member.tuning.chart),
+    ({ member }) => member.tuning.chart ?? '',
+  );
+  const plans = [...charts].map(([id, ofChart]): ChartPlan => {
+    const [steps, members] = [ofChart.filter(isHook), ofChart.filter((step) => !isHook(step))];
+    const earlier = store.inventory.charts[id];
+    const outline = mode.rollback
+      ? (earlier?.outline ?? '')
+      : digestOf(
+          ofChart
+            .map((step) => [step.member.key, isHook(step) && (step.member.shape ?? step.member.wanted)].join())
+            .toSorted(),
+        );
+    const differs =
+      outline !== earlier?.outline ||
+      members.some(({ member, entry, unchecked }) => !unchecked && member.wanted !== entry?.wanted);
+    let pending = earlier?.pending === 'delete' ? 'install' : earlier?.pending;
+    // Helm has installed what is adopted, and to take it over changes nothing.
+    if (!earlier) pending = members.some(({ change }) => change?.action === 'adopt') ? undefined : 'install';
+    else if (mode.rollback) pending = differs ? 'rollback' : undefined;
+    else if (differs && pending !== 'install') pending = 'upgrade';
+    const hooks = !mode.hooks
+      ? []
+      : mode.rollback
+        ? storedHooks(session, store, id)
+        : steps.map(({ member }) => member);
+    place(order, id, steps, members);
+    return {
+      id,
+      record: { outline, pending },
+      steps,
+      hooks,
+      changes: pending ? hooks.flatMap((hook) => hookChange(hook, pending) ?? []) : [],
+    };
+  });
+  const describe = (key: string): string =>
+    displayName(all.get(key)?.member.identity ?? { kind: '', name: key.slice(1) }).trim();
+  if (plans.length > 0) breakCycles(order, describe);
+  return plans;
+}
+
+/** As in Helm, post hooks follow once the objects exist: a workload may be waiting for one of them. */
+function place(order: Graph, id: string, hooks: readonly Step[], members: readonly Step[]): void {
+  const [pre, post] = [hookNode('pre', id), hookNode('post', id)];
+  const comesFirst = ({ member }: Step): boolean =>
+    member.identity.kind === 'Namespace' || isDefinition(member.manifest);
+  const inChart = new Set([...hooks, ...members.filter((step) => !comesFirst(step))].map(({ member }) => member.key));
+  const needed = hooks
+    .flatMap(({ member }) => order.get(member.key) ?? [])
+    .filter(({ to }) => !to.startsWith('#') && !inChart.has(to));
+  const first = members.filter(comesFirst).map(({ member }): Edge => ({ to: member.key, ready: 'always' }));
+  order.set(pre, [...needed, ...first]);
+  order.set(
+    post,
+    [pre, ...members.map(({ member }) => member.key)].map((to) => ({ to, explicit: true })),
+  );
+  for (const { member } of members)
+    if (inChart.has(member.key)) order.get(member.key)?.push({ to: pre, explicit: true });
+}
+
+export function deleteHookChanges(session: Session, store: Store, charts: readonly string[]): Change[] {
+  return charts
+    .flatMap((chart) => storedHooks(session, store, chart))
+    .flatMap((hook) => hookChange(hook, 'delete') ?? []);
+}

@@ -1,0 +1,38 @@
+import { ApiError } from '../client/api-error.js';
+import type { UntypedObject } from '../objects/object.js';
+import type { Setting } from '../program/setting.js';
+import type { Session } from './session.js';
+
+/** What a chart sees of a session's cluster. Secrets that it reads are masked from then on. A read-only session shows none. */
+export function settingOf(session: Session): Setting {
+  const { client, namespace, secrets, readOnly } = session;
+  let hasWarned = false;
+
+  async function get(path: string): Promise<[number, UntypedObject]> {
+    const failure = (code: number, reason: string | undefined, message: string): [number, UntypedObject] => [
+      code,
+      { apiVersion: 'v1', kind: 'Status', status: 'Failure', code, reason, message },
+    ];
+    const isSecrets = /^\/api\/v1\/(?:namespaces\/[^/]+\/)?secrets\b/.test(path);
+    if (isSecrets && readOnly) {
+      if (!hasWarned)
+        session.emit({
+          type: 'warning',
+          message: 'a read-only plan shows charts no Secret, so one that looks up a Secret may differ in a deploy',
+        });
+      hasWarned = true;
+      return failure(404, 'NotFound', 'not found');
+    }
+    try {
+      const body = await client.request<UntypedObject & { items?: UntypedObject[] }>({ path, retries: 3 });
+      for (const item of isSecrets ? (body.items ?? [body]) : [])
+        secrets.addObject({ ...item, apiVersion: 'v1', kind: 'Secret' });
+      return [200, body];
+    } catch (error) {
+      if (!(error instanceof ApiError) || error.status.code === 401) throw error;
+      return failure(error.status.code, error.status.reason, error.message);
+    }
+  }
+
+  return { namespace, cluster: { get }, report: (type, message) => session.emit({ type, message }) };
+}

@@ -1,0 +1,46 @@
+/**
+ * What a source, such as a chart, may know of the command that it is loaded for. The command line is a bundle with its
+ * own copy of this module, so all that the copies share hangs on `globalThis`.
+ */
+
+import type { AsyncLocalStorage } from 'node:async_hooks';
+import type { SourceLocation } from '../objects/errors.js';
+import type { UntypedObject } from '../objects/object.js';
+
+/** A read-only view of a cluster. */
+export interface ClusterView {
+  /** Answers a GET of an API path with an HTTP status and a body. */
+  get(path: string): Promise<[status: number, body: UntypedObject]>;
+}
+
+export interface Setting {
+  namespace: string;
+  cluster?: ClusterView | undefined;
+  /** The release to assume with no cluster. */
+  kube?: string | undefined;
+  report?: ((type: 'note' | 'warning', message: string) => void) | undefined;
+}
+
+interface Shared {
+  /** Made by the first source, since it slows down every promise of the process. */
+  storage?: AsyncLocalStorage<Setting>;
+  /** How often a source has had to do without a setting. */
+  guesses: number;
+  /** Each finds the first frame of a stack trace that is in its program. */
+  locators: Set<(stack: string) => SourceLocation | undefined>;
+}
+
+export const shared: Shared = ((globalThis as Record<symbol, Shared | undefined>)[Symbol.for('kubelathe.sources')] ??= {
+  guesses: 0,
+  locators: new Set(),
+});
+
+export function within<T>(setting: Setting, work: () => T): T {
+  return shared.storage ? shared.storage.run(setting, work) : work();
+}
+
+/** Marks a promise that has not begun its work, with a `then` that does not begin it either. */
+export const LAZY_THEN = Symbol.for('kubelathe.lazy-then');
+
+/** Holds the stack of an object's constructor call, or its place in a manifest. It survives `{ ...copy }`; JSON never sees it. */
+export const ORIGIN = Symbol.for('kubelathe.origin');

@@ -1,0 +1,117 @@
+import { resolve } from 'node:path';
+import { findHelm, type Outcome, runTool } from '../binaries/tools.js';
+import { KubelatheError } from '../objects/errors.js';
+import { toJson } from '../objects/json.js';
+import { TUNING } from '../objects/kind.js';
+import type { Fields, Manifest } from '../objects/object.js';
+import { pinnedRelease } from '../objects/pinned-release.js';
+import { readManifests } from '../program/manifests.js';
+import type { Tuning } from '../program/options.js';
+import { toPlainData } from '../program/plain-data.js';
+import { derive } from '../program/references.js';
+import { withNamespace } from '../program/scope.js';
+import { Catalog } from '../schema/catalog.js';
+import { readChartFiles } from './chart-files.js';
+import { type ChartReference, withChart } from './chart.js';
+import { type Call, currentSetting, lazily } from './lazy.js';
+import { objectsOf, type SourceObjects } from './objects.js';
+import { withWindow } from './window.js';
+
+export interface HelmOptions<Values extends object = Fields> extends ChartReference {
+  /** The release's name, which templates build their objects' names from. */
+  name: string;
+  /** The release's namespace. By default, the stack's. */
+  namespace?: string | undefined;
+  /** These come after `valueFiles`. `null` removes a default. With a reference among them, the result is a reference too. */
+  values?: Values | undefined;
+  /** Relative to the calling file. */
+  valueFiles?: readonly string[] | undefined;
+}
+
+/** The objects of a Helm chart, as the real helm renders them, with its CRDs and hooks. */
+export function helm<Values extends object = Fields>(options: HelmOptions<Values>): Promise<SourceObjects> {
+  const { data, hasReferences } = toPlainData({ values: options.values ?? {} }, `the chart ${options.chart}`, () => ({
+    file: 'helm()',
+  }));
+  if (!hasReferences) return lazily(helm, (call) => render(options, data.values, call));
+  const located = lazily(helm, (call) => Promise.resolve(call));
+  return derive(data.values, async (values) => render(options, values, await located)) as never;
+}
+
+async function render(options: HelmOptions<object>, values: unknown, { folder, tools }: Call): Promise<SourceObjects> {
+  const { cluster, kube, report, ...setting } = currentSetting();
+  const { name, chart, namespace = setting.namespace, valueFiles = [] } = options;
+  const { program, major } = await findHelm(tools);
+  const text = await withChart(program, options, folder, async (path) => {
+    // The flag takes a list in CSV.
+    const files = [...valueFiles.map((file) => `"${resolve(folder, file).replaceAll('"', '""')}"`), '-'].map(
+      (file) => `--values=${file}`,
+    );
+    const template = (...flags: string[]): Promise<Outcome> =>
+      runTool(
+        program,
+        ['template', '--include-crds', `--namespace=${namespace}`, ...files, ...flags, '--', name, path],
+        toJson(values),
+      );
+    // With `--output-dir`, helm does not go on to hold the objects against the cluster, where a CRD may still be missing.
+    const online = async (kubeconfig: string, scratch: string): Promise<Outcome> => {
+      const flags = [
+        `--kubeconfig=${kubeconfig}`,
+        '--kube-context=window',
+        '--dry-run=server',
+        '--disable-openapi-validation',
+        `--output-dir=${scratch}`,
+      ];
+      const outcome = await template(...flags, ...(major === 3 ? ['--validate'] : []));
+      const written = outcome.failure === undefined ? await readChartFiles(scratch, /^[^/]+\/./) : [];
+      return {
+        ...outcome,
+        stdout: [...written]
+          .toSorted(([a], [b]) => (a < b ? -1 : 1))
+          .map(([, each]) => each)
+          .join('\n---\n'),
+      };
+    };
+    const { stdout, failure } = await (cluster
+      ? withWindow(cluster, online)
+      : template(`--kube-version=${kube ?? pinnedRelease() ?? new Catalog().newest}.0`));
+    if (failure !== undefined) {
+      const details = failure.split('\n').filter((line) => line && !line.startsWith('Use --debug'));
+      throw new KubelatheError('unreadable-input', `helm cannot render the chart ${chart}`, {
+        details: details.slice(0, 12),
+      });
+    }
+    if (
+      !cluster &&
+      report &&
+      [...(await readChartFiles(path, /(?:^|\/)templates\/.*\.(?:ya?ml|tpl)$/)).values()].some((source) =>
+        /\{\{[^}]*\blookup\s/.test(source),
+      )
+    ) {
+      report(
+        'warning',
+        `the chart ${chart} uses lookup, which finds nothing without a cluster, so a deploy may differ`,
+      );
+    }
+    return stdout;
+  });
+  const declared = readManifests(text, chart, { generated: true });
+  // Without a CRD, a kind is taken to have a namespace. The engine drops it again if it has none.
+  const placed = options.namespace === undefined ? declared : withNamespace(declared, namespace, true);
+  for (const { manifest } of placed) Object.assign(manifest, { [TUNING]: tuningFor(`${namespace}/${name}`, manifest) });
+  return objectsOf(placed);
+}
+
+function tuningFor(chart: string, { metadata: { annotations } }: Manifest): Tuning {
+  const words = (name: string): string[] =>
+    String(annotations?.[`helm.sh/${name}`] ?? '')
+      .toLowerCase()
+      .match(/[^\s,]+/g) ?? [];
+  const phases = words('hook');
+  if (phases.length === 0) return { chart, ...(words('resource-policy').includes('keep') && { retain: true }) };
+  return {
+    chart,
+    role: 'hook',
+    hook: { phases, weight: Number.parseInt(words('hook-weight').join()) || 0, policies: words('hook-delete-policy') },
+  };
+}

@@ -1,0 +1,87 @@
+import { createHash } from 'node:crypto';
+import { existsSync } from 'node:fs';
+import { mkdir, writeFile } from 'node:fs/promises';
+import { join, resolve } from 'node:path';
+import { cacheFolder, fillAtomically } from '../binaries/cache.js';
+import { download } from '../binaries/download.js';
+import { buildKustomization } from '../binaries/tools.js';
+import { KubelatheError, messageOf } from '../objects/errors.js';
+import { formatLocation } from '../objects/location.js';
+import type { Declared } from '../program/collection.js';
+import { findManifestFiles, readTextFile, readTextStream } from '../program/inputs.js';
+import { readManifests } from '../program/manifests.js';
+import { type Call, lazily } from './lazy.js';
+import { objectsOf, type SourceObjects } from './objects.js';
+
+/**
+ * The objects in files, folders, globs and https URLs. Paths are relative to the calling file. A URL that ends in
+ * `#sha256=<hex>` must have that digest, and is then downloaded only once.
+ */
+export function yaml(...paths: string[]): Promise<SourceObjects> {
+  return lazily(yaml, async (call) =>
+    objectsOf(
+      (await Promise.all(paths.map((path) => (path.includes('://') ? readUrl(path) : readPath(path, call))))).flat(),
+    ),
+  );
+}
+
+/** The objects of a kustomization, as the real kustomize builds it. The folder is relative to the calling file. */
+export function kustomize(folder: string): Promise<SourceObjects> {
+  return lazily(kustomize, async (call) => {
+    const target = folder.includes('://') ? folder : resolve(call.folder, folder);
+    return objectsOf(readManifests(await buildKustomization(target, call.tools), target, { generated: true }));
+  });
+}
+
+async function readPath(path: string, { folder, tools }: Call): Promise<Declared[]> {
+  const exact = resolve(folder, path);
+  const isGlob = !existsSync(exact) && /[*?[{]/.test(path);
+  const files = isGlob
+    ? (await (await import('tinyglobby')).glob(path, { cwd: folder, absolute: true })).toSorted()
+    : findManifestFiles(exact);
+  // Read as no objects, a mistyped path would have them all pruned.
+  if (files.length === 0) throw new KubelatheError('unreadable-input', `no file matches ${path}`);
+  return files.flatMap((file) => {
+    const onSkip = (): void => tools.onProgress(`skipped ${formatLocation({ file })}: it is not a Kubernetes manifest`);
+    return readManifests(readTextFile(file), file, { onSkip: file === exact ? undefined : onSkip });
+  });
+}
+
+async function readUrl(address: string): Promise<Declared[]> {
+  const [, url = '', sha256] = /^(https:\/\/[^#]+)(?:#sha256=([\da-f]{64}))?$/i.exec(address) ?? [];
+  if (!URL.canParse(url))
+    throw new KubelatheError(
+      'usage',
+      'a URL must begin with https://, and may end in #sha256= and 64 hexadecimal digits',
+    );
+  // A query or a user may hold a token.
+  const name = new URL(url).origin + new URL(url).pathname;
+  const fetchText = async (): Promise<string> => {
+    const hash = createHash('sha256');
+    async function* chunks(): AsyncGenerator<Buffer> {
+      for await (const chunk of await download(url, process.env)) {
+        hash.update(chunk);
+        yield chunk;
+      }
+    }
+    const text = await readTextStream(chunks(), name).catch((cause: unknown) => {
+      throw new KubelatheError(
+        'unreadable-input',
+        `cannot download ${name}: ${messageOf(cause).replaceAll(url, 'it')}`,
+      );
+    });
+    const found = hash.digest('hex');
+    if (sha256 && found !== sha256.toLowerCase())
+      throw new KubelatheError('unreadable-input', `${name} has changed: its SHA-256 is now ${found}`);
+    return text;
+  };
+  if (!sha256) return readManifests(await fetchText(), name);
+  const folder = join(cacheFolder(process.env), 'manifests', sha256.toLowerCase());
+  if (!existsSync(folder)) {
+    await fillAtomically(folder, async (staging) => {
+      await mkdir(staging);
+      await writeFile(join(staging, 'objects.yaml'), await fetchText());
+    });
+  }
+  return readManifests(readTextFile(join(folder, 'objects.yaml')), name);
+}
