@@ -28,6 +28,11 @@ const PROGRAMS: Record<string, { ts: string; js?: string }> = {
     ts: `import { App, Chart } from 'cdk8s'; import { Deployment } from 'cdk8s-plus-33';
       new Deployment(new Chart(new App(), 'web'), 'web', { containers: [{ image: 'nginx', portNumber: 80 }] }).exposeViaService();`,
   },
+  'kubelathe/pulumi/kubernetes': {
+    ts: `import * as k8s from 'kubelathe/pulumi/kubernetes';
+      new k8s.apps.v1.Deployment('web', { ${BODY} }); new k8s.core.v1.Service('web', { ${SERVICE} });`,
+    js: "import * as k8s from 'kubelathe/pulumi/kubernetes'; export default [k8s.apps.v1.Deployment, k8s.core.v1.Service];",
+  },
   '@pulumi/kubernetes': {
     ts: `import * as k8s from '@pulumi/kubernetes';
       new k8s.apps.v1.Deployment('web', { ${BODY} }); new k8s.core.v1.Service('web', { ${SERVICE} });`,

@@ -10,6 +10,7 @@ const ROWS = [
   ['schema', 'cel', 'client', 'binaries'],
   ['codegen', 'check', 'program'],
   ['engine', 'sandbox', 'convert', 'sources'],
+  ['pulumi'],
   ['cli', 'testing', 'index.ts', 'kind.ts'],
 ];
 

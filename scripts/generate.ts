@@ -8,14 +8,16 @@ import { Catalog } from '../src/schema/catalog.js';
 import { everyKind } from '../src/schema/releases.js';
 import { emitFilledTable } from './filled-table.js';
 import { addHoverText } from './hover-text.js';
+import { emitPulumiModules } from './pulumi-modules.js';
 
 const catalog = new Catalog();
 const model = everyKind(catalog);
 addHoverText(model);
 
-for (const output of [packageFile('src', 'generated'), packageFile('dist')])
+for (const output of [packageFile('src', 'generated'), packageFile('src', 'pulumi', 'generated'), packageFile('dist')])
   rmSync(output, { recursive: true, force: true });
 writeOutput(packageFile('src', 'generated'), [
   ...emitModel(model, { kindModule: (from) => relativeImport(`generated/${from}`, 'objects/kind') }),
   { path: 'filled.ts', contents: emitFilledTable(catalog, model) },
 ]);
+writeOutput(packageFile('src', 'pulumi', 'generated'), emitPulumiModules(model));

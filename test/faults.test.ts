@@ -1,12 +1,14 @@
 /** KUBELATHE_FAULTS=all injects every fault at every request. Otherwise a seeded sample runs; KUBELATHE_SEED changes it. */
 
 import fc from 'fast-check';
-import { describe, expect, test } from 'vitest';
+import { beforeAll, describe, expect, test } from 'vitest';
 import { ConfigMap, Secret, Service } from '../src/generated/api/core/v1.js';
 import { connect } from '../src/client/index.js';
 import { failure, newStack, until } from './support/cluster.js';
 import { configMap, secret, service } from './support/objects.js';
 import { startProxy } from './support/proxy.js';
+import { startSandbox } from '../src/testing/index.js';
+import { RELEASE } from './support/tools.js';
 
 const fixed = (n) => ({ ...configMap('replaced', { n }), immutable: true });
 const BEFORE = [
@@ -48,8 +50,15 @@ const sample = [
   ),
 ];
 
+/** A cluster of its own, since each CRD of another test would add requests. */
+let sandbox;
+beforeAll(async () => {
+  sandbox = await startSandbox({ kube: RELEASE, controllers: false });
+  return () => sandbox.stop();
+});
+
 async function disturbedRun(fault, position, onTestFinished) {
-  const stack = await newStack('bare');
+  const stack = await newStack(sandbox.kubeconfig);
   await stack.up(BEFORE);
   const foreign = await stack.client.create(
     configMap('foreign', undefined, { labels: (await stack.read(BEFORE[0])).metadata.labels }),

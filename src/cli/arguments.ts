@@ -5,6 +5,7 @@ import { packageVersion } from '../objects/installation.js';
 
 /** Flags that stand alone or take `=Kind/name`. */
 const NARROWABLE = ['--allow-data-loss', '--adopt'];
+const FROM_PULUMI = 'take over what Pulumi deployed, as `pulumi stack export` lists it';
 const EVERYTHING = '*';
 const INPUT = 'programs, manifests, folders, or - for stdin (default: this folder)';
 
@@ -125,12 +126,14 @@ export function buildProgram(): Command {
     .action(lazily(() => import('./commands/check.js')));
 
   withPlan(withConfig(withCluster(withStack(command('plan', 'show what up would do')), { formats: ['markdown'] })))
+    .option('--from-pulumi <file>', FROM_PULUMI)
     .option('--read-only', 'send no dry run and read no secret, so that the right to read is enough')
     .option('--exit-code', 'exit with 3 if there are changes')
     .action(lazily(() => import('./commands/plan.js')));
 
   withChanges(withPlan(withConfig(withCluster(withStack(command('up', 'deploy a stack, and wait until it works'))))))
     .option('--expect <digest>', 'go ahead only if the plan is the one with this digest')
+    .option('--from-pulumi <file>', FROM_PULUMI)
     .option('--atomic', 'roll back if the run fails')
     .option('--no-wait', 'do not wait for objects to become ready')
     .action(lazily(() => import('./commands/up.js')));

@@ -47,6 +47,7 @@ export interface PlanFlags extends ClusterFlags {
   adopt?: Selection;
   forceConflicts?: boolean;
   readOnly?: boolean;
+  fromPulumi?: string;
   check?: boolean;
   verbose?: boolean;
   exitCode?: boolean;

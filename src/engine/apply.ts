@@ -56,7 +56,8 @@ export async function applyMember(
   const patience = options.definitionIsNew ? Date.now() + DEFINITION_DELAY : 0;
   let live = seen;
   // Force must not take back an ignored field that has just changed hands.
-  let force = options.forceConflicts && member.ignore.length === 0;
+  const forceConflicts = options.forceConflicts || tuning.force === true;
+  let force = forceConflicts && member.ignore.length === 0;
   for (let trips = 0; ;) {
     const body = bodyOver(live);
     const metadata = { ...body.metadata, ...(live ? { uid: live.metadata.uid } : CREATE_ONLY) };
@@ -84,7 +85,7 @@ export async function applyMember(
       if (live && !isAsSeen && !mayUpdate(session, live, { ...seen?.metadata })) throw notOurs(session, [live]);
       if (canonicalJson(bodyOver(live)) !== canonicalJson(body)) continue;
       const conflicts = (error.status.details?.causes ?? []).filter(({ reason }) => reason === 'FieldManagerConflict');
-      const foreign = options.forceConflicts ? [] : conflicts.filter((conflict) => !isExcused(member, conflict, hands));
+      const foreign = forceConflicts ? [] : conflicts.filter((conflict) => !isExcused(member, conflict, hands));
       if (foreign.length > 0) throw fieldConflict(member, foreign);
       force ||= conflicts.length > 0;
     }

@@ -46,20 +46,23 @@ export function output(name: string, options: DeployedOptions): Promise<unknown>
 /** Only a secret output needs the right to read the other stack's Secret. */
 export async function readOutput(
   reader: Session,
-  { stack, namespace = reader.namespace, name }: Extract<Expression, { type: 'output' }>,
+  { stack, namespace = reader.namespace, name, optional }: Extract<Expression, { type: 'output' }>,
 ): Promise<Answer> {
   const open = (readOnly: boolean): Promise<Store> => Store.require(reader.about(stack, namespace, readOnly));
   const all = new Map(Object.entries((await open(true)).inventory.outputs));
   const stored = all.get(name);
-  if (!stored) {
-    throw new KubelatheError('no-such-output', `the stack ${stack} has no output "${name}"`, {
-      hint: all.size > 0 ? `It has: ${[...all.keys()].join(', ')}.` : undefined,
-    });
-  }
+  if (!stored && optional) return { value: undefined };
+  if (!stored) throw noSuchOutput(stack, name, [...all.keys()]);
   if ('value' in stored) return stored;
   return reader.readOnly
     ? { reason: 'secrets are not read' }
     : { value: (await open(false)).vault.outputs[name], secret: true };
+}
+
+export function noSuchOutput(stack: string | undefined, name: string, others: readonly string[]): KubelatheError {
+  return new KubelatheError('no-such-output', `the stack ${stack ? `${stack} ` : ''}has no output "${name}"`, {
+    hint: others.length > 0 ? `It has: ${others.join(', ')}.` : undefined,
+  });
 }
 
 /** An output that is not known yet keeps its stored value, if it has one. */

@@ -56,6 +56,7 @@ export class Rollout {
     this.#first = schedule.plan;
     this.#accepted = [...schedule.plan.losses];
     this.#inventory = copyInventory(schedule.store.inventory);
+    this.#inventory.memo = goal.declaration.memo ?? this.#inventory.memo;
   }
 
   /** Returns what was done, or `undefined` if another run came between the plan and the lock. */

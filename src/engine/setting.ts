@@ -2,9 +2,10 @@ import { ApiError } from '../client/api-error.js';
 import type { UntypedObject } from '../objects/object.js';
 import type { Setting } from '../program/setting.js';
 import type { Session } from './session.js';
+import { Store } from './state/store.js';
 
 /** What a chart sees of a session's cluster. Secrets that it reads are masked from then on. A read-only session shows none. */
-export function settingOf(session: Session): Setting {
+export function settingOf(session: Session, deploys: boolean): Setting {
   const { client, namespace, secrets, readOnly } = session;
   let hasWarned = false;
 
@@ -34,5 +35,7 @@ export function settingOf(session: Session): Setting {
     }
   }
 
-  return { namespace, cluster: { get }, report: (type, message) => session.emit({ type, message }) };
+  const recall = async (): Promise<Record<string, string>> =>
+    (await Store.open(session.about(session.stack, namespace, true))).inventory.memo;
+  return { namespace, deploys, recall, cluster: { get }, report: (type, message) => session.emit({ type, message }) };
 }

@@ -10,7 +10,7 @@ import { undo } from './rollback.js';
 import type { Rollout } from './rollout.js';
 import { Store } from './state/store.js';
 import { type StackOptions, withSession } from './target.js';
-import type { Session } from './session.js';
+import type { Setting } from '../program/setting.js';
 import { settingOf } from './setting.js';
 
 export interface PlanOptions extends StackOptions, Permissions {
@@ -26,7 +26,7 @@ export interface UpOptions extends StackOptions, DeployOptions {
 /** What `up` would do. This writes nothing. */
 export function plan(program: ProgramSource, options: PlanOptions = {}): Promise<Plan> {
   return withSession({ ...options, program }, async (session, context) => {
-    const goal = { declaration: await declare(session, program, context) };
+    const goal = { declaration: await declare(program, context, settingOf(session, false)) };
     return (
       await makeSchedule(session, goal, Store.open(session), { ...options, secrets: session.readOnly ? 'skip' : 'try' })
     ).plan;
@@ -36,7 +36,7 @@ export function plan(program: ProgramSource, options: PlanOptions = {}): Promise
 /** Makes the cluster hold the program's objects, waits until they work, then deletes the members that are no longer wanted. */
 export function up(program: ProgramSource, options: UpOptions = {}): Promise<Plan> {
   return withSession({ ...options, program, readOnly: false }, async (session, context) => {
-    const goal = { declaration: await declare(session, program, context) };
+    const goal = { declaration: await declare(program, context, settingOf(session, true)) };
     let last: Rollout | undefined;
     return deploy(
       session,
@@ -57,8 +57,8 @@ export function up(program: ProgramSource, options: UpOptions = {}): Promise<Pla
   });
 }
 
-async function declare(session: Session, program: ProgramSource, context: ProgramContext): Promise<Declaration> {
-  const declaration = await programOf(program).declare(context, settingOf(session));
+async function declare(program: ProgramSource, context: ProgramContext, setting: Setting): Promise<Declaration> {
+  const declaration = await programOf(program).declare(context, setting);
   requireObjects(declaration);
   return declaration;
 }

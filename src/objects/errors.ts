@@ -13,6 +13,7 @@ export type ErrorCode =
   | 'unresolved'
   | 'limit-exceeded'
   | 'stale-output'
+  | 'unsupported'
   // The cluster or an outside program is out of reach.
   | 'invalid-kubeconfig'
   | 'credentials-failed'

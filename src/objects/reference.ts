@@ -12,7 +12,7 @@ export interface Target {
 
 export type Expression =
   | { type: 'live'; target: Target }
-  | { type: 'output'; stack: string; namespace: string | undefined; name: string }
+  | { type: 'output'; stack: string; namespace: string | undefined; name: string; optional?: boolean }
   /** `read` is given the folder of the file that declared the secret. */
   | { type: 'secret'; read(folder: string): Promise<string> }
   | { type: 'derive'; inputs: readonly unknown[]; compute(...inputs: never[]): unknown }

@@ -28,7 +28,7 @@ const USES_PER_FILE = /import\.meta|__filename|__dirname|require\.resolve/;
  * Compiles a TypeScript or JavaScript program, with no check of its types. Bundling lets ES modules and CommonJS mix
  * freely, honours tsconfig `paths`, and costs one round trip to esbuild however many files there are.
  */
-export async function bundleProgram(entry: string): Promise<Bundle> {
+export async function bundleProgram(entry: string, forPulumi = false): Promise<Bundle> {
   const folder = dirname(realpathSync(entry));
   /** How far each file's first line was pushed to the right. */
   const shifts = new Map<string, number>();
@@ -59,7 +59,7 @@ export async function bundleProgram(entry: string): Promise<Bundle> {
     banner: {
       js: `import { createRequire as __kubelathe_require } from 'node:module'; const require = __kubelathe_require(${JSON.stringify(entry)});`,
     },
-    plugins: [dependencies, sourceFiles(shifts)],
+    plugins: [dependencies(forPulumi), sourceFiles(shifts)],
   }).catch((cause: BuildFailure) => {
     const describe = ({ text, location }: Message): [string, SourceLocation] => [
       text,

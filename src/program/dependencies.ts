@@ -12,26 +12,46 @@ const REQUIRED = 'required-package';
  * Keeps installed packages out of a program's bundle, for Node.js to load from where they are. `kubelathe` is always
  * the copy that is running, so a program needs no installation of its own.
  */
-export const dependencies: Plugin = {
+export const dependencies = (forPulumi: boolean): Plugin => ({
   name: 'dependencies',
   setup(build) {
     build.onResolve({ filter: /.*/, namespace: REQUIRED }, ({ path }) => ({ path, external: true }));
-    build.onResolve({ filter: /^[^./]/ }, (request) => resolveBare(build, request));
+    build.onResolve({ filter: /^[^./]/ }, (request) => resolveBare(build, request, forPulumi));
     // Through `require`, every export of a CommonJS package can be imported by name, as `tsc` would allow.
     build.onLoad({ filter: /.*/, namespace: REQUIRED }, ({ path }) => ({
       contents: `module.exports = require(${JSON.stringify(path)});`,
     }));
   },
-};
+});
 
-async function resolveBare(build: PluginBuild, request: OnResolveArgs): Promise<OnResolveResult | undefined> {
+async function resolveBare(
+  build: PluginBuild,
+  request: OnResolveArgs,
+  forPulumi: boolean,
+): Promise<OnResolveResult | undefined> {
   const { path, kind, importer, resolveDir } = request;
   if (request.pluginData === REQUIRED || isBuiltin(path) || isAbsolute(path)) return undefined;
   if (/^kubelathe(?:\/|$)/.test(path)) return resolveOwn(request);
+  if (forPulumi && path.startsWith('@pulumi/')) return resolvePulumi(request);
   const resolved = await build.resolve(path, { kind, importer, resolveDir, pluginData: REQUIRED });
   // Path aliases and workspace packages are the user's own code, and may be TypeScript.
   const installed = resolved.path.includes(`${sep}node_modules${sep}`) && /\.(?:[cm]?js|node)$/.test(resolved.path);
-  return installed ? external(resolved.path, request) : undefined;
+  // A library of Pulumi components is bundled, so that it gets the same stand-ins.
+  const usesPulumi = installed && forPulumi && JSON.stringify(manifestOf(resolved.path) ?? {}).includes('"@pulumi/');
+  return installed && !usesPulumi ? external(resolved.path, request) : undefined;
+}
+
+/** A path below a module that has a stand-in, such as `apps/v1/deployment`, means that module. */
+function resolvePulumi(request: OnResolveArgs): OnResolveResult {
+  const [, name, ...steps] = request.path.replace(/(?:\/index)?(?:\.js)?$/, '').split('/');
+  const root =
+    name === 'pulumi' ? 'kubelathe/pulumi' : name === 'kubernetes' ? 'kubelathe/pulumi/kubernetes' : undefined;
+  const isAbsent = name === 'pulumi' && /^(?:automation|dynamic|provider)$/.test(steps[0] ?? '');
+  for (let length = steps.length; root && !isAbsent && length >= 0; length--) {
+    const found = resolveOwn({ ...request, path: [root, ...steps.slice(0, length)].join('/') });
+    if (!found.errors) return found;
+  }
+  return { errors: [{ text: `${request.path} is not supported: kubelathe runs only Pulumi programs for Kubernetes` }] };
 }
 
 function resolveOwn(request: OnResolveArgs): OnResolveResult {
@@ -49,9 +69,13 @@ function external(file: string, { kind }: OnResolveArgs): OnResolveResult {
 
 function isEsModule(file: string): boolean {
   if (extname(file) !== '.js') return extname(file) === '.mjs';
+  return fieldAt(manifestOf(file), 'type') === 'module';
+}
+
+function manifestOf(file: string): unknown {
   for (let folder = dirname(file); folder !== dirname(folder); folder = dirname(folder)) {
     const manifest = join(folder, 'package.json');
-    if (existsSync(manifest)) return fieldAt(JSON.parse(readFileSync(manifest, 'utf8')), 'type') === 'module';
+    if (existsSync(manifest)) return JSON.parse(readFileSync(manifest, 'utf8'));
   }
-  return false;
+  return undefined;
 }

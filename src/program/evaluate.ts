@@ -1,7 +1,7 @@
 import { isKubelatheError, KubelatheError, messageOf, type SourceLocation } from '../objects/errors.js';
 import { TRACER, type Tracer } from '../objects/kind.js';
 import { formatLocation } from '../objects/location.js';
-import { fieldAt, isFields } from '../objects/object.js';
+import { fieldAt, type Fields, isFields } from '../objects/object.js';
 import type { Bundle } from './bundle.js';
 import type { Host } from './host.js';
 import { ORIGIN, shared } from './setting.js';
@@ -20,12 +20,16 @@ export class RunningProgram implements Host {
   }
 
   async defaultExport(): Promise<unknown> {
+    return (await this.exports()).default;
+  }
+
+  exports(): Promise<Fields> {
     const source = `${this.#bundle.code}\n//# sourceURL=${this.#url}\n`;
     const url = `data:text/javascript;base64,${Buffer.from(source).toString('base64')}`;
     return this.run(async () => {
-      const exported = fieldAt({ ...((await import(url)) as object) }, 'exported', 'default');
+      const all = { ...(fieldAt({ ...((await import(url)) as object) }, 'exported') as Fields) };
       // CommonJS that was compiled from an ES module keeps its default export one level down.
-      return isFields(exported) && 'default' in exported && !('kind' in exported) ? exported.default : exported;
+      return isFields(all.default) && 'default' in all.default && !('kind' in all.default) ? all.default : all;
     });
   }
 

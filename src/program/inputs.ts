@@ -8,7 +8,7 @@ export type Input =
   | { type: 'program'; file: string }
   /** A file that was `found` in a folder, and not named, may turn out to be no manifest at all. */
   | { type: 'manifest'; file: string; found: boolean }
-  | { type: 'kustomization'; file: string }
+  | { type: 'kustomization' | 'pulumi'; file: string }
   | { type: 'stdin'; file: string };
 
 const PROGRAM_EXTENSIONS = ['.ts', '.mts', '.cts', '.js', '.mjs', '.cjs'];
@@ -16,7 +16,7 @@ const KUSTOMIZATION = /^(?:kustomization\.ya?ml|Kustomization)$/;
 const OTHER_TOOLS: [RegExp, string][] = [
   [KUSTOMIZATION, 'Name the folder of the one kustomization to build.'],
   [/^Chart\.yaml$/, "It is a Helm chart. Use it in a program, with helm() from 'kubelathe/sources'."],
-  [/^Pulumi\.ya?ml$/, 'It is a Pulumi project, which kubelathe does not run.'],
+  [/^Pulumi\.ya?ml$/, 'It is a Pulumi project. Name its folder alone.'],
 ];
 const MANIFEST_EXTENSIONS = ['.yaml', '.yml', '.json'];
 
@@ -36,12 +36,17 @@ export function findInputs(paths: readonly string[], manifestsOnly = false): Inp
   return [...new Map(inputs.map((input) => [input.file, input])).values()];
 }
 
+export function isPulumiProject(folder: string): boolean {
+  return ['Pulumi.yaml', 'Pulumi.yml'].some((name) => existsSync(join(folder, name)));
+}
+
 /** A folder's index program, if it has one. */
 export function findProgram(folder: string): string | undefined {
   return PROGRAM_EXTENSIONS.map((extension) => resolve(folder, `index${extension}`)).find(existsSync);
 }
 
 function inputsOfFolder(folder: string, manifestsOnly: boolean): Input[] {
+  if (isPulumiProject(folder)) return [{ type: 'pulumi', file: folder }];
   const index = manifestsOnly ? undefined : findProgram(folder);
   if (index) return [{ type: 'program', file: index }];
   if (readdirSync(folder).some((name) => KUSTOMIZATION.test(name))) return [{ type: 'kustomization', file: folder }];

@@ -15,11 +15,13 @@ export interface LoadOptions {
   onNote?: ((message: string) => void) | undefined;
 }
 
-export interface CheckerOptions {
+export interface FrontOptions {
   /** Keep manifests that are malformed or repeated, for a checker to report. */
   lenient?: boolean;
   /** Take a folder's manifests, even if it has a program. */
   manifestsOnly?: boolean;
+  /** Loads a Pulumi project, which takes a layer above this one. */
+  pulumi?: (folder: string) => Promise<Program>;
   /** Hears the text of each manifest. */
   onText?: (file: string, text: string) => void;
 }
@@ -29,9 +31,16 @@ export function loadProgram(paths: readonly string[], options: LoadOptions = {})
   return loadParts(paths, options);
 }
 
-export async function loadParts(paths: readonly string[], options: LoadOptions & CheckerOptions): Promise<Program> {
+export async function loadParts(paths: readonly string[], options: LoadOptions & FrontOptions): Promise<Program> {
   const parts: Program[] = [];
-  for (const input of findInputs(paths, options.manifestsOnly))
+  const inputs = findInputs(paths, options.manifestsOnly);
+  const project = inputs.find(({ type }) => type === 'pulumi');
+  if (project && options.pulumi && inputs.length === 1) return options.pulumi(project.file);
+  if (project)
+    throw new KubelatheError('usage', 'a Pulumi project runs only from the command line, as the one input', {
+      location: { file: project.file },
+    });
+  for (const input of inputs)
     parts.push(await (input.type === 'program' ? loadCode(input.file) : loadManifests(input, options)));
   const [named, ...others] = parts.filter(({ stack }) => stack);
   if (others.length > 0) {
@@ -85,7 +94,7 @@ function isEmptyObject(value: unknown): boolean {
 
 async function loadManifests(
   input: Input,
-  { stdin, onNote, lenient, onText }: LoadOptions & CheckerOptions,
+  { stdin, onNote, lenient, onText }: LoadOptions & FrontOptions,
 ): Promise<Program> {
   const { file } = input;
   const generated = input.type === 'kustomization';

@@ -42,6 +42,11 @@ export interface Tuning extends Omit<ObjectOptions, 'dependsOn'> {
   /** `namespace/name` of the Helm release that it was rendered for. */
   chart?: string;
   hook?: Hook;
+  /** As `--adopt` and `--force-conflicts`, for this object alone. */
+  adopt?: true;
+  force?: true;
+  /** Set if it is wanted only where nobody else has one. */
+  ifAbsent?: true;
   hashed?: true;
   /** The keys of members that come first, where they are known without `dependsOn`. */
   after?: readonly string[];

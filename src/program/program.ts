@@ -1,5 +1,5 @@
 import { KubelatheError } from '../objects/errors.js';
-import type { Fields } from '../objects/object.js';
+import { type Fields, isFields } from '../objects/object.js';
 import { expressionOf } from '../objects/reference.js';
 import { mergeConfig } from './config.js';
 import { type Collected, collectObjects } from './exports.js';
@@ -18,14 +18,40 @@ import { type Setting, within } from './setting.js';
 export interface Declaration extends Collected {
   outputs: Fields;
   host: Host;
+  /** What to remember for the next declaration. */
+  memo?: Record<string, string> | undefined;
 }
+
+/** Where some objects of a program go. With nothing set, that is the command's cluster. */
+export interface Connection {
+  kubeconfig?: string;
+  kubeconfigText?: string;
+  context?: string;
+  /** A folder to write them to instead. */
+  renderTo?: string;
+}
+
+/** What is special about a program that is another tool's project. */
+export interface Project {
+  /** The name under which one of its stacks is stored. */
+  qualify(stack: string): string;
+  connections(context: Pick<ProgramContext, 'stack' | 'config'>): Promise<Connection[]>;
+  /** The program with just the objects of some connections. */
+  only(connections: readonly Connection[]): Program;
+}
+
+const PROGRAM = Symbol.for('kubelathe.program');
 
 /** Loaded inputs. A stack's name and namespace are known before its objects, because they go into its context. */
 export class Program {
   readonly stack: Pick<StackDefinition, 'name' | 'namespace' | 'environments'> | undefined;
   readonly declare: (context: ProgramContext, setting: Setting) => Promise<Declaration>;
 
-  constructor(stack: Program['stack'], declare: Program['declare']) {
+  readonly project: Project | undefined;
+  readonly [PROGRAM] = true;
+
+  constructor(stack: Program['stack'], declare: Program['declare'], project?: Project) {
+    this.project = project;
     this.stack = stack;
     this.declare = declare;
   }
@@ -36,7 +62,7 @@ export class Program {
 export type ProgramSource = Program | Stack<any> | Objects | ((context: ProgramContext) => Objects);
 
 export function programOf(source: unknown, own: Host = IN_MEMORY): Program {
-  if (source instanceof Program) return source;
+  if (isFields(source) && PROGRAM in source) return source as unknown as Program;
   const stack = isStack(source) ? source : undefined;
   return new Program(stack, async (context, setting) => {
     const host: Host = {
@@ -69,7 +95,7 @@ export interface ContextOptions {
 
 /** What the options and the program settle between them. The stack or the namespace may still be open. */
 export function chooseContext(
-  { stack: definition }: Pick<Program, 'stack'>,
+  { stack: definition, project }: Program,
   { stack, namespace, env, config = {} }: ContextOptions,
 ): ContextOptions & { config: Fields; environment: StackEnvironment | undefined } {
   const names = Object.keys(definition?.environments ?? {});
@@ -92,7 +118,7 @@ export function chooseContext(
     );
   }
   return {
-    stack: stack ?? definition?.name,
+    stack: stack === undefined ? definition?.name : (project?.qualify(stack) ?? stack),
     namespace: namespace ?? environment?.namespace ?? definition?.namespace,
     env,
     environment,

@@ -16,6 +16,10 @@ export interface ClusterView {
 export interface Setting {
   namespace: string;
   cluster?: ClusterView | undefined;
+  /** Set if the command goes on to change the cluster. */
+  deploys?: boolean;
+  /** The `memo` of the stack's last declaration. */
+  recall?: () => Promise<Record<string, string>>;
   /** The release to assume with no cluster. */
   kube?: string | undefined;
   report?: ((type: 'note' | 'warning', message: string) => void) | undefined;

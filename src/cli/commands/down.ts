@@ -2,8 +2,10 @@ import { down } from '../../engine/down.js';
 import { runChange } from '../changing.js';
 import type { ChangeFlags } from '../flags.js';
 import { deployedOptions } from '../target.js';
+import { forEachPart } from '../parts.js';
 
 export async function run(inputs: string[], flags: ChangeFlags): Promise<void> {
-  const target = await deployedOptions(inputs, flags);
-  await runChange(flags, (options) => down({ ...target, ...options }));
+  await forEachPart(await deployedOptions(inputs, flags), flags, (target) =>
+    runChange(flags, (options) => down({ ...target, ...options })),
+  );
 }

@@ -2,9 +2,14 @@ import { history } from '../../engine/history.js';
 import type { ClusterFlags } from '../flags.js';
 import { deployedOptions } from '../target.js';
 import { printJson, printTable } from '../terminal.js';
+import { forEachPart } from '../parts.js';
+import type { Revision } from '../../engine/results.js';
 
 export async function run(inputs: string[], flags: ClusterFlags): Promise<void> {
-  const revisions = await history(await deployedOptions(inputs, flags));
+  await forEachPart(await deployedOptions(inputs, flags), flags, async (target) => show(await history(target), flags));
+}
+
+function show(revisions: readonly Revision[], flags: ClusterFlags): void {
   if (flags.output === 'json') return printJson({ revisions });
   printTable(
     ['REVISION', 'TIME', 'STATUS', ''],

@@ -1,9 +1,10 @@
-import { output, outputs } from '../../engine/outputs.js';
+import { noSuchOutput, type Output, output, outputs } from '../../engine/outputs.js';
 import { MASK } from '../../engine/secrets.js';
 import { toJson } from '../../objects/json.js';
 import type { ClusterFlags } from '../flags.js';
 import { deployedOptions } from '../target.js';
 import { note, painterFor, printJson, printTable } from '../terminal.js';
+import { forEachPart } from '../parts.js';
 
 export async function run(words: string[], flags: ClusterFlags): Promise<void> {
   // A path is told from a name by its form, so that a folder that happens to be there changes nothing.
@@ -12,13 +13,19 @@ export async function run(words: string[], flags: ClusterFlags): Promise<void> {
     words.filter((word) => word !== name),
     flags,
   );
+  const found = new Map<string, Output>();
+  await forEachPart(options, flags, async (target) => {
+    for (const [key, stored] of Object.entries(await outputs(target)))
+      found.set(key, key === name && stored.secret ? { ...stored, value: await output(key, target) } : stored);
+  });
   if (name !== undefined) {
-    const value = await output(name, options);
+    if (!found.has(name)) throw noSuchOutput(options.stack, name, [...found.keys()]);
+    const value = found.get(name)?.value;
     if (typeof value !== 'string' || flags.output === 'json') return printJson(value);
     const lines = process.stdout.isTTY ? value.split('\n').map((line) => painterFor(process.stdout)(line)) : [value];
     return void process.stdout.write(`${lines.join('\n')}\n`);
   }
-  const all = Object.entries(await outputs(options));
+  const all = [...found];
   if (flags.output === 'json')
     return printJson(Object.fromEntries(all.map(([key, { secret, value }]) => [key, secret ? MASK : value])));
   if (all.length === 0) return note('The stack has no outputs.');

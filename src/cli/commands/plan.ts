@@ -6,11 +6,19 @@ import { stackOptions } from '../target.js';
 import { note, painterFor, printJson, writeLines } from '../terminal.js';
 import { formatMarkdown } from '../views/markdown.js';
 import { formatPlan } from '../views/plan.js';
+import { forEachPart } from '../parts.js';
+import type { Plan } from '../../engine/results.js';
 
 export async function run(inputs: string[], flags: PlanFlags): Promise<void> {
-  const program = await loadInputs(inputs);
-  const { adopt, check, forceConflicts, readOnly, output, verbose = false } = flags;
-  const result = await plan(program, { ...(await stackOptions(flags)), adopt, check, forceConflicts, readOnly });
+  const { adopt, check, forceConflicts, readOnly, fromPulumi } = flags;
+  const loaded = await loadInputs(inputs, { fromPulumi });
+  await forEachPart({ ...(await stackOptions(flags)), program: loaded }, flags, async ({ program, ...target }) =>
+    show(await plan(program, { ...target, adopt, check, forceConflicts, readOnly }), flags),
+  );
+}
+
+function show(result: Plan, flags: PlanFlags): void {
+  const { output, verbose = false } = flags;
   if (output === 'json') printJson(result);
   else if (output === 'markdown') writeLines(process.stdout, formatMarkdown(result, verbose));
   else writeLines(process.stdout, formatPlan(result, painterFor(process.stdout), verbose));

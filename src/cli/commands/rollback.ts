@@ -2,16 +2,17 @@ import { rollback } from '../../engine/rollback.js';
 import { runChange } from '../changing.js';
 import type { ChangeFlags } from '../flags.js';
 import { deployedOptions } from '../target.js';
+import { forEachPart } from '../parts.js';
 
 export async function run(words: string[], flags: ChangeFlags): Promise<void> {
   const number = words.find((word) => /^\d+$/.test(word));
-  const target = await deployedOptions(
+  const whole = await deployedOptions(
     words.filter((word) => word !== number),
     flags,
   );
   const { adopt, check, forceConflicts, wait } = flags;
   const revision = number === undefined ? undefined : Number(number);
-  await runChange(flags, (options) =>
-    rollback({ ...target, ...options, revision, adopt, check, forceConflicts, wait }),
+  await forEachPart(whole, flags, (target) =>
+    runChange(flags, (options) => rollback({ ...target, ...options, revision, adopt, check, forceConflicts, wait })),
   );
 }

@@ -1,10 +1,11 @@
-import { type ObjectStatus, status } from '../../engine/status.js';
+import { type ObjectStatus, type Status, status } from '../../engine/status.js';
 import { displayName } from '../../objects/identity.js';
 import { count } from '../../objects/text.js';
 import { EXIT } from '../exit.js';
 import type { PlanFlags } from '../flags.js';
 import { deployedOptions } from '../target.js';
 import { alignColumns, painterFor, printJson, type Style, writeLines } from '../terminal.js';
+import { forEachPart } from '../parts.js';
 
 const STYLES: Record<ObjectStatus['health'], Style> = {
   ready: 'green',
@@ -15,7 +16,10 @@ const STYLES: Record<ObjectStatus['health'], Style> = {
 };
 
 export async function run(inputs: string[], flags: PlanFlags): Promise<void> {
-  const result = await status(await deployedOptions(inputs, flags));
+  await forEachPart(await deployedOptions(inputs, flags), flags, async (target) => show(await status(target), flags));
+}
+
+function show(result: Status, flags: PlanFlags): void {
   if (flags.exitCode && (result.drifted || !result.healthy)) process.exitCode = EXIT.differences;
   if (flags.output === 'json') return printJson(result);
 

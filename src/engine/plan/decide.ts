@@ -36,6 +36,7 @@ type Existing = Situation & { live: LiveObject };
 export async function decide(context: StepContext, situation: Situation, unread: boolean): Promise<Step> {
   const { session } = context;
   const { member, live, entry } = situation;
+  if (member.tuning.ifAbsent && isForeign(session, situation)) return { ...situation, method: 'rest' };
   if (member.tuning.role === 'hook')
     return { ...situation, method: member.unknowns.some(({ awaits }) => awaits) ? 'defer' : 'rest' };
   if (unread || member.wanted === undefined) return decideBlindly(session, situation, unread);

@@ -2,7 +2,7 @@ import { isKubelatheError, type KubelatheError } from '../../objects/errors.js';
 import { displayName } from '../../objects/identity.js';
 import type { Fields } from '../../objects/object.js';
 import { distinct } from '../../program/collection.js';
-import type { Declaration } from '../../program/program.js';
+import { type Declaration, requireObjects } from '../../program/program.js';
 import type { Resolved, Sources, Unknown } from '../../program/resolve.js';
 import { combineErrors } from '../errors.js';
 import type { Graph } from '../graph.js';
@@ -73,6 +73,13 @@ export async function makeSchedule(
   await scene.add(objects, entries.values());
   const planner = new Planner(session, scene, options.secrets);
   const pending = await planner.expand(declaration.later);
+  if (goal.restores === undefined && pending.length === 0)
+    requireObjects({
+      objects: [...scene.placed.values()].filter(
+        ({ key }) => key !== homeKey(session) || declaration.objects.length > 0,
+      ),
+      later: [],
+    });
   const steps = await planSteps(planner, [...scene.placed.values()]);
   const outputs = await planner.resolveOutputs(declaration.outputs, declaration.host);
   const order = creationOrder([...steps.values()].map(({ member }) => member));

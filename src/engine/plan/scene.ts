@@ -80,6 +80,8 @@ export class Scene implements StepContext {
       const live = seen.objects.get(key);
       return !live ||
         tuning?.role === 'patch' ||
+        tuning?.adopt ||
+        tuning?.ifAbsent ||
         mayUpdate(session, live, this.#entries.get(key)) ||
         selects(this.#adopt, referenceTo(live))
         ? []

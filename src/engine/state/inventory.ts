@@ -53,6 +53,8 @@ export interface Inventory {
   outputs: Record<string, StoredOutput>;
   /** By `namespace/name` of each release. */
   charts: Record<string, ChartRecord>;
+  /** What the program has asked to have remembered. */
+  memo: Record<string, string>;
 }
 
 type Row = [
@@ -67,16 +69,21 @@ type Row = [
 ];
 
 export function emptyInventory(): Inventory {
-  return { entries: new Map(), revisions: [], outputs: {}, charts: {} };
+  return { entries: new Map(), revisions: [], outputs: {}, charts: {}, memo: {} };
 }
 
 /** Entries, revisions and outputs are replaced and never changed, so copies share them. */
 export function copyInventory(inventory: Inventory): Inventory {
-  return { ...inventory, entries: new Map(inventory.entries), charts: { ...inventory.charts } };
+  return {
+    ...inventory,
+    entries: new Map(inventory.entries),
+    charts: { ...inventory.charts },
+    memo: { ...inventory.memo },
+  };
 }
 
 /** Equal inventories give equal text. */
-export function inventoryText({ entries, revisions, outputs, charts }: Inventory): string {
+export function inventoryText({ entries, revisions, outputs, charts, memo }: Inventory): string {
   const rows = [...entries]
     .toSorted(([a], [b]) => (a < b ? -1 : 1))
     .map(([, { identity, apiVersion, uid = '', wanted = '', live = '', ...more }]) => {
@@ -84,7 +91,7 @@ export function inventoryText({ entries, revisions, outputs, charts }: Inventory
       const rest = canonicalJson(more);
       return rest === '{}' ? row : `${row.slice(0, -1)},${rest}]`;
     });
-  return `{"objects":[${rows.join()}],"revisions":${canonicalJson(revisions)},"outputs":${canonicalJson(outputs)},"charts":${canonicalJson(charts)}}`;
+  return `{"objects":[${rows.join()}],"revisions":${canonicalJson(revisions)},"outputs":${canonicalJson(outputs)},"charts":${canonicalJson(charts)},"memo":${canonicalJson(memo)}}`;
 }
 
 export function parseInventory(text: string): Inventory {
@@ -93,10 +100,11 @@ export function parseInventory(text: string): Inventory {
     revisions = [],
     outputs = {},
     charts = {},
+    memo = {},
   } = JSON.parse(text) as { objects: Row[] } & Partial<Inventory>;
   const entries = objects.map(([apiVersion, kind, namespace, name, uid, wanted, live, more]): Entry => {
     const identity = { group: groupOf({ apiVersion, kind }), kind, namespace, name };
     return { identity, apiVersion, ...(uid && { uid }), ...(wanted && { wanted }), ...(live && { live }), ...more };
   });
-  return { entries: new Map(entries.map((entry) => [keyOf(entry.identity), entry])), revisions, outputs, charts };
+  return { entries: new Map(entries.map((entry) => [keyOf(entry.identity), entry])), revisions, outputs, charts, memo };
 }

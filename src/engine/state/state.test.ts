@@ -37,6 +37,7 @@ test('an inventory reads back as it was written', () => {
       entries: new Map(all.map((entry) => [keyOf(entry.identity), entry])),
       revisions: [],
       charts: {},
+      memo: {},
       outputs: { a: { value } },
     };
     expect(parseInventory(inventoryText(inventory))).toEqual(inventory);

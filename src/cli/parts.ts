@@ -1,0 +1,101 @@
+/** A Pulumi program may deploy to several clusters. Each keeps its own part of the state, and gets its own run. */
+
+import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { ignoreStatus } from '../client/api-error.js';
+import { connect } from '../client/client.js';
+import type { DeployedOptions } from '../engine/target.js';
+import { isDefinition } from '../objects/definition.js';
+import { groupKindOf, identityOf } from '../objects/identity.js';
+import { count } from '../objects/text.js';
+import { writeYaml } from '../objects/yaml/write.js';
+import { renderOffline } from '../program/offline.js';
+import { chooseContext, type Connection, type Program } from '../program/program.js';
+import { NO_CLUSTER } from '../program/resolve.js';
+import { note } from './terminal.js';
+import { isKubelatheError } from '../objects/errors.js';
+
+type Part = DeployedOptions & { program: Program };
+
+/** Calls `run` for each cluster. `how.writes` lets a provider that renders to a folder do so. */
+export async function forEachPart<T extends DeployedOptions & { program?: Program | undefined }>(
+  options: T,
+  how: { sandbox?: boolean; writes?: boolean },
+  run: (options: T) => Promise<void>,
+): Promise<void> {
+  const { program } = options;
+  const { stack, config } = program ? chooseContext(program, options) : {};
+  if (!program?.project || stack === undefined) return run(options);
+  const connections = await program.project.connections({ stack, config: config ?? {} });
+  const scratch = mkdtempSync(join(tmpdir(), 'kubelathe-'));
+  try {
+    const clusters = new Map<string, { target: Pick<T, 'kubeconfig' | 'context'>; connections: Connection[] }>();
+    for (const [index, connection] of connections.entries()) {
+      const { renderTo, kubeconfigText, context } = connection;
+      if (renderTo !== undefined) {
+        if (how.writes) await render({ ...options, program: program.project.only([connection]) }, renderTo);
+        continue;
+      }
+      const kubeconfig = kubeconfigText === undefined ? connection.kubeconfig : join(scratch, String(index));
+      if (kubeconfig && kubeconfigText !== undefined) writeFileSync(kubeconfig, kubeconfigText, { mode: 0o600 });
+      const target = how.sandbox
+        ? options
+        : {
+            kubeconfig: kubeconfig ?? options.kubeconfig,
+            context: context ?? (kubeconfig ? undefined : options.context),
+          };
+      const id = connections.length > 1 ? await identify(target) : '';
+      if (!clusters.get(id)?.connections.push(connection)) clusters.set(id, { target, connections: [connection] });
+    }
+    for (const { target, connections: own } of clusters.values()) {
+      await run({
+        ...options,
+        ...target,
+        program: own.length === connections.length ? program : program.project.only(own),
+      }).catch((error: unknown) => {
+        // A provider may have been made and not used.
+        if (clusters.size === 1 || !isKubelatheError(error) || error.code !== 'empty-program') throw error;
+        note('The program has no object for this cluster, so it is left as it is.');
+      });
+    }
+  } finally {
+    rmSync(scratch, { recursive: true, force: true });
+  }
+}
+
+/** Two ways to one cluster must make one run, or each would prune the other's objects. */
+async function identify({ kubeconfig, context }: DeployedOptions): Promise<string> {
+  const client = connect({ kubeconfig, context });
+  try {
+    const system = await client
+      .get({ apiVersion: 'v1', kind: 'Namespace' }, { name: 'kube-system' })
+      .catch(ignoreStatus(403));
+    return system?.metadata.uid ?? client.server;
+  } finally {
+    client.close();
+  }
+}
+
+/** Only their owner can read the files, since they may hold secrets. */
+async function render({ program, ...options }: Part, folder: string): Promise<void> {
+  const { objects } = await renderOffline(program, options, { ...NO_CLUSTER, secrets: 'require' });
+  for (const object of objects) {
+    const { namespace, name, ...kind } = identityOf(object);
+    const place = join(folder, isDefinition(object) ? '0-crd' : '1-manifest');
+    mkdirSync(place, { recursive: true });
+    writeFileSync(
+      join(
+        place,
+        `${[groupKindOf(kind), namespace, name]
+          .filter(Boolean)
+          .join('-')
+          .toLowerCase()
+          .replace(/[^\w.-]/g, '_')}.yaml`,
+      ),
+      writeYaml([object]),
+      { mode: 0o600 },
+    );
+  }
+  note(`Wrote ${count(objects.length, 'object')} to ${folder}.`);
+}

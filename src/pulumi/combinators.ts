@@ -1,0 +1,50 @@
+import { fromSettled, type Input, type Output, type Unwrap } from './output.js';
+import { settle, settlerOf } from './settled.js';
+
+export function output<T>(value: Input<T>): Output<Unwrap<T>>;
+export function output<T>(value: Input<T> | undefined): Output<Unwrap<T> | undefined>;
+export function output(value: unknown): unknown {
+  return settlerOf(value) ? value : fromSettled(settle(value));
+}
+
+export function all<T extends readonly unknown[] | [] | Record<string, unknown>>(values: T): Output<Unwrap<T>> {
+  return output(values);
+}
+
+function withSecrecy<T>(value: unknown, isHidden: boolean): Output<T> {
+  return fromSettled(settle(value).then((settled) => ({ ...settled, secret: isHidden })));
+}
+
+export function secret<T>(value: Input<T>): Output<Unwrap<T>> {
+  return withSecrecy(value, true);
+}
+
+/** What came from a Secret in the cluster stays masked. */
+export function unsecret<T>(value: Output<T>): Output<T> {
+  return withSecrecy(value, false);
+}
+
+export async function isSecret<T>(value: Output<T>): Promise<boolean> {
+  return (await settle(value)).secret;
+}
+
+export function concat(...parts: unknown[]): Output<string> {
+  return output(parts).apply((known) => (known as string[]).join(''));
+}
+
+export function interpolate(literals: TemplateStringsArray, ...parts: unknown[]): Output<string> {
+  return output(parts).apply((known) => String.raw({ raw: literals }, ...known));
+}
+
+export function jsonStringify(
+  value: unknown,
+  replacer?: ((key: string, item: unknown) => unknown) | (string | number)[] | null,
+  space?: string | number,
+): Output<string> {
+  return output([value]).apply(([known]) => JSON.stringify(known, replacer as string[], space));
+}
+
+// oxlint-disable-next-line typescript/no-explicit-any -- as JSON.parse
+export function jsonParse(text: Input<string>, reviver?: (key: string, item: unknown) => unknown): Output<any> {
+  return output(text).apply((known) => JSON.parse(known, reviver) as unknown);
+}

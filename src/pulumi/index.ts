@@ -1,0 +1,62 @@
+/** `kubelathe/pulumi`: what the loader puts in place of `@pulumi/pulumi`. */
+
+import { evaluation } from './context.js';
+import type { Output as Value } from './output.js';
+import { settlerOf } from './settled.js';
+import { output } from './combinators.js';
+
+export * as asset from './asset.js';
+export {
+  all,
+  concat,
+  interpolate,
+  isSecret,
+  jsonParse,
+  jsonStringify,
+  output,
+  secret,
+  unsecret,
+} from './combinators.js';
+export { Config } from './config.js';
+export * as log from './log.js';
+export type { Input, Inputs, Lifted, OutputInstance, Unwrap } from './output.js';
+export {
+  type Alias,
+  ComponentResource,
+  type ComponentResourceOptions,
+  CustomResource,
+  type CustomResourceOptions,
+  mergeOptions,
+  ProviderResource,
+  Resource,
+  type ResourceOptions,
+  type ResourceTransform,
+  type ResourceTransformArgs,
+  type ResourceTransformation,
+  type ResourceTransformationArgs,
+  type ResourceTransformationResult,
+  type ResourceTransformResult,
+} from './resource.js';
+export * as runtime from './runtime.js';
+export { StackReference } from './stack-reference.js';
+
+export type ID = string;
+export type URN = string;
+export type Output<T> = Value<T>;
+export const Output: { create: typeof output; isInstance<T>(value: unknown): value is Output<T> } = {
+  create: output,
+  isInstance: <T>(value: unknown): value is Output<T> => settlerOf(value) !== undefined,
+};
+
+export function getProject(): string {
+  return evaluation().project;
+}
+
+export function getStack(): string {
+  return evaluation().stack;
+}
+
+/** What Pulumi answers with a backend of one's own. */
+export function getOrganization(): string {
+  return 'organization';
+}

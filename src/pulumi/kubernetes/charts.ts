@@ -1,0 +1,157 @@
+/** `helm.v3.Chart`, `helm.v4.Chart` and `helm.v3.Release`, all on `helm()`. */
+
+import { existsSync } from 'node:fs';
+import { resolve } from 'node:path';
+import { readDocuments } from '../../objects/documents.js';
+import { TUNING } from '../../objects/kind.js';
+import { type Fields, isFields, type Manifest } from '../../objects/object.js';
+import { mergeConfig } from '../../program/config.js';
+import { readTextFile } from '../../program/inputs.js';
+import { type Tuning, tuningOf } from '../../program/options.js';
+import { helm } from '../../sources/index.js';
+import { type Asset, FileAsset } from '../asset.js';
+import { output } from '../combinators.js';
+import { evaluation, unsupported, warn } from '../context.js';
+import { autoName } from '../names.js';
+import type { Input, Inputs, Output, Unwrap } from '../output.js';
+import type { ComponentResourceOptions } from '../resource.js';
+import { type CollectionArgs, KeyedCollection, ListedCollection, requireKnownArgs } from './collection.js';
+import { defaultSettings } from './provider.js';
+
+interface Repository {
+  repo?: Input<string>;
+  version?: Input<string>;
+}
+
+export interface ChartArgs extends CollectionArgs {
+  chart?: Input<string>;
+  path?: Input<string>;
+  name?: Input<string>;
+  /** The name of a repository that `helm repo add` has added. */
+  repo?: Input<string>;
+  version?: Input<string>;
+  namespace?: Input<string>;
+  values?: Input<Inputs>;
+  valueYamlFiles?: Input<Input<Asset>[]>;
+  fetchOpts?: Input<Repository>;
+  repositoryOpts?: Input<Repository>;
+  skipCRDRendering?: Input<boolean>;
+  skipCrds?: Input<boolean>;
+}
+
+export interface ReleaseArgs extends ChartArgs {
+  createNamespace?: Input<boolean>;
+  /** In seconds. */
+  timeout?: Input<number>;
+  atomic?: Input<boolean>;
+  cleanupOnFail?: Input<boolean>;
+  waitForJobs?: Input<boolean>;
+}
+
+const COMMON = 'chart version namespace values';
+
+async function render(name: string, args: Unwrap<ChartArgs>, fallback: string | undefined): Promise<Manifest[]> {
+  const { path, chart = path ?? '', repo: alias, namespace = fallback, valueYamlFiles = [] } = args;
+  const { repo, version = args.version, ...others } = args.fetchOpts ?? args.repositoryOpts ?? {};
+  const [stray] = Object.keys(others);
+  if (stray) throw unsupported(`the repository option ${stray}`, 'Log in with helm itself.');
+  if (!repo && (alias ?? !(chart.includes('://') || existsSync(chart))))
+    throw unsupported(
+      `the chart ${chart} of a repository that has no URL`,
+      "Give the repository's URL, or the path of a chart that exists.",
+    );
+  const texts = await Promise.all(
+    (valueYamlFiles as Asset[]).map(async (asset) =>
+      asset instanceof FileAsset ? readTextFile(await asset.path) : asset.text,
+    ),
+  );
+  const layers = [
+    ...texts.flatMap((text) => readDocuments(text, 'valueYamlFiles').map(({ value }) => value)),
+    args.values,
+  ];
+  const values = layers.filter(isFields).reduce(mergeConfig, {});
+  const objects = await helm({
+    name,
+    chart: repo || chart.includes('://') ? chart : resolve(chart),
+    repo,
+    version,
+    namespace,
+    values,
+  });
+  return Array.from(objects).filter(
+    ({ kind }) => kind !== 'CustomResourceDefinition' || !(args.skipCrds ?? args.skipCRDRendering),
+  );
+}
+
+export class Chart3 extends KeyedCollection {
+  constructor(name: string, args: ChartArgs, opts?: ComponentResourceOptions) {
+    requireKnownArgs('helm.v3.Chart', args, `${COMMON} path repo fetchOpts skipCRDRendering`);
+    super('helm.sh/v3:Chart', name, args, opts, (known: Unwrap<ChartArgs>, namespace) =>
+      render([known.resourcePrefix, name].filter(Boolean).join('-'), known, namespace),
+    );
+  }
+}
+
+export class Chart4 extends ListedCollection {
+  constructor(name: string, args: ChartArgs, opts?: ComponentResourceOptions) {
+    requireKnownArgs('helm.v4.Chart', args, `${COMMON} name repositoryOpts valueYamlFiles skipCrds`);
+    super('helm.sh/v4:Chart', name, args, opts, (known: Unwrap<ChartArgs>, namespace) =>
+      render(known.name ?? name, known, namespace),
+    );
+  }
+}
+
+/** Its objects are the stack's. No record is kept for helm itself. */
+export class Release extends ListedCollection {
+  readonly name: Output<string>;
+  readonly namespace: Output<string>;
+  readonly status: Output<{ name: string; namespace: string; revision: number; status: string; version: string }>;
+  readonly resourceNames: Output<Record<string, string[]>>;
+
+  constructor(name: string, args: ReleaseArgs, opts?: ComponentResourceOptions) {
+    requireKnownArgs(
+      'helm.v3.Release',
+      args,
+      `${COMMON} name repositoryOpts valueYamlFiles skipCrds createNamespace timeout atomic cleanupOnFail waitForJobs`,
+    );
+    if (args.atomic ?? args.cleanupOnFail)
+      warn(`the release ${name} is not rolled back by itself; pass --atomic for the whole stack`);
+    const { takeover, setting } = evaluation();
+    const nameOf = (given: string | undefined): string =>
+      given ?? takeover.nameFor(this.__urn, autoName(this.__urn, name, undefined, false), []);
+    super('helm.sh/v3:Release', name, args, opts, async (known: Unwrap<ReleaseArgs>, fallback) => {
+      const [release, namespace] = [nameOf(known.name), known.namespace ?? fallback];
+      const adopt = takeover.claims('Release', namespace ?? setting.namespace, release);
+      const tuning: Tuning = { ...(adopt && { adopt }), ...(known.timeout && { timeout: `${known.timeout}s` }) };
+      const objects = (await render(release, known, namespace)).map((object) =>
+        Object.assign(object, { [TUNING]: { ...tuningOf(object), ...tuning } }),
+      );
+      // Helm neither minds such a namespace being there, nor ever deletes it.
+      const home = {
+        apiVersion: 'v1',
+        kind: 'Namespace',
+        metadata: { name: namespace ?? '' },
+        [TUNING]: { ifAbsent: true, retain: true },
+      };
+      return known.createNamespace && namespace ? [home, ...objects] : objects;
+    });
+    const fallback = (this.__provider()?.__settings ?? defaultSettings()).then(
+      ({ namespace }) => namespace ?? setting.namespace,
+    );
+    this.name = output([args.name]).apply(([given]) => nameOf(given));
+    this.namespace = output(args.namespace ?? fallback);
+    // Whatever reads the status waits for the release, as in Pulumi.
+    const done = this.__members.apply((all) => all.map((each) => (each as unknown as Fields).kind));
+    this.status = output([this.name, this.namespace, args.version ?? '', done] as const).apply(
+      ([release, namespace, version]) => ({ name: release, namespace, revision: 1, status: 'deployed', version }),
+    );
+    this.resourceNames = this.__members.apply((all) => {
+      const names: Record<string, string[]> = {};
+      for (const { __type, __name } of all)
+        (names[__type.replace(/^kubernetes:(?:core\/)?(.*):(.*)$/, '$2/$1')] ??= []).push(
+          __name.slice(__name.indexOf(':') + 1),
+        );
+      return names;
+    });
+  }
+}

@@ -1,0 +1,96 @@
+/** Makes the classes of a kind. */
+
+import type { ObjectMeta } from '../../generated/apimachinery/apis/meta/v1.js';
+import { output } from '../combinators.js';
+import { unsupported } from '../context.js';
+import type { Input, Inputs, Output } from '../output.js';
+import { type CustomResource as Base, type CustomResourceOptions, Resource } from '../resource.js';
+import { type Blueprint, KubernetesObject, tokenOf } from './object.js';
+import type { In, Out } from './types.js';
+
+/** Each field of the live object is an Output. */
+export type Instance<T> = Base & { readonly [Name in keyof T]-?: Output<Out<NonNullable<T[Name]>>> };
+
+export interface KindClass<T, Args> {
+  new (name: string, args?: Args, opts?: CustomResourceOptions): Instance<T>;
+  /** Reads an object that exists, by `[namespace/]name`. */
+  get(name: string, id: Input<string>, opts?: CustomResourceOptions): Instance<T>;
+  isInstance(value: unknown): value is Instance<T>;
+}
+
+function metadataOf(id: Input<string>): Inputs {
+  const parts = output(id).apply((text) => text.split('/').toReversed());
+  return { metadata: { name: parts[0], namespace: parts[1] } };
+}
+
+export function kindClass<T, Args>(
+  apiVersion: string,
+  kind: string,
+  mode: Blueprint['mode'] | 'list' = 'own',
+): KindClass<T, Args> {
+  const blueprint: Blueprint = { apiVersion, kind, mode: mode === 'list' ? 'own' : mode };
+  return class extends KubernetesObject {
+    constructor(name: string, args?: Inputs, opts?: CustomResourceOptions, reads = false) {
+      if (mode === 'list') throw unsupported(`deploying a ${kind}`, 'Make a resource for each of its items.');
+      super(reads ? { ...blueprint, mode: 'read' } : blueprint, name, args, opts);
+    }
+
+    static get(name: string, id: Input<string>, opts?: CustomResourceOptions): unknown {
+      return new this(name, metadataOf(id), opts, true);
+    }
+
+    static override isInstance(value: unknown): value is Resource {
+      return value instanceof Resource && value.__type === tokenOf(blueprint);
+    }
+  } as never;
+}
+
+export interface CustomResourceArgs extends Inputs {
+  apiVersion: string;
+  kind: string;
+  metadata?: Input<In<ObjectMeta>>;
+}
+
+abstract class Untyped extends KubernetesObject {
+  declare readonly apiVersion: Output<string>;
+  declare readonly kind: Output<string>;
+  declare readonly metadata: Output<Out<ObjectMeta>>;
+  readonly getInputs: () => CustomResourceArgs;
+
+  constructor(
+    mode: Blueprint['mode'],
+    name: string,
+    args: CustomResourceArgs,
+    opts: CustomResourceOptions | undefined,
+  ) {
+    super({ apiVersion: args.apiVersion, kind: args.kind, mode }, name, args, opts);
+    this.getInputs = (): CustomResourceArgs => args;
+  }
+}
+
+export class CustomResource extends Untyped {
+  constructor(name: string, args: CustomResourceArgs, opts?: CustomResourceOptions, reads = false) {
+    super(reads ? 'read' : 'own', name, args, opts);
+  }
+
+  static get(
+    name: string,
+    { apiVersion, kind, id, ...opts }: CustomResourceOptions & { apiVersion: string; kind: string; id: Input<string> },
+  ): CustomResource {
+    return new CustomResource(name, { apiVersion, kind, ...metadataOf(id) }, opts, true);
+  }
+}
+
+export class CustomResourcePatch extends Untyped {
+  constructor(name: string, args: CustomResourceArgs, opts?: CustomResourceOptions) {
+    super('patch', name, args, opts);
+  }
+}
+
+export const ServiceSpecType = {
+  ExternalName: 'ExternalName',
+  ClusterIP: 'ClusterIP',
+  NodePort: 'NodePort',
+  LoadBalancer: 'LoadBalancer',
+} as const;
+export type ServiceSpecType = keyof typeof ServiceSpecType;

@@ -1,0 +1,236 @@
+/** A resource that is one Kubernetes object. */
+
+import { KubelatheError } from '../../objects/errors.js';
+import { trace, TUNING } from '../../objects/kind.js';
+import { type Fields, isFields, type Manifest } from '../../objects/object.js';
+import { expressionOf } from '../../objects/reference.js';
+import { mergeTuning, type Tuning } from '../../program/options.js';
+import { derive, live } from '../../program/references.js';
+import type { ORIGIN } from '../../program/setting.js';
+import { output } from '../combinators.js';
+import { contribute, evaluation, frame, unsupported } from '../context.js';
+import { isCertain } from '../guess.js';
+import { autoName, keyOfUrn } from '../names.js';
+import { type Inputs, outputOf, type Path, pick } from '../output.js';
+import {
+  CustomResource,
+  type CustomResourceOptions,
+  objectsOf,
+  type ProviderSettings,
+  requireKnownOptions,
+  type Resource,
+} from '../resource.js';
+import { isPending, isPlain, masked, settle, type Settled } from '../settled.js';
+import { defaultSettings } from './provider.js';
+import { tuningOf } from './tuning.js';
+
+export interface Blueprint {
+  apiVersion: string;
+  kind: string;
+  /** `read` is an object that exists already. */
+  mode: 'own' | 'patch' | 'read';
+  /** What a source, such as a chart, has said of it. */
+  marks?: { [TUNING]?: Tuning; [ORIGIN]?: unknown };
+}
+
+interface Registration {
+  /** Its name or namespace may be a reference. */
+  manifest: Manifest;
+  /** The manifest, or a reference to it if its identity is still to come. */
+  object: unknown;
+  secretFields: readonly string[];
+}
+
+export function tokenOf({ apiVersion, kind, mode }: Blueprint): string {
+  return `kubernetes:${apiVersion === 'v1' ? 'core/v1' : apiVersion}:${kind}${mode === 'patch' ? 'Patch' : ''}`;
+}
+
+export class KubernetesObject extends CustomResource {
+  readonly __registration: Promise<Registration>;
+  readonly __settings: Promise<ProviderSettings>;
+  readonly __mode: Blueprint['mode'];
+
+  constructor(blueprint: Blueprint, name: string, args: Inputs = {}, opts: CustomResourceOptions = {}) {
+    super(tokenOf(blueprint), name, opts);
+    const marks = {};
+    trace(marks, new.target as never);
+    this.__mode = blueprint.mode;
+    this.__settings = this.__provider()?.__settings ?? defaultSettings();
+    evaluation().survey?.push(this.__settings.then(({ connection }) => connection));
+    this.__registration = register(this, { ...blueprint, marks: { ...marks, ...blueprint.marks } }, args);
+    contribute(this.__objects());
+    const foresee = async (path: Path): Promise<{ given: unknown; path: Path }> => ({
+      given: pick((await this.__registration).manifest, path),
+      path,
+    });
+    const root = outputOf<Fields>((path) => this.__read(path), foresee);
+    // Any field of the object is an Output, whatever its kind.
+    const proxy = new Proxy(this, {
+      get(target, field, receiver) {
+        if (field === 'id')
+          return output([root.metadata]).apply(([metadata]) =>
+            [pick(metadata, ['namespace']), pick(metadata, ['name'])].filter(Boolean).join('/'),
+          );
+        return field in target || typeof field === 'symbol' || /^(?:then$|toJSON$|__)/.test(field)
+          ? (Reflect.get(target, field, receiver) as unknown)
+          : root[field];
+      },
+    });
+    return proxy;
+  }
+
+  override async __isIncluded(): Promise<boolean> {
+    return this.__evaluation.includes((await this.__settings).connection);
+  }
+
+  override async __objects(): Promise<unknown> {
+    const [{ object }, isIncluded] = await Promise.all([this.__registration, this.__isIncluded()]);
+    return isIncluded && this.__mode !== 'read' && [object];
+  }
+
+  async __read(path: Path): Promise<Settled> {
+    const { manifest, secretFields } = await this.__registration;
+    const { apiVersion, kind, metadata } = manifest;
+    const [top = 'metadata', ...rest] = path;
+    const given = pick(manifest, path);
+    const about = { secret: secretFields.includes(top), sources: new Set<Resource>([this]) };
+    const isIdentity = top === 'metadata' && rest[0] === 'name';
+    if (isIdentity || (this.__mode === 'own' && isCertain({ given, path }))) return { ...about, value: given };
+    const identity = {
+      apiVersion,
+      kind,
+      metadata: { name: pick(metadata, ['name']), namespace: pick(metadata, ['namespace']) },
+    } as Manifest;
+    const field = derive(identity, (known) => (live(known) as Fields)[top]);
+    return { ...about, value: derive(field, (value) => pick(value, rest)) };
+  }
+}
+
+async function register(
+  resource: KubernetesObject,
+  { apiVersion, kind, mode, marks }: Blueprint,
+  args: Inputs,
+): Promise<Registration> {
+  const {
+    evaluation: { takeover, setting },
+    isLate,
+  } = frame();
+  const first = resource.__opts.dependsOn;
+  const dependencies = objectsOf(first);
+  dependencies.catch(() => {});
+  const { props, opts } = await transformed(resource, { ...args, apiVersion, kind });
+  const [plain, hidden, settings] = await Promise.all([settle(props), settle(props, true), resource.__settings]);
+  const body = (kind === 'CustomResourceDefinition' ? hyphenated(hidden.value) : hidden.value) as Manifest;
+  const { metadata: given = {}, data, binaryData, stringData, type, immutable } = plain.value as Fields;
+  const [isIncluded, ...included] = await Promise.all([resource, ...plain.sources].map((each) => each.__isIncluded()));
+  if (isIncluded ? isPending(plain.value) && included.includes(false) : isLate)
+    throw unsupported(`${resource.__name}: a value that goes from one cluster to another`);
+
+  const isMutable = (kind === 'Secret' ? settings.enableSecretMutable : settings.enableConfigMapMutable) && !immutable;
+  const content =
+    apiVersion === 'v1' && (kind === 'ConfigMap' || kind === 'Secret') && !isMutable
+      ? { data, binaryData, stringData, type }
+      : undefined;
+  const imported = opts.import?.split('/').toReversed();
+  const wanted = pick(given, ['name']) ?? imported?.[0];
+  if (wanted === undefined && mode === 'patch')
+    throw new KubelatheError('invalid-object', `the patch ${resource.__name} has no metadata.name`);
+  const aliases = (await settle(opts.aliases ?? [])).value as (string | { name?: string })[];
+  const formerUrns = aliases.map((alias) =>
+    typeof alias === 'string' ? alias : resource.__urn.replace(/[^:]*$/, () => alias.name ?? resource.__name),
+  );
+  const nameOf = (name: unknown, known: unknown): unknown => {
+    if (name !== undefined) return name;
+    const [urn = resource.__urn] = formerUrns;
+    return takeover.nameFor(
+      resource.__urn,
+      autoName(
+        urn,
+        urn.slice(urn.lastIndexOf('::') + 2),
+        known,
+        known !== undefined && (kind === 'Secret' || plain.secret),
+      ),
+      formerUrns.map(keyOfUrn),
+    );
+  };
+  const parts = [wanted, wanted === undefined ? content : undefined] as const;
+  const name = isPending(parts) ? derive(...parts, nameOf) : nameOf(...parts);
+  const namespace = pick(given, ['namespace']) ?? imported?.[1] ?? settings.namespace;
+
+  const inherited = resource.__lineage().map(({ __opts }) => __opts);
+  const own = { ...opts, protect: opts.protect ?? inherited.find(({ protect }) => protect !== undefined)?.protect };
+  const dependsOn = [
+    await dependencies,
+    opts.dependsOn !== first && (await objectsOf(opts.dependsOn)),
+    await objectsOf([...plain.sources]),
+  ];
+  const tuning = mergeTuning(marks?.[TUNING] ?? {}, {
+    ...tuningOf(body, own),
+    dependsOn: [dependsOn],
+    ...(mode === 'patch' && { role: 'patch' }),
+    ...(Boolean(settings.enablePatchForce) && { force: true }),
+  });
+  const build = (known: unknown, place: unknown, metadata: unknown): Manifest => {
+    const adopt =
+      takeover.claims(kind, typeof place === 'string' ? place : setting.namespace, String(known)) ||
+      imported !== undefined ||
+      Boolean(settings.upsertExistingObjects);
+    const manifest = {
+      ...body,
+      metadata: {
+        ...(metadata as Fields),
+        name: known as string,
+        ...(place !== undefined && { namespace: place as string }),
+      },
+    };
+    return Object.assign(manifest, marks, { [TUNING]: { ...tuning, ...(adopt && mode === 'own' && { adopt }) } });
+  };
+  const metadata = expressionOf(body.metadata) ? given : body.metadata;
+  const isKnown = !isPending([name, namespace]) && !expressionOf(metadata);
+  const object = isKnown ? build(name, namespace, metadata) : derive(name, namespace, metadata, build);
+  const manifest = {
+    ...body,
+    metadata: expressionOf(metadata) ? metadata : { ...(metadata as Fields), name, namespace },
+  } as Manifest;
+  return {
+    manifest,
+    object,
+    secretFields: [...(opts.additionalSecretOutputs ?? []), ...(kind === 'Secret' ? ['data', 'stringData'] : [])],
+  };
+}
+
+/** Its own transformations run first, then those of its ancestors, then the transforms in the same order. */
+async function transformed(resource: Resource, props: Inputs): Promise<{ props: Inputs; opts: CustomResourceOptions }> {
+  let current = { props, opts: resource.__opts as CustomResourceOptions };
+  const lineage = resource.__lineage().map(({ __opts }) => __opts);
+  const subject = { resource, custom: true, type: resource.__type, name: resource.__name };
+  for (const change of lineage.flatMap(({ transformations = [] }) => transformations))
+    current = change({ ...subject, ...current }) ?? current;
+  for (const change of lineage.flatMap(({ transforms = [] }) => transforms))
+    current = (await change({ ...subject, ...current })) ?? current;
+  requireKnownOptions(current.opts);
+  if (current.opts.provider !== resource.__opts.provider)
+    throw unsupported('a transformation that changes the provider');
+  return current;
+}
+
+function hyphenated(value: unknown): unknown {
+  if (Array.isArray(value)) return value.map(hyphenated);
+  return isPlain(value)
+    ? Object.fromEntries(
+        Object.entries(value).map(([name, item]) => [
+          name.startsWith('x_kubernetes_') ? name.replaceAll('_', '-') : name,
+          hyphenated(item),
+        ]),
+      )
+    : value;
+}
+
+/** Masks each string that holds a secret of the program, as one may that a chart has rendered. */
+export function withSecretsMasked(value: unknown, secrets: readonly string[]): unknown {
+  if (typeof value === 'string') return secrets.some((secret) => value.includes(secret)) ? masked(value) : value;
+  if (Array.isArray(value)) return value.map((item) => withSecretsMasked(item, secrets));
+  return isFields(value)
+    ? Object.fromEntries(Object.entries(value).map(([name, item]) => [name, withSecretsMasked(item, secrets)]))
+    : value;
+}

@@ -1,0 +1,17 @@
+import { KubelatheError } from '../objects/errors.js';
+import { contribute, evaluation } from './context.js';
+import type { Resource } from './resource.js';
+
+type Log = (message: string, resource?: Resource, streamId?: number, ephemeral?: boolean) => Promise<void>;
+
+function reporter(type: 'note' | 'warning'): Log {
+  return (message) => Promise.resolve(evaluation().setting.report?.(type, message));
+}
+
+/** As in Pulumi by default, this shows nothing. */
+export const debug: Log = () => Promise.resolve();
+export const info: Log = reporter('note');
+export const warn: Log = reporter('warning');
+/** Fails the run. */
+export const error: Log = (message) =>
+  Promise.resolve(contribute(Promise.reject(new KubelatheError('program-failed', message))));

@@ -1,0 +1,35 @@
+import { createHash, scryptSync } from 'node:crypto';
+import { canonicalJson } from '../objects/json.js';
+
+function shortHash(text: string): string {
+  return createHash('sha256').update(text).digest('hex').slice(0, 8);
+}
+
+/** The name under which a project's stack is stored. Two projects never get the same one. */
+export function stackName(project: string, stack: string): string {
+  const plain = `${project}.${stack}`;
+  if (plain.length <= 63 && /^[a-z\d](?:[a-z\d-]*[a-z\d])?\.[a-z\d](?:[a-z\d-]*[a-z\d])?$/.test(plain)) return plain;
+  return [
+    ...(plain
+      .toLowerCase()
+      .slice(0, 50)
+      .match(/[a-z\d]+/g) ?? []),
+    shortHash(`${project}/${stack}`),
+  ].join('-');
+}
+
+/** A URN without its stack and project, and with kinds in place of tokens, so that it outlasts a change of API version. */
+export function keyOfUrn(urn: string): string {
+  return urn
+    .split('::')
+    .slice(2)
+    .join('::')
+    .replace(/kubernetes:[^:$]+:/g, '');
+}
+
+/** A Secret's content goes through a slow hash, since anyone may read the name. */
+export function autoName(urn: string, name: string, content: unknown, isSecret: boolean): string {
+  const identity = `${urn.split('::', 2).join()}::${keyOfUrn(urn)}`;
+  const text = content === undefined ? '' : canonicalJson(content);
+  return `${name}-${isSecret ? scryptSync(text, identity, 4).toString('hex') : shortHash(identity + text)}`;
+}

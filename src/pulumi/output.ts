@@ -1,0 +1,133 @@
+import { KubelatheError } from '../objects/errors.js';
+import { derive } from '../program/references.js';
+import { contribute, evaluation, frame, gather } from './context.js';
+import { guess } from './guess.js';
+import type { Resource } from './resource.js';
+import { isPending, SETTLE, settle, type Settled } from './settled.js';
+
+export type Input<T> = T | Promise<T> | OutputInstance<T>;
+// oxlint-disable-next-line typescript/no-explicit-any -- programs are written against this type
+export type Inputs = Record<string, Input<any>>;
+
+export interface OutputInstance<T> {
+  apply<U>(callback: (value: T) => Promise<U>): Output<U>;
+  apply<U>(callback: (value: T) => OutputInstance<U>): Output<U>;
+  apply<U>(callback: (value: T) => U): Output<U>;
+  get(): T;
+}
+
+/** A value that may come later. Its fields and items are Outputs too. */
+export type Output<T> = OutputInstance<T> & Lifted<NonNullable<T>>;
+
+export type Lifted<T> = T extends string
+  ? { readonly length: Output<number> }
+  : T extends readonly (infer Item)[]
+    ? { readonly length: Output<number>; readonly [index: number]: Output<Item> }
+    : T extends Resource | number | boolean
+      ? unknown
+      : { [Name in keyof T]-?: T[Name] extends OutputInstance<infer Inner> ? Output<Inner> : Output<T[Name]> };
+
+export type Unwrap<T> = T extends Promise<infer Inner> | OutputInstance<infer Inner>
+  ? Unwrap<Inner>
+  : T extends Resource | string | number | boolean | null | undefined | ((...args: never[]) => unknown)
+    ? T
+    : { [Name in keyof T]: Unwrap<T[Name]> };
+
+export type Path = readonly string[];
+
+/** A value of which some parts may be known sooner than the whole. */
+export type Source = (path: Path) => Promise<Settled>;
+
+const MISUSE = 'an Output has no value yet, so it cannot be put into a string or into JSON';
+
+export function pick(value: unknown, path: Path): unknown {
+  return path.reduce((part, name) => (part as Record<string, unknown> | undefined)?.[name], value);
+}
+
+/** `foresee` gives what is certain of the value beforehand, so that a callback that reads only that need not wait. */
+export function outputOf<T>(
+  source: Source,
+  foresee?: (path: Path) => Promise<Parameters<typeof guess>[0]>,
+  path: Path = [],
+): Output<T> {
+  let settled: Promise<Settled> | undefined;
+  const own = {
+    [SETTLE]: (): Promise<Settled> => (settled ??= source(path)),
+    apply: (callback: (value: unknown) => unknown): unknown => apply(own[SETTLE](), callback, foresee?.(path)),
+    get: (): never => misuse('an Output has no value yet, so get() cannot return one'),
+    toString: (): never => misuse(MISUSE),
+    toJSON: (): never => misuse(MISUSE),
+    [Symbol.toPrimitive]: (): never => misuse(MISUSE),
+  };
+  return new Proxy(own, {
+    get(target, name) {
+      if (Object.hasOwn(target, name)) return target[name as keyof typeof own];
+      return typeof name === 'symbol' || name === 'then' || name.startsWith('__')
+        ? undefined
+        : outputOf(source, foresee, [...path, name]);
+    },
+  }) as never;
+}
+
+function misuse(message: string): never {
+  throw new KubelatheError('program-failed', message, {
+    hint: 'Use apply(), pulumi.interpolate or pulumi.jsonStringify.',
+  });
+}
+
+export function fromSettled<T>(whole: Promise<Settled>): Output<T> {
+  whole.catch(() => {});
+  return outputOf(async (path) => {
+    const settled = await whole;
+    let { value } = settled;
+    let rest = path;
+    while (rest.length > 0 && typeof value !== 'function')
+      [value, rest] = [pick(value, rest.slice(0, 1)), rest.slice(1)];
+    // A field of a resource is an Output itself.
+    const inner = await settle(
+      rest.length > 0 ? derive(value, async (known) => (await settle(pick(known, rest), true)).value) : value,
+    );
+    return joined(settled, inner);
+  });
+}
+
+function joined(cause: Pick<Settled, 'secret' | 'sources'>, result: Settled): Settled {
+  return {
+    value: result.value,
+    secret: cause.secret || result.secret,
+    sources: new Set([...cause.sources, ...result.sources]),
+  };
+}
+
+function apply(
+  input: Promise<Settled>,
+  callback: (value: unknown) => unknown,
+  foreseen: ReturnType<NonNullable<Parameters<typeof outputOf>[1]>> | undefined,
+): unknown {
+  const of = evaluation();
+  async function run(): Promise<Settled> {
+    const cause = await input;
+    if (!isPending(cause.value)) return joined(cause, await settle(callback(cause.value)));
+    const early =
+      foreseen &&
+      (await gather(of, frame().isLate, async () => guess(await foreseen, callback)).catch(() => undefined));
+    if (early?.result) {
+      contribute(Promise.resolve(early.objects));
+      return joined(cause, early.result);
+    }
+    // The engine may ask many times, and the callback runs once for each value.
+    const runs = new Map<string, ReturnType<typeof gather<Settled>>>();
+    const once = (value: unknown): ReturnType<typeof gather<Settled>> => {
+      const key = JSON.stringify([value], (_, item: unknown) => (pick(item, ['__urn']) as string | undefined) ?? item);
+      const started = runs.get(key) ?? gather(of, true, () => settle(callback(value), true));
+      runs.set(key, started);
+      return started;
+    };
+    const isHere = (await Promise.all([...cause.sources].map((source) => source.__isIncluded()))).every(Boolean);
+    if (isHere) contribute(Promise.resolve([derive(cause.value, async (value) => (await once(value)).objects)]));
+    return { ...cause, value: derive(cause.value, async (value) => (await once(value)).result.value) };
+  }
+  const result = run();
+  contribute(result.then(() => undefined));
+  return fromSettled(result);
+}

@@ -1,0 +1,149 @@
+/** A Pulumi project as an ordinary program. */
+
+import { existsSync, statSync } from 'node:fs';
+import { dirname, join, resolve } from 'node:path';
+import { KubelatheError } from '../objects/errors.js';
+import { canonicalJson } from '../objects/json.js';
+import { fieldAt, type Fields, isFields } from '../objects/object.js';
+import { bundleProgram } from '../program/bundle.js';
+import { RunningProgram } from '../program/evaluate.js';
+import { collectObjects } from '../program/exports.js';
+import type { Host } from '../program/host.js';
+import { findProgram, readTextFile } from '../program/inputs.js';
+import { type Connection, Program } from '../program/program.js';
+import { type Setting, within } from '../program/setting.js';
+import type { ProgramContext } from '../program/stack.js';
+import { type Evaluation, gather, unsupported } from './context.js';
+import { readConfig, readSettings } from './files.js';
+import { defaultSettings } from './kubernetes/provider.js';
+import { stackName } from './names.js';
+import { Resource } from './resource.js';
+import { isPlain, settle, settlerOf } from './settled.js';
+import { Takeover } from './takeover.js';
+import '../sources/lazy.js';
+
+/** `exported` is the file that `pulumi stack export` wrote, if a stack is being taken over. */
+export async function loadProject(folder: string, exported: string | undefined): Promise<Program> {
+  const settings = readSettings(folder, 'Pulumi');
+  const { name: project, runtime, main = '.' } = settings;
+  const language = fieldAt(runtime, 'name') ?? runtime;
+  if (typeof project !== 'string')
+    throw new KubelatheError('unreadable-input', 'Pulumi.yaml has no name', { location: { file: folder } });
+  if (language !== 'nodejs') throw unsupported(`the Pulumi runtime ${canonicalJson(language)}`, 'Only nodejs is.');
+  const entry = entryOf(resolve(folder, String(main)));
+  const bundle = await bundleProgram(entry.file, true);
+  const stacks = new Map<string, string>();
+
+  function begin(
+    { stack: stored, config }: Pick<ProgramContext, 'stack' | 'config'>,
+    setting: Setting,
+    memo: Record<string, string>,
+    only?: readonly Connection[],
+  ): Evaluation {
+    const stack = stacks.get(stored);
+    if (stack === undefined)
+      throw new KubelatheError('usage', 'a Pulumi project needs the name of a stack', {
+        hint: 'Pass --stack, such as --stack dev.',
+      });
+    const included = only?.map(canonicalJson);
+    // Programs read files by paths that are relative to their project.
+    process.chdir(entry.folder);
+    return {
+      project: String(project),
+      stack,
+      setting,
+      config: readConfig(
+        settings,
+        readSettings(
+          resolve(folder, [settings.stackConfigDir].find((path) => typeof path === 'string') ?? '.'),
+          `Pulumi.${stack}`,
+        ),
+        config,
+      ),
+      takeover: new Takeover(memo, exported, String(project), stack),
+      secrets: new Set(),
+      includes: (connection) => included?.includes(canonicalJson(connection)) ?? true,
+    };
+  }
+
+  const programFor = (only?: readonly Connection[]): Program =>
+    new Program(
+      undefined,
+      async (context, setting) => {
+        const running = new RunningProgram(entry.file, bundle);
+        const host: Host = {
+          run: (work) => within(setting, () => running.run(work)),
+          originOf: (object) => running.originOf(object),
+        };
+        const evaluation = begin(context, setting, (await setting.recall?.()) ?? {}, only);
+        const { result, objects } = await host.run(() =>
+          gather(evaluation, false, async () => outputsOf(await running.exports())),
+        );
+        for (const label of only ? [] : evaluation.takeover.unclaimed)
+          setting.report?.('warning', `Pulumi deployed ${label}. Unless an apply() makes it, it is left as it is`);
+        return { ...(await collectObjects(host, objects)), outputs: result, host, memo: evaluation.takeover.memo };
+      },
+      {
+        qualify(given) {
+          const stack = given.slice(given.lastIndexOf('/') + 1);
+          stacks.set(stackName(project, stack), stack);
+          return stackName(project, stack);
+        },
+        async connections(context) {
+          const survey: Promise<Connection>[] = [];
+          const evaluation = { ...begin(context, { namespace: 'default' }, {}), survey };
+          const running = new RunningProgram(entry.file, bundle);
+          await gather(evaluation, false, async () => {
+            if (/Provider/.test(bundle.code)) await running.run(async () => outputsOf(await running.exports(), false));
+            if (survey.length === 0) survey.push(defaultSettings().then(({ connection }) => connection));
+          });
+          return [
+            ...new Map(
+              (await Promise.all(survey)).map((connection) => [canonicalJson(connection), connection]),
+            ).values(),
+          ];
+        },
+        only: programFor,
+      },
+    );
+  return programFor();
+}
+
+function entryOf(main: string): { file: string; folder: string } {
+  if (existsSync(main) && !statSync(main).isDirectory()) return { file: main, folder: dirname(main) };
+  const { main: named } = existsSync(join(main, 'package.json'))
+    ? (JSON.parse(readTextFile(join(main, 'package.json'))) as Fields)
+    : {};
+  const candidates =
+    typeof named === 'string' ? [named.replace(/\.js$/, '.ts'), named].map((path) => resolve(main, path)) : [];
+  const file = candidates.find((path) => existsSync(path) && statSync(path).isFile()) ?? findProgram(main);
+  if (file) return { file, folder: main };
+  throw new KubelatheError('unreadable-input', 'the Pulumi project has no index.ts', { location: { file: main } });
+}
+
+/** A program's exports are its outputs. One that comes from another cluster's objects is stored there. */
+async function outputsOf(exported: Fields, settles = true): Promise<Fields> {
+  const main = exported.default;
+  const given =
+    typeof main === 'function'
+      ? await (main as () => unknown)()
+      : isPlain(main) && Object.keys(exported).length === 1
+        ? main
+        : exported;
+  const outputs: Fields = {};
+  for (const [name, value] of Object.entries(settles && isFields(given) ? given : {})) {
+    if (typeof value === 'function' || value === undefined) continue;
+    const settled = await settle(withoutResources(value), true);
+    if ((await Promise.all([...settled.sources].map((source) => source.__isIncluded()))).every(Boolean))
+      outputs[name] = withoutResources(settled.value);
+  }
+  return outputs;
+}
+
+function withoutResources(value: unknown): unknown {
+  if (value instanceof Resource) return { urn: value.__urn };
+  if (Array.isArray(value)) return value.map(withoutResources);
+  return isPlain(value) && !settlerOf(value)
+    ? Object.fromEntries(Object.entries(value).map(([name, item]) => [name, withoutResources(item)]))
+    : value;
+}

@@ -1,0 +1,62 @@
+/** What an Output comes to before any cluster is asked: a value, in which references stand for what only a cluster knows. */
+
+import { type Fields, isFields, setField } from '../objects/object.js';
+import { expressionOf, referenceOf } from '../objects/reference.js';
+import { noteSecret } from './context.js';
+import type { Resource } from './resource.js';
+
+export interface Settled {
+  value: unknown;
+  secret: boolean;
+  /** The resources that it came from. */
+  sources: ReadonlySet<Resource>;
+}
+
+/** Holds the function that settles an Output. */
+export const SETTLE = Symbol('settle');
+
+export function settlerOf(value: unknown): (() => Promise<Settled>) | undefined {
+  return isFields(value) ? (value as { [SETTLE]?: () => Promise<Settled> })[SETTLE] : undefined;
+}
+
+export function isPlain(value: unknown): value is Fields {
+  return isFields(value) && [Object.prototype, null].includes(Object.getPrototypeOf(value) as object);
+}
+
+export function isPending(value: unknown): boolean {
+  return (
+    expressionOf(value) !== undefined ||
+    ((Array.isArray(value) || isPlain(value)) && Object.values(value).some(isPending))
+  );
+}
+
+export function masked(value: unknown): unknown {
+  return value === undefined ? value : referenceOf({ type: 'secret', read: () => Promise.resolve(value as string) });
+}
+
+/** Unwraps Outputs and promises at any depth. With `masks`, each secret part becomes a reference to its value. */
+export async function settle(input: unknown, masks = false): Promise<Settled> {
+  const sources = new Set<Resource>();
+  let secret = false;
+  async function visit(given: unknown): Promise<unknown> {
+    const value = settlerOf(given) ? given : await given;
+    const settler = settlerOf(value);
+    if (settler) {
+      const inner = await settler();
+      for (const source of inner.sources) sources.add(source);
+      secret ||= inner.secret;
+      if (inner.secret && typeof inner.value === 'string') noteSecret(inner.value);
+      return inner.secret && masks ? masked(inner.value) : inner.value;
+    }
+    if (Array.isArray(value)) return Promise.all(value.map(visit));
+    if (!isPlain(value)) return value;
+    const fields: Fields = {};
+    for (const [name, item] of await Promise.all(
+      Object.entries(value).map(async ([key, each]) => [key, await visit(each)] as const),
+    ))
+      setField(fields, name, item);
+    return fields;
+  }
+  const value = await visit(input);
+  return { value, secret, sources };
+}
