@@ -8,7 +8,7 @@ const ROWS = [
   ['objects'],
   ['network', 'generated'],
   ['schema', 'cel', 'client', 'binaries'],
-  ['codegen', 'check', 'program'],
+  ['codegen', 'check', 'compare', 'program'],
   ['engine', 'sandbox', 'convert', 'sources'],
   ['pulumi'],
   ['cli', 'testing', 'index.ts', 'kind.ts'],

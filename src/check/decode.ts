@@ -36,6 +36,8 @@ export function decode(shape: Shape, value: unknown, parent: Place, step: string
   const chosen =
     shape.type === 'union' ? shape.options.find((option) => fits(option, value)) : fits(shape, value) && shape;
   if (!chosen) {
+    // A schema's `items` reads its own JSON, and passes over what is neither form.
+    if (shape.type === 'union' && step === 'items') return [];
     parent.in(step).error('type', mismatch(describe(shape), value));
     return undefined;
   }

@@ -95,12 +95,19 @@ function kindsOf(catalog: Catalog, release: string): { apiVersion: string; kind:
   return kinds;
 }
 
-/** `; use …` for where the release serves a kind, preferring a stable version and the newest. */
-function successor({ catalog, release }: Shapes, apiVersion: string, kind: string, definition?: Definition): string {
-  const wanted = definition?.lifecycle?.replacement?.kind ?? kind;
+/** Where the release serves a kind instead, preferring a stable version and the newest. */
+export function successorOf({ catalog, release }: Shapes, apiVersion: string, kind: string): string | undefined {
   const rank = (version: string): string => splitApiVersion(version).version.replace(/^v\d+$/, 'w$&');
   const [best] = kindsOf(catalog, release)
-    .filter((each) => each.kind === wanted && each.apiVersion !== apiVersion)
+    .filter(
+      (each) => each.kind === kind && (kind !== 'Event' || each.apiVersion !== 'v1') && each.apiVersion !== apiVersion,
+    )
     .toSorted((a, b) => (rank(a.apiVersion) < rank(b.apiVersion) ? 1 : -1));
-  return best ? `; use ${wanted === kind ? '' : `${wanted} in `}${best.apiVersion}` : '';
+  return best?.apiVersion;
+}
+
+function successor(shapes: Shapes, apiVersion: string, kind: string, definition?: Definition): string {
+  const wanted = definition?.lifecycle?.replacement?.kind ?? kind;
+  const best = successorOf(shapes, apiVersion, wanted) ?? (wanted === 'Event' ? 'v1' : undefined);
+  return best ? `; use ${wanted === kind ? '' : `${wanted} in `}${best}` : '';
 }

@@ -180,6 +180,33 @@ export function buildProgram(): Command {
     )
     .action(lazily(() => import('./commands/convert.js')));
 
+  const side =
+    'a release such as 1.36, CRDs, an OpenAPI file, cluster[:CONTEXT], npm:name@version, a tarball or a folder';
+  withConfig(
+    withCluster(
+      command('diff', 'show what changed between two APIs, and whom that breaks')
+        .argument('<old>', side)
+        .argument('<new>', 'likewise'),
+      { formats: ['markdown'] },
+    ),
+  )
+    .option(
+      '--against <input>',
+      'only what touches these objects, or those of cluster[:CONTEXT]; may be repeated',
+      repeated,
+    )
+    .option('--env <name>', "one of that program's environments")
+    .option('--html <file>', 'also write the report as one page')
+    .option('--exit-code', 'exit with 3 if anything breaks')
+    .option('-v, --verbose', 'show every type and file, and the hunks')
+    .action(lazily(() => import('./commands/diff.js')));
+
+  withConfig(withStack(command('migrate', 'move objects off removed APIs')))
+    .requiredOption('--to <version>', 'the Kubernetes release, such as 1.34')
+    .option('--write', 'edit the manifests in place (default: print the objects)')
+    .addOption(output('yaml', 'json'))
+    .action(lazily(() => import('./commands/migrate.js')));
+
   const source = (flags: string, description: string, ...rivals: string[]): Option =>
     new Option(flags, description).argParser(repeated).conflicts(rivals);
   withCluster(

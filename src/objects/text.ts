@@ -16,6 +16,16 @@ export function decodeText(bytes: Uint8Array, file: string): string {
   return text.replace(/\r\n?/g, '\n').replaceAll('\n\uFEFF', '\n');
 }
 
+/** A text as the given bytes of a file were saved: in their encoding, with their byte-order mark and line breaks. */
+export function encodeLike(bytes: Uint8Array, text: string): Buffer {
+  const encoding = encodingOf(bytes);
+  const old = new TextDecoder(encoding, { ignoreBOM: true }).decode(bytes);
+  const marked =
+    (old.startsWith('\uFEFF') ? '\uFEFF' : '') + (old.includes('\r\n') ? text.replaceAll('\n', '\r\n') : text);
+  const encoded = Buffer.from(marked, encoding === 'utf-8' ? 'utf8' : 'utf16le');
+  return encoding === 'utf-16be' ? encoded.swap16() : encoded;
+}
+
 function encodingOf([first, second]: Uint8Array): string {
   if ((first === 0xff && second === 0xfe) || (first && second === 0)) return 'utf-16le';
   if ((first === 0xfe && second === 0xff) || (first === 0 && second)) return 'utf-16be';

@@ -64,6 +64,12 @@ export class Catalog {
     return moduleAt(timeline, release);
   }
 
+  /** The names of a module's types, in any release. */
+  namesEverIn(path: string): Set<string> {
+    this.module(path, '1.0');
+    return new Set(Object.keys(this.#timelines.get(path) ?? {}));
+  }
+
   /** How a built-in kind is served, in the newest release that has it. */
   resource({ apiVersion, kind }: { apiVersion: string; kind: string }): ResourceFacts | undefined {
     const path = modulePath(apiVersion);

@@ -171,7 +171,8 @@ export const podRules: RuleSet = {
       topologySpreadConstraints: uniqueBy(
         ({ topologyKey, whenUnsatisfiable }) => `${topologyKey}/${whenUnsatisfiable}`,
       ),
-      volumes: uniqueNames,
+      volumes: (volumes, at) =>
+        uniqueBy<core.Volume>(({ name, image }) => (image && !at.since(35) ? undefined : name), 'name')(volumes, at),
     },
     podSpec,
     podResources,

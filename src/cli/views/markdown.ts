@@ -26,7 +26,7 @@ function signFirst(line: string): string {
   return line.replace(/^( +)([+~-])/, '$2$1').replace(/^[~±]/, '!');
 }
 
-function fenced(language: string, lines: readonly string[], room: number): string[] {
+export function fenced(language: string, lines: readonly string[], room: number, command = 'plan'): string[] {
   if (lines.length === 0) return [];
   let used = 0;
   const shown = lines.filter((line) => (used += line.length + 1) <= room);
@@ -34,7 +34,7 @@ function fenced(language: string, lines: readonly string[], room: number): strin
   const fence = '`'.repeat(longest + 1);
   const rest =
     shown.length < lines.length
-      ? ['', `And ${count(lines.length - shown.length, 'more line')}, which \`kubelathe plan\` shows.`]
+      ? ['', `And ${count(lines.length - shown.length, 'more line')}, which \`kubelathe ${command}\` shows.`]
       : [];
   return ['', fence + language, ...shown, fence, ...rest];
 }

@@ -46,6 +46,19 @@ export class Outline {
     return (this.#comments ??= this.#findComments()).get(JSON.stringify(path)) ?? [];
   }
 
+  /** The comments at a field and below it. With `fromLine`, those above that line are left out. */
+  commentsWithin(path: FieldPath, fromLine = 0): string[] {
+    const [own, prefix] = [JSON.stringify(path), JSON.stringify(path).slice(0, -1) + (path.length > 0 ? ',' : '')];
+    const line = this.#source.split('\n')[fromLine - 1];
+    return [...(this.#comments ??= this.#findComments())].flatMap(([at, comments]) =>
+      at === own
+        ? comments.filter((comment) => line === undefined || (line.includes('#') && line.endsWith(comment)))
+        : at.startsWith(prefix)
+          ? comments
+          : [],
+    );
+  }
+
   #findComments(): Map<string, string[]> {
     const source = this.#source;
     const scalars = this.#events.flatMap((event) =>

@@ -1,0 +1,50 @@
+import { createReadStream, readdirSync, readFileSync, statSync } from 'node:fs';
+
+import { pipeline } from 'node:stream/promises';
+import { createGunzip } from 'node:zlib';
+import { KubelatheError, messageOf } from '../objects/errors.js';
+import { LIMITS } from '../objects/limits.js';
+
+/** The files of a folder, or of the one folder in a gzipped tar archive, by their paths. Nothing is written to disk. */
+export async function readTree(source: string, wanted = /./): Promise<Map<string, Buffer>> {
+  try {
+    return new Map(statSync(source).isDirectory() ? readFolder(source, '', wanted) : await readArchive(source, wanted));
+  } catch (cause) {
+    throw new KubelatheError('unreadable-input', `cannot be read: ${messageOf(cause)}`, {
+      location: { file: source },
+      cause,
+    });
+  }
+}
+
+function readFolder(root: string, prefix: string, wanted: RegExp): [string, Buffer][] {
+  return readdirSync(`${root}/${prefix}`, { withFileTypes: true }).flatMap((entry): [string, Buffer][] => {
+    const path = prefix + entry.name;
+    if (entry.isDirectory())
+      return /^(?:node_modules|\.git)$/.test(entry.name) ? [] : readFolder(root, `${path}/`, wanted);
+    const isFile = entry.isFile() || statSync(`${root}/${path}`, { throwIfNoEntry: false })?.isFile();
+    return isFile && wanted.test(path) ? [[path, readFileSync(`${root}/${path}`)]] : [];
+  });
+}
+
+async function readArchive(file: string, wanted: RegExp): Promise<[string, Buffer][]> {
+  const chunks: Buffer[] = [];
+  await pipeline(
+    createReadStream(file),
+    createGunzip({ chunkSize: 2 ** 20 }),
+    async (unzipped: AsyncIterable<Buffer>) => {
+      let size = 0;
+      for await (const chunk of unzipped) {
+        if ((size += chunk.length) > LIMITS.archiveBytes) throw new Error('it unpacks to more than 1 GiB');
+        chunks.push(chunk);
+      }
+    },
+  );
+  const { unpackTar } = await import('modern-tar');
+  return (await unpackTar(Buffer.concat(chunks))).flatMap(({ header, data = new Uint8Array() }): [string, Buffer][] => {
+    const path = header.name.replace(/^(?:\.\/)?[^/]*\//, '');
+    return header.type === 'file' && wanted.test(path)
+      ? [[path, Buffer.from(data.buffer, data.byteOffset, data.length)]]
+      : [];
+  });
+}

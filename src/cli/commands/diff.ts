@@ -1,0 +1,69 @@
+import { writeFileSync } from 'node:fs';
+import { type Subject, touching } from '../../compare/against.js';
+import { Api } from '../../compare/api.js';
+import { compareTrees } from '../../compare/files.js';
+import { compareApis } from '../../compare/models.js';
+import { KubelatheError, messageOf } from '../../objects/errors.js';
+import { fieldAt } from '../../objects/object.js';
+import { EXIT } from '../exit.js';
+import type { ClusterFlags } from '../flags.js';
+import { clusterOf, readSide } from '../sides.js';
+import { note, painterFor, printJson, writeLines } from '../terminal.js';
+import { formatDiff, formatDiffMarkdown, type Report } from '../views/diff.js';
+
+interface DiffFlags extends ClusterFlags {
+  against?: string[];
+  html?: string;
+  exitCode?: boolean;
+  verbose?: boolean;
+}
+
+export async function run(oldWord: string, newWord: string, flags: DiffFlags): Promise<void> {
+  const [old, current] = await Promise.all([readSide(oldWord, flags), readSide(newWord, flags)]);
+  const apis = [new Api(old.model), new Api(current.model)] as const;
+  for (const [index, { label }] of [old, current].entries())
+    if (apis[index]?.types.size === 0) note(`warning: no Kubernetes kind was found in ${label}`, 'yellow');
+  const all = compareApis(...apis);
+  const changes = flags.against ? touching(all, apis[0], await readSubjects(flags.against, flags)) : all;
+  const report: Report = {
+    from: old.label,
+    to: current.label,
+    changes,
+    files: old.files && current.files ? compareTrees(old.files, current.files) : [],
+  };
+
+  if (flags.html !== undefined) {
+    const { formatDiffPage } = await import('../views/diff-page.js');
+    try {
+      writeFileSync(flags.html, formatDiffPage(report));
+    } catch (cause) {
+      throw new KubelatheError('usage', `cannot write ${flags.html}: ${messageOf(cause)}`, { cause });
+    }
+  }
+  if (flags.output === 'json') printJson(report);
+  else if (flags.output === 'markdown') writeLines(process.stdout, formatDiffMarkdown(report));
+  else writeLines(process.stdout, formatDiff(report, painterFor(process.stdout), flags.verbose ?? false));
+  if (flags.exitCode && changes.some(({ breaks }) => breaks.length > 0)) process.exitCode = EXIT.differences;
+}
+
+async function readSubjects(inputs: string[], flags: DiffFlags): Promise<Subject[]> {
+  const cluster = inputs.length === 1 ? clusterOf(inputs[0] ?? '', flags) : undefined;
+  if (cluster) {
+    const [{ chooseCluster }, { connect }, { readDeployed }] = await Promise.all([
+      import('../cluster.js'),
+      import('../../client/client.js'),
+      import('../../compare/deployed.js'),
+    ]);
+    return readDeployed(connect(await chooseCluster(cluster)), (message) => note(`warning: ${message}`, 'yellow'));
+  }
+  const [{ loadInputs, offlineOptions }, { resolveOffline }, { NO_CLUSTER }] = await Promise.all([
+    import('../inputs.js'),
+    import('../../program/offline.js'),
+    import('../../program/resolve.js'),
+  ]);
+  const { objects } = await resolveOffline(await loadInputs(inputs, { lenient: true }), offlineOptions(flags), {
+    ...NO_CLUSTER,
+    secrets: 'skip',
+  });
+  return objects.filter(({ manifest }) => fieldAt(manifest, 'metadata', 'name'));
+}

@@ -1,0 +1,70 @@
+/** Keeps the changes that touch some objects, and says where. */
+
+import { groupBy } from '../objects/collections.js';
+import type { SourceLocation } from '../objects/errors.js';
+import { type FieldPath, formatPath } from '../objects/field-path.js';
+import { isFields, type Manifest } from '../objects/object.js';
+import type { Schema } from '../schema/model.js';
+import type { Api } from './api.js';
+import type { ApiChange, Use } from './changes.js';
+import { formatLocation } from '../objects/location.js';
+
+export interface Subject {
+  manifest: Manifest;
+  origin(path?: FieldPath): SourceLocation;
+}
+
+export function touching(changes: readonly ApiChange[], old: Api, subjects: readonly Subject[]): ApiChange[] {
+  const isAbsence = ({ change, breaks }: ApiChange): boolean =>
+    (change === 'required' || change === 'added') && breaks.includes('writers');
+  const relevant = changes.filter(
+    (change) => isAbsence(change) || /^(?:removed|retyped|value-removed|deprecated|constraint)$/.test(change.change),
+  );
+  // A field that is now demanded is looked for in the record that should have it.
+  const index = groupBy(
+    relevant,
+    (change) =>
+      `${change.type} ${isAbsence(change) ? (change.field ?? '').replace(/\.?[^.]*$/, '') : (change.field ?? '')}`,
+  );
+  const uses = new Map<ApiChange, Use[]>();
+
+  for (const subject of subjects) {
+    const { apiVersion, kind, metadata } = subject.manifest;
+    const visit = (declared: Schema, value: unknown, places: readonly string[], path: FieldPath): void => {
+      const { schema, name } = old.resolve(declared);
+      const all = name === undefined ? places : [...places, `${name} `];
+      for (const change of all.flatMap((place) => index.get(place) ?? [])) {
+        const lacking = change.field?.split('.').at(-1) ?? '';
+        if (
+          isAbsence(change)
+            ? !isFields(value) || lacking in value
+            : (change.change === 'value-removed' && String(value) !== change.detail) || (!change.kind && !change.field)
+        )
+          continue;
+        const at = isAbsence(change) ? [...path, lacking] : path;
+        const { file, line } = subject.origin(at);
+        if (!uses.has(change)) uses.set(change, []);
+        uses.get(change)?.push({
+          file: formatLocation({ file }),
+          ...(line && { line }),
+          kind,
+          name: metadata.name,
+          path: formatPath(at),
+        });
+      }
+      const below = (step: string): string[] =>
+        all.map((place) => (place.endsWith(' ') ? place + step.replace(/^\.(?!\*)/, '') : place + step));
+      if (schema.type === 'array' && Array.isArray(value))
+        value.forEach((item, position) => visit(schema.items, item, below('[]'), [...path, position]));
+      if (schema.type !== 'object' || !isFields(value)) return;
+      for (const [key, item] of Object.entries(value)) {
+        const field = schema.fields && Object.hasOwn(schema.fields, key) ? schema.fields[key]?.schema : undefined;
+        const inner = field ?? schema.values;
+        if (inner && item !== null) visit(inner, item, below(field ? `.${key}` : '.*'), [...path, key]);
+      }
+    };
+    const definition = old.types.get(`${apiVersion}.${kind}`);
+    if (definition) visit(definition.schema, subject.manifest, [`${apiVersion}.${kind} `], []);
+  }
+  return relevant.flatMap((change) => (uses.has(change) ? { ...change, uses: uses.get(change) ?? [] } : []));
+}

@@ -1,0 +1,59 @@
+export type Party = 'writers' | 'readers';
+
+/** A place in the user's own objects that a change touches. */
+export interface Use {
+  file: string;
+  line?: number;
+  kind: string;
+  name: string;
+  path: string;
+}
+
+export interface ApiChange {
+  /** Such as `apps/v1.Deployment`. */
+  type: string;
+  /** Absent for a whole type. Within a type that has no named parts, such as `spec.rules[].host`. */
+  field?: string;
+  change:
+    | 'added'
+    | 'removed'
+    | 'required'
+    | 'optional'
+    | 'retyped'
+    | 'value-added'
+    | 'value-removed'
+    | 'deprecated'
+    | 'constraint'
+    | 'docs';
+  /** `writers` make such objects, and `readers` consume them. */
+  breaks: Party[];
+  /** Set if the type is a kind. */
+  kind?: true;
+  /** The enum value, or what the type or the constraint was and is. */
+  detail?: string;
+  /** For a kind that is removed: where it is now. For one that is added: where it was. */
+  movedTo?: string;
+  movedFrom?: string;
+  uses?: Use[];
+}
+
+export function splitType(type: string): { apiVersion: string; name: string } {
+  const dot = type.lastIndexOf('.');
+  return { apiVersion: type.slice(0, dot), name: type.slice(dot + 1) };
+}
+
+/** Stable versions before betas before alphas, and of those the newest. */
+export function maturity(apiVersion: string): number {
+  const [, major = 0, stage = '', minor = 0] = /v(\d+)(?:(alpha|beta)(\d+))?$/.exec(apiVersion) ?? [];
+  return ['alpha', 'beta', ''].indexOf(stage) * 1e6 + Number(major) * 1e3 + Number(minor);
+}
+
+/** What breaks writers comes first, and within that what most people use. */
+export function byImportance(a: ApiChange, b: ApiChange): number {
+  const rank = ({ breaks, type, kind, change }: ApiChange): number =>
+    (breaks.includes('writers') ? 0 : breaks.length > 0 ? 100 : change === 'docs' ? 300 : 200) -
+    Math.floor(maturity(splitType(type).apiVersion) / 1e6) * 10 +
+    (kind ? 0 : 1);
+  const name = ({ type, field = '' }: ApiChange): string => `${type} ${field}`;
+  return rank(a) - rank(b) || Number(name(a) > name(b)) - Number(name(a) < name(b));
+}

@@ -1,0 +1,85 @@
+/** Follows a name through namespaces, imports and exports to its declaration. */
+
+import { posix } from 'node:path';
+import { parseDeclarations, type Scope, type TypeNode } from './syntax.js';
+
+export interface Declaration {
+  name: string;
+  node: TypeNode;
+  doc: string;
+  scope: Scope;
+}
+
+export const DECLARATION_FILE = /(?<!\.test)\.(?:d\.)?[cm]?ts$/;
+
+const ENDINGS = ['.d.ts', '.ts', '.d.mts', '.d.cts', '/index.d.ts', '/index.ts'];
+
+export class Declarations {
+  readonly #files: ReadonlyMap<string, Buffer>;
+  readonly #scopes = new Map<string, Scope>();
+  readonly #modules = new Map<string, Scope | undefined>();
+  readonly #found = new Map<object, Declaration>();
+
+  constructor(files: ReadonlyMap<string, Buffer>) {
+    this.#files = files;
+  }
+
+  /** All that a file declares, in any namespace. */
+  allIn(file: string): Declaration[] {
+    const within = (scope: Scope): Declaration[] => [
+      ...[...scope.types.keys()].flatMap((name) => this.#own(scope, name) ?? []),
+      ...[...scope.namespaces.values()].flatMap(within),
+    ];
+    return within(this.#scopeOf(file));
+  }
+
+  find({ path, from }: Extract<TypeNode, { type: 'name' }>, where: Scope): Declaration | undefined {
+    if (from !== undefined) return this.#inside(this.#module(from, where), path, 0);
+    for (let scope: Scope | undefined = where; scope; scope = scope.parent) {
+      const found = this.#inside(scope, path, 0);
+      if (found) return found;
+    }
+    return undefined;
+  }
+
+  #inside(scope: Scope | undefined, path: readonly string[], hops: number): Declaration | undefined {
+    const [first = '', ...rest] = path;
+    if (!scope || hops > 20) return undefined;
+    const own = rest.length === 0 ? this.#own(scope, first) : this.#inside(scope.namespaces.get(first), rest, hops);
+    if (own) return own;
+    const link = scope.links.get(first);
+    if (link)
+      return this.#inside(
+        link.from === undefined ? scope : this.#module(link.from, scope),
+        link.name ? [link.name, ...rest] : rest,
+        hops + 1,
+      );
+    for (const star of hops < 6 ? scope.stars : []) {
+      const found = this.#inside(this.#module(star, scope), path, hops + 1);
+      if (found) return found;
+    }
+    return undefined;
+  }
+
+  #own(scope: Scope, name: string): Declaration | undefined {
+    const type = scope.types.get(name);
+    if (type && !this.#found.has(type)) this.#found.set(type, { ...type, name, scope });
+    return type && this.#found.get(type);
+  }
+
+  #module(specifier: string, { file }: Scope): Scope | undefined {
+    const key = `${file}\n${specifier}`;
+    if (!this.#modules.has(key)) {
+      const base = posix.join(posix.dirname(file), specifier).replace(/\.[cm]?js$|\/$/, '');
+      const found = ENDINGS.map((end) => posix.normalize(base + end)).find((path) => this.#files.has(path));
+      this.#modules.set(key, specifier.startsWith('.') && found ? this.#scopeOf(found) : undefined);
+    }
+    return this.#modules.get(key);
+  }
+
+  #scopeOf(file: string): Scope {
+    const scope = this.#scopes.get(file) ?? parseDeclarations(file, this.#files.get(file)?.toString() ?? '');
+    this.#scopes.set(file, scope);
+    return scope;
+  }
+}

@@ -1,0 +1,34 @@
+/** The objects that people and their tools wrote to a cluster. */
+
+import { ignoreStatus } from '../client/api-error.js';
+import type { Client } from '../client/client.js';
+import { fieldAt, type Manifest } from '../objects/object.js';
+import type { Subject } from './against.js';
+
+const CONTROL_PLANE = /^kube-|^api-priority/;
+
+/** A server serves each object in every version, so what counts is the version that somebody wrote it in. */
+export async function readDeployed(client: Client, warn: (message: string) => void): Promise<Subject[]> {
+  const { resources } = await client.discover();
+  const lists = resources
+    .filter(({ kind, verbs }) => verbs.includes('create') && verbs.includes('list') && !/^(?:Event|Secret)$/.test(kind))
+    .map(async (resource) => {
+      const objects = await client.list(resource, { allNamespaces: true }).catch(ignoreStatus(403, 404, 405, 503));
+      if (!objects) warn(`${resource.kind} in ${resource.apiVersion} cannot be listed, and is left out`);
+      return (objects ?? []).filter(({ metadata }) => wasWrittenIn(resource.apiVersion, metadata));
+    });
+  return (await Promise.all(lists)).flat().map(({ status: _, ...object }) => {
+    const file = [`cluster:${client.context}`, object.metadata.namespace].filter(Boolean).join('/');
+    return { manifest: object as unknown as Manifest, origin: () => ({ file }) };
+  });
+}
+
+function wasWrittenIn(apiVersion: string, metadata: unknown): boolean {
+  const listed = (name: string): unknown[] => [fieldAt(metadata, name) ?? []].flat();
+  return (
+    !listed('ownerReferences').some((owner) => fieldAt(owner, 'controller')) &&
+    listed('managedFields').some(
+      (entry) => fieldAt(entry, 'apiVersion') === apiVersion && !CONTROL_PLANE.test(String(fieldAt(entry, 'manager'))),
+    )
+  );
+}

@@ -1,0 +1,149 @@
+/** Two trees of files, compared line by line. A file is renamed if at least half of it is the same, as in git. */
+
+import { matchLines } from './lines.js';
+
+export interface FileChange {
+  path: string;
+  status: 'added' | 'removed' | 'changed' | 'renamed';
+  /** The old path of a renamed file. */
+  from?: string;
+  /** In lines. Both are 0 for a binary file. */
+  added: number;
+  removed: number;
+}
+
+export interface FileDiff extends FileChange {
+  /** The lines of a unified diff. */
+  hunks(): string[];
+}
+
+type Tree = ReadonlyMap<string, Buffer>;
+
+const CONTEXT = 3;
+/** Beyond so many pairs, only files of one name are tried as renames. */
+const MOST_PAIRS = 1_000_000;
+
+export function compareTrees(old: Tree, current: Tree): FileDiff[] {
+  const renames = findRenames(
+    new Map([...old].filter(([path]) => !current.has(path))),
+    new Map([...current].filter(([path]) => !old.has(path))),
+  );
+  const moved = new Set(renames.values());
+  return [...new Set([...old.keys(), ...current.keys()])].toSorted().flatMap((path) => {
+    const from = renames.get(path);
+    const [before, after] = [old.get(from ?? path), current.get(path)];
+    if (moved.has(path) || (!from && after && before?.equals(after))) return [];
+    const status = from ? 'renamed' : !before ? 'added' : after ? 'changed' : 'removed';
+    const isBinary = [before, after].some((bytes) => bytes?.subarray(0, 8000).includes(0));
+    const texts = (): [string[], string[]] => (isBinary ? [[], []] : [linesOf(before), linesOf(after)]);
+    const [a, b] = texts();
+    const partners = matchLines(a, b);
+    const kept = partners.reduce((sum, partner) => sum + Number(partner >= 0), 0);
+    return {
+      path,
+      status,
+      ...(from && { from }),
+      added: b.length - kept,
+      removed: a.length - kept,
+      hunks: () => unified(...texts(), partners),
+    };
+  });
+}
+
+/** Each with its line break, and a character for each byte. */
+function linesOf(bytes: Buffer | undefined): string[] {
+  return bytes?.toString('latin1').match(/[^\n]*\n|[^\n]+/g) ?? [];
+}
+
+function unified(a: readonly string[], b: readonly string[], partners: Int32Array): string[] {
+  const common = [...partners.entries()].filter(([, partner]) => partner >= 0);
+  const rows: { sign: string; text: string; i: number; j: number }[] = [];
+  let [i, j] = [0, 0];
+  for (const [nextI, nextJ] of [...common, [a.length, b.length] as const]) {
+    for (; i < nextI; i++) rows.push({ sign: '-', text: a[i] ?? '', i, j });
+    for (; j < nextJ; j++) rows.push({ sign: '+', text: b[j] ?? '', i, j });
+    if (i < a.length) rows.push({ sign: ' ', text: a[i] ?? '', i: i++, j: j++ });
+  }
+  const shown = rows.map((_, index) =>
+    rows.slice(Math.max(index - CONTEXT, 0), index + CONTEXT + 1).some(({ sign }) => sign !== ' '),
+  );
+  return rows.flatMap((row, index) => {
+    if (!shown[index]) return [];
+    const line =
+      row.sign +
+      Buffer.from(row.text, 'latin1')
+        .toString()
+        .replace(/\r?\n$/, '');
+    return shown[index - 1] ? line : [`@@ -${row.i + 1} +${row.j + 1} @@`, line];
+  });
+}
+
+/** A file that may have been renamed. */
+class Candidate {
+  readonly path: string;
+  readonly name: string;
+  readonly bytes: Buffer;
+  #pieces: Map<string, number> | undefined;
+
+  constructor(path: string, bytes: Buffer) {
+    [this.path, this.name, this.bytes] = [path, path.slice(path.lastIndexOf('/') + 1), bytes];
+  }
+
+  /** The share of the larger file that both have. It is 0 if their sizes alone rule out a half. */
+  likeness(other: Candidate): number {
+    const larger = Math.max(this.bytes.length, other.bytes.length);
+    if (Math.min(this.bytes.length, other.bytes.length) * 2 < larger) return 0;
+    const theirs = other.#cut();
+    let shared = 0;
+    this.#cut().forEach((size, piece) => (shared += Math.min(size, theirs.get(piece) ?? 0)));
+    return shared / larger;
+  }
+
+  /** How many bytes each line accounts for. Long lines count in pieces. */
+  #cut(): Map<string, number> {
+    if (this.#pieces) return this.#pieces;
+    this.#pieces = new Map();
+    for (const piece of this.bytes.toString('latin1').match(/[^\n]{0,63}\n|[^\n]{1,64}/g) ?? [])
+      this.#pieces.set(piece, (this.#pieces.get(piece) ?? 0) + piece.length);
+    return this.#pieces;
+  }
+}
+
+/** The old path of each renamed file, by its new one. */
+function findRenames(gone: Tree, come: Tree): Map<string, string> {
+  const [sources, targets] = [gone, come].map((tree) => [...tree].map(([path, bytes]) => new Candidate(path, bytes)));
+  const pairs = (targets ?? []).flatMap((target) =>
+    (sources ?? []).flatMap((source) => {
+      const isNamesake = source.name === target.name;
+      const score = source.bytes.equals(target.bytes)
+        ? 2
+        : isNamesake || gone.size * come.size <= MOST_PAIRS
+          ? source.likeness(target)
+          : 0;
+      return score >= 0.5 ? { source, target, score: score + Number(isNamesake) / 1e6 } : [];
+    }),
+  );
+  const [renames, taken] = [new Map<string, string>(), new Set<string>()];
+  for (const { source, target } of pairs.toSorted((a, b) => b.score - a.score)) {
+    if (renames.has(target.path) || taken.has(source.path)) continue;
+    renames.set(target.path, source.path);
+    taken.add(source.path);
+  }
+  return renames;
+}
+
+/** Such as `storage/{v1alpha1 → v1}/x.d.ts`. */
+export function describePath({ path, from }: FileChange): string {
+  if (from === undefined) return path;
+  const [old, current] = [from.split('/'), path.split('/')];
+  const shared = (a: string[], b: string[]): number =>
+    Math.max(
+      a.findIndex((step, index) => step !== b[index]),
+      0,
+    );
+  const start = old.slice(0, shared(old, current));
+  const [was, is] = [old.slice(start.length), current.slice(start.length)];
+  const end = is.slice(is.length - shared(was.toReversed(), is.toReversed()));
+  const middle = [was, is].map((steps) => steps.slice(0, steps.length - end.length).join('/')).join(' → ');
+  return start.length + end.length > 0 ? [...start, `{${middle}}`, ...end].join('/') : middle;
+}

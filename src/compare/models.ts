@@ -1,0 +1,220 @@
+/** What changed between two APIs, and whom that breaks. */
+
+import { canonicalJson } from '../objects/json.js';
+import { fieldAt } from '../objects/object.js';
+import type { Documented, Literal, ObjectSchema, Schema } from '../schema/model.js';
+import type { Api } from './api.js';
+import { type ApiChange, byImportance, maturity, type Party, splitType } from './changes.js';
+
+type Report = (field: string, change: ApiChange['change'], breaks: Party[], detail?: string) => void;
+
+const BOTH: Party[] = ['writers', 'readers'];
+
+export function compareApis(old: Api, current: Api): ApiChange[] {
+  const changes: ApiChange[] = [];
+  for (const type of new Set([...old.types.keys(), ...current.types.keys()])) {
+    const [before, after] = [old.types.get(type), current.types.get(type)];
+    const isKind = (before ?? after)?.apiVersion !== undefined;
+    const report: Report = (field, change, breaks, detail) =>
+      changes.push({
+        type,
+        ...(field && { field }),
+        change,
+        breaks,
+        ...(isKind && { kind: true }),
+        ...(detail && { detail }),
+      });
+    if (before && after) {
+      compareProse(before, after, '', report);
+      // Kubernetes is moving rules that it always had from its code into its schemas, which changes nothing.
+      const withConstraints = !old.builtIn.has(type) && !current.builtIn.has(type);
+      new Comparison(old, current, report, withConstraints).shapes(before.schema, after.schema, '');
+    } else report('', before ? 'removed' : 'added', before && isKind ? BOTH : []);
+  }
+  linkMoves(changes, old, current);
+  return changes.toSorted(byImportance);
+}
+
+function compareProse(before: Documented, after: Documented, field: string, report: Report): void {
+  const words = (text = ''): string => text.replace(/\s+/g, ' ').trim();
+  if (after.deprecated && !before.deprecated)
+    report(field, 'deprecated', [], after.deprecated === true ? undefined : words(after.deprecated));
+  else if (
+    before.description &&
+    after.description &&
+    before.description !== after.description &&
+    words(before.description) !== words(after.description)
+  )
+    report(field, 'docs', []);
+}
+
+function linkMoves(changes: readonly ApiChange[], old: Api, current: Api): void {
+  const groupOf = (type: string): string => type.slice(0, Math.max(type.indexOf('/'), 0));
+  const namesakes = (api: Api, type: string): string[] =>
+    [...api.types]
+      .filter(
+        ([other, { apiVersion }]) =>
+          apiVersion &&
+          splitType(other).name === splitType(type).name &&
+          (groupOf(other) === groupOf(type) || [type, other].map(groupOf).includes('extensions')),
+      )
+      .map(([other]) => other)
+      .toSorted((a, b) => maturity(splitType(b).apiVersion) - maturity(splitType(a).apiVersion));
+  for (const change of changes.filter(({ kind, field }) => kind && !field)) {
+    if (change.change === 'removed') {
+      const [successor] = namesakes(current, change.type);
+      if (successor) change.movedTo = successor;
+    } else if (change.change === 'added') {
+      const earlier = namesakes(old, change.type);
+      const predecessor = earlier.find((type) => !current.types.has(type)) ?? earlier[0];
+      if (predecessor) change.movedFrom = predecessor;
+    }
+  }
+}
+
+class Comparison {
+  readonly #old: Api;
+  readonly #current: Api;
+  readonly #report: Report;
+  readonly #withConstraints: boolean;
+
+  /** The pairs of named records that are being compared, which may hold themselves. */
+  readonly #open = new Set<string>();
+
+  constructor(old: Api, current: Api, report: Report, withConstraints: boolean) {
+    this.#withConstraints = withConstraints;
+    this.#old = old;
+    this.#current = current;
+    this.#report = report;
+  }
+
+  shapes(declaredBefore: Schema, declaredAfter: Schema, field: string): void {
+    const [{ schema: before, name: was }, { schema: after, name: is }] = [
+      this.#old.resolve(declaredBefore),
+      this.#current.resolve(declaredAfter),
+    ];
+    const pair = `${was} ${is}`;
+    // A named record is compared once, as itself. One that was only renamed is compared here, by what it holds.
+    if ((was !== undefined && was === is) || this.#open.has(pair)) return;
+    const [from, to] = [formsOf(this.#old, before), formsOf(this.#current, after)];
+    if (from.join() !== to.join()) {
+      const covers = (wide: string[], narrow: string[]): boolean =>
+        wide.includes('any') ||
+        narrow.every((form) => wide.includes(form) || (form === 'integer' && wide.includes('number')));
+      if (field !== 'metadata')
+        this.#report(
+          field,
+          'retyped',
+          BOTH.filter((party) => (party === 'writers' ? !covers(to, from) : !covers(from, to))),
+          `${from.join(' | ')} → ${to.join(' | ')}`,
+        );
+      return;
+    }
+    this.#values(before, after, field);
+    if (this.#withConstraints) this.#constraints(before, after, field);
+    if (before.type === 'array' && after.type === 'array') this.shapes(before.items, after.items, `${field}[]`);
+    if (before.type !== 'object' || after.type !== 'object') return;
+    if (was ?? is) this.#open.add(pair);
+    this.#records(before, after, field);
+    this.#open.delete(pair);
+  }
+
+  #records(before: ObjectSchema, after: ObjectSchema, prefix: string): void {
+    const [old, current] = [before, after].map(({ fields = {} }) => new Map(Object.entries(fields)));
+    for (const name of new Set([...(old?.keys() ?? []), ...(current?.keys() ?? [])])) {
+      const [was, is, field] = [old?.get(name), current?.get(name), prefix ? `${prefix}.${name}` : name];
+      // What has a default may be left out, and is always there.
+      const isDemanded = is?.required && is.schema.default === undefined;
+      if (!was || !is) this.#report(field, was ? 'removed' : 'added', was ? BOTH : isDemanded ? ['writers'] : []);
+      else {
+        if (is.required && !was.required) this.#report(field, 'required', isDemanded ? ['writers'] : []);
+        if (was.required && !is.required)
+          this.#report(field, 'optional', is.schema.default === undefined ? ['readers'] : []);
+        compareProse(was, is, field, this.#report);
+        this.shapes(was.schema, is.schema, field);
+      }
+    }
+    if (before.values && after.values) this.shapes(before.values, after.values, `${prefix}.*`);
+    else if (before.values ?? after.values)
+      this.#report(
+        prefix,
+        'constraint',
+        before.values ? ['writers'] : [],
+        `other fields are ${before.values ? 'no longer' : 'now'} kept`,
+      );
+  }
+
+  #values(before: Schema, after: Schema, field: string): void {
+    const listed = (schema: Schema): Literal[] | undefined =>
+      ('enum' in schema && schema.enum) || ('known' in schema && schema.known) || undefined;
+    const [was, is] = [listed(before), listed(after)];
+    const [wasClosed, isClosed] = [before, after].map((schema) => 'enum' in schema && schema.enum !== undefined);
+    if (was && is) {
+      for (const value of is.filter((each) => !was.includes(each)))
+        this.#report(field, 'value-added', wasClosed ? ['readers'] : [], String(value));
+      for (const value of was.filter((each) => !is.includes(each)))
+        this.#report(field, 'value-removed', isClosed ? ['writers'] : [], String(value));
+    } else if (wasClosed !== isClosed)
+      this.#report(
+        field,
+        'constraint',
+        [isClosed ? 'writers' : 'readers'],
+        `enum: ${was?.join(', ') ?? 'none'} → ${is?.join(', ') ?? 'none'}`,
+      );
+  }
+
+  #constraints(before: Schema, after: Schema, field: string): void {
+    const [old = {}, current = {}] = [before, after].map(constraintsOf);
+    for (const keyword of new Set([...Object.keys(old), ...Object.keys(current)])) {
+      const [was, is] = [old[keyword], current[keyword]];
+      if (canonicalJson(was) === canonicalJson(is)) continue;
+      const show = (value: unknown): string =>
+        value === undefined ? 'none' : typeof value === 'string' ? value : canonicalJson(value);
+      const detail = keyword.startsWith('rule ')
+        ? `${is ? 'added' : 'removed'} the ${keyword}`
+        : `${keyword}: ${show(was)} → ${show(is)}`;
+      this.#report(
+        field,
+        'constraint',
+        tightens(keyword, was, is) ? ['writers'] : keyword === 'nullable' ? ['readers'] : [],
+        detail,
+      );
+    }
+  }
+}
+
+function formsOf(api: Api, schema: Schema, depth = 0): string[] {
+  if (schema.type !== 'union' || depth > 5) return [schema.type];
+  return [
+    ...new Set(schema.options.flatMap((option) => formsOf(api, api.resolve(option).schema, depth + 1))),
+  ].toSorted();
+}
+
+/** Each CEL rule is a constraint of its own. Its message is only wording. */
+function constraintsOf(schema: Schema): Record<string, unknown> {
+  const { 'x-kubernetes-validations': rules, ...keywords } = schema.constraints ?? {};
+  const sources = (Array.isArray(rules) ? rules : []).map((rule) =>
+    String(fieldAt(rule, 'rule')).replace(/\s+/g, ' ').trim(),
+  );
+  const unique =
+    schema.type === 'array' && (schema.listType === 'set' || schema.listType === 'map')
+      ? `by ${schema.listKeys?.join() ?? 'value'}`
+      : undefined;
+  return {
+    ...keywords,
+    default: schema.default,
+    nullable: schema.nullable,
+    format: fieldAt(schema, 'format'),
+    unique,
+    ...Object.fromEntries(sources.map((rule) => [`rule ${rule}`, true])),
+  };
+}
+
+/** Where that cannot be told, as for a pattern, it is assumed. */
+function tightens(keyword: string, was: unknown, is: unknown): boolean {
+  if (keyword === 'nullable') return is === undefined;
+  if (keyword === 'default' || is === undefined || is === false || (keyword === 'format' && is === 'int64'))
+    return false;
+  if (keyword.startsWith('min')) return Number(is) > Number(was ?? (keyword === 'minimum' ? -Infinity : 0));
+  return !keyword.startsWith('max') || Number(is) < Number(was ?? Infinity);
+}

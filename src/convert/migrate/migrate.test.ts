@@ -1,0 +1,134 @@
+import { cpSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import fc from 'fast-check';
+import { afterAll, beforeAll, describe, expect, test } from 'vitest';
+import { newStack } from '../../../test/support/cluster.js';
+import { kubelathe } from '../../../test/support/commands.js';
+import { CORPUS, fileWith, folderWith } from '../../../test/support/files.js';
+import { deployment, podTemplate } from '../../../test/support/objects.js';
+import { projectWith } from '../../../test/support/project.js';
+import { readDocuments } from '../../objects/documents.js';
+import { writeYaml } from '../../objects/yaml/write.js';
+import { startSandbox } from '../../sandbox/private.js';
+import { migrator } from './migrate.js';
+import { rewrite } from './rewrite.js';
+
+const migrate = migrator('1.34');
+const old = (apiVersion, kind, spec) => ({ apiVersion, kind, metadata: { name: 'a' }, spec });
+
+describe("the server's own conversion", () => {
+  const samples = readDocuments(readFileSync(join(import.meta.dirname, 'legacy.test.yaml'), 'utf8'), '');
+  let oldest;
+  beforeAll(async () => void (oldest = await startSandbox({ kube: '1.20', controllers: false })));
+  afterAll(() => oldest?.stop());
+
+  test.each(samples.map(({ value }) => [value.kind, value]))('agrees on %s', async (kind, sample) => {
+    const { client } = await newStack(/Autoscaler|CronJob|Budget|Slice/.test(kind) ? 'old' : oldest.kubeconfig);
+    const { object, notes } = migrate(sample);
+    expect(notes).toEqual([]);
+    // Ours comes first, as a dry run, while the name is free. Both then have the server's defaults.
+    const { metadata: _, status: __, ...ours } = await client.create(object, { dryRun: true });
+    await client.create(sample);
+    const { metadata: ___, status: ____, ...theirs } = await client.get(object, object.metadata);
+    expect(ours).toEqual(theirs);
+  });
+});
+
+test.each([
+  [
+    old('extensions/v1beta1', 'Deployment', { template: podTemplate('a') }),
+    { selector: { matchLabels: { app: 'a' } }, strategy: { rollingUpdate: { maxSurge: 1, maxUnavailable: 1 } } },
+  ],
+  [old('apps/v1beta1', 'Deployment', { template: podTemplate('a') }), { revisionHistoryLimit: 2 }],
+  [old('extensions/v1beta1', 'DaemonSet', { template: podTemplate('a') }), { updateStrategy: { type: 'OnDelete' } }],
+  [old('apps/v1beta1', 'StatefulSet', { template: podTemplate('a') }), { updateStrategy: { type: 'OnDelete' } }],
+])('a workload keeps the defaults of $apiVersion', (before, spec) => {
+  expect(migrate(before)).toMatchObject({ object: { apiVersion: 'apps/v1', spec }, notes: [] });
+});
+
+test('a budget with an empty selector still selects nothing', () => {
+  const { object } = migrate(old('policy/v1beta1', 'PodDisruptionBudget', { minAvailable: 1, selector: {} }));
+  expect(object).toEqual(old('policy/v1', 'PodDisruptionBudget', { minAvailable: 1 }));
+});
+
+test('an API that the release still serves is left alone', () => {
+  const before = old('batch/v1beta1', 'CronJob', {});
+  expect(migrator('1.24')(before).object).toEqual(before);
+});
+
+test('--write keeps comments, line ends and untouched lines, and leaves what has no successor', async () => {
+  const rest = ['---', 'apiVersion: policy/v1beta1', 'kind: PodSecurityPolicy', 'metadata: {name:   a}', ''];
+  const ingress = (version, ...backend) => [
+    '# The front door.',
+    `apiVersion: ${version} # for now`,
+    'kind: Ingress',
+    "metadata: {name: 'web'}",
+    'spec:',
+    '  rules:',
+    '  - http:',
+    '      paths:',
+    '      # Everything.',
+    '      - backend:',
+    ...backend.map((line) => `        ${line}`),
+    ...rest,
+  ];
+  const before = ingress('extensions/v1beta1', '  serviceName: web', '  servicePort: 80');
+  const file = fileWith('a.yaml', before.join('\r\n'));
+  const { code, stderr } = await kubelathe(['migrate', file, '--to', '1.34', '--write']);
+  expect({ code, stderr }).toEqual({ code: 1, stderr: expect.stringMatching(/PodSecurityPolicy.*no successor/) });
+  const backend = ['  service:', '    name: web', '    port:', '      number: 80', 'pathType: ImplementationSpecific'];
+  expect(readFileSync(file, 'utf8')).toBe(ingress('networking.k8s.io/v1', ...backend).join('\r\n'));
+});
+
+test('an edited document reads as the value that was wanted', () => {
+  const { record } = fc.letrec((tie) => ({
+    record: fc.dictionary(fc.constantFrom('a', 'b', 'c d', '#'), tie('value'), { noNullPrototype: true }),
+    value: fc.oneof(
+      { maxDepth: 3 },
+      fc.constantFrom(1, 'x', 'two\nlines\n', '- y', 'a # b'),
+      tie('record'),
+      fc.array(tie('value'), { maxLength: 2 }),
+    ),
+  }));
+  fc.assert(
+    fc.property(record, record, (before, after) => {
+      const [document] = readDocuments(`# note\n${writeYaml([{ kind: 'A', spec: before }])}`, '');
+      const text = rewrite(document, { kind: 'A', spec: after });
+      expect(text).toContain('# note');
+      expect(readDocuments(text, '')[0].value).toEqual({ kind: 'A', spec: after });
+    }),
+    { seed: 1, numRuns: 500 },
+  );
+});
+
+test('for a program, the edits are listed with their lines', async () => {
+  const source = `import { Deployment } from 'kubelathe/api/apps/v1beta2';\n\nexport default Deployment(${JSON.stringify({ ...deployment('a'), apiVersion: undefined })});`;
+  const cwd = projectWith({ 'index.ts': source });
+  const { code, stderr } = await kubelathe(['migrate', '--to', '1.34', '--write'], { cwd });
+  expect({ code, stderr }).toEqual({
+    code: 1,
+    stderr: expect.stringMatching(/index\.ts:3.*set apiVersion to "apps\/v1"/),
+  });
+  expect(readFileSync(join(cwd, 'index.ts'), 'utf8')).toBe(source);
+});
+
+test.runIf(CORPUS)('a real server accepts the legacy corpus, printed or edited', async () => {
+  const cwd = folderWith();
+  cpSync(join(CORPUS, 'legacy'), cwd, { recursive: true });
+  const items = async (...flags) =>
+    JSON.parse((await kubelathe(['migrate', '--to', '1.34', '-o', 'json', ...flags], { cwd })).stdout).items;
+  const migrated = await items('--write');
+  expect(await items()).toEqual(migrated);
+
+  const { client, namespace } = await newStack('bare');
+  const refused = [];
+  for (const object of migrated) {
+    const metadata = { ...object.metadata, namespace: object.metadata.namespace && namespace };
+    await client.create({ ...object, metadata }, { dryRun: true }).catch((error) => {
+      if (!/already exists/.test(error.message)) refused.push(`${object.kind} ${metadata.name}`);
+    });
+  }
+  expect(migrated.length).toBeGreaterThan(80);
+  // This Ingress has a placeholder for its host, which no release accepts.
+  expect(refused).toEqual(['Ingress docker-registry', 'PodSecurityPolicy ingress-nginx']);
+});

@@ -1,0 +1,59 @@
+/** Moves objects off the APIs that a release no longer serves. */
+
+import { Inspector } from '../../check/inspector.js';
+import { findBuiltIn, successorOf } from '../../check/kinds.js';
+import { Shapes } from '../../check/shapes.js';
+import { formatPath } from '../../objects/field-path.js';
+import type { Manifest } from '../../objects/object.js';
+import { Catalog } from '../../schema/catalog.js';
+import { CONVERSIONS, updateMentions } from './conversions.js';
+
+export interface Migration {
+  /** A copy, even if nothing changed. */
+  object: Manifest;
+  /** What a person should look at. */
+  notes: string[];
+  /** Why it stays on a removed API, if it does. */
+  obstacle?: string;
+}
+
+export function migrator(release: string): (object: Manifest) => Migration {
+  const inspector = new Inspector(release, new Map());
+  const shapes = new Shapes(new Catalog(), release);
+  const removals = new Map<string, string | undefined>();
+  return (original) => {
+    const { apiVersion, kind } = original;
+    const [object, notes, key] = [structuredClone(original), new Set<string>(), `${apiVersion}/${kind}`];
+    const note = (message: string): void => void notes.add(message);
+    if (!removals.has(key))
+      removals.set(
+        key,
+        [findBuiltIn(shapes, apiVersion, kind)?.problem].find((problem) => problem?.rule === 'removed-api')?.message,
+      );
+    const removal = removals.get(key);
+    updateMentions(object, note);
+    if (removal === undefined) return { object, notes: [...notes] };
+
+    const stays = (why: string): Migration => ({
+      object: structuredClone(original),
+      notes: [],
+      obstacle: `${removal.replace(/; use .*/, '')}, ${why}`,
+    });
+    const to = successorOf(shapes, apiVersion, kind);
+    if (!to)
+      return stays(
+        kind === 'PodSecurityPolicy'
+          ? 'and has no successor: label its namespaces for Pod Security Admission instead'
+          : 'and has no successor',
+      );
+    CONVERSIONS.get(kind)?.(object, { to, note });
+    object.apiVersion = to;
+    const errors = inspector.inspect(object).problems.filter(({ severity }) => severity === 'error');
+    const lost = errors.find(({ rule }) => rule === 'unknown-field');
+    // A field that is unknown in a kind with a conversion was a mistake before, too.
+    if (lost && !CONVERSIONS.has(kind) && apiVersion.includes('alpha'))
+      return stays(`and ${to} has no ${formatPath(lost.path)}: rewrite it by hand`);
+    for (const { path, message } of errors) note(`the server will refuse this: ${formatPath(path)} ${message}`);
+    return { object, notes: [...notes] };
+  };
+}
