@@ -1,31 +1,21 @@
-import { writeFileSync } from 'node:fs';
-import { join } from 'node:path';
 import { packageFile } from '../src/objects/installation.js';
-import { writeYaml } from '../src/objects/yaml/write.js';
 import { startSandbox } from '../src/testing/index.js';
 import { installKubectl, RELEASE } from '../test/support/tools.js';
-import { KUBELATHE, medians, printTable, scratch, timeCommand } from './measure.js';
-import { sampleObjects } from './objects.js';
+import { BARE_NODE, growth, KUBELATHE, medians, timeCommand } from './measure.js';
+import { sampleFile } from './objects.js';
+import type { Row } from './report.js';
 
-export async function benchCheck(): Promise<void> {
-  const [large, small] = [join(scratch, 'large.yaml'), join(scratch, 'small.yaml')];
-  writeFileSync(large, writeYaml(sampleObjects(10_000)));
-  writeFileSync(small, writeYaml(sampleObjects(5)));
+export async function benchCheck(): Promise<Row[]> {
+  const large = sampleFile(10_000);
   const parse = `require(${JSON.stringify(packageFile('node_modules/js-yaml'))}).loadAll(require('fs').readFileSync(process.argv[1], 'utf8'))`;
   const [ours = 0, parser = 0] = await medians(
     [
       [...KUBELATHE, 'check', large],
       [process.execPath, '-e', parse, large],
     ],
-    5,
+    11,
   );
-  const [one = 0, bare = 0] = await medians(
-    [
-      [...KUBELATHE, 'check', small],
-      [process.execPath, '-e', '0'],
-    ],
-    31,
-  );
+  const [one = 0, bare = 0] = await medians([[...KUBELATHE, 'check', sampleFile(5)], BARE_NODE], 41);
   const sandbox = await startSandbox({ kube: RELEASE, controllers: false });
   const server = await timeCommand([
     await installKubectl(),
@@ -37,16 +27,17 @@ export async function benchCheck(): Promise<void> {
     sandbox.kubeconfig,
   ]);
   await sandbox.stop();
-  const row = (name: string, own: number, peer: number): string[] => [
-    name,
-    own.toFixed(3),
-    peer.toFixed(3),
-    `${(own / peer).toFixed(2)}×`,
+  const subject = '`check` of 10,000 objects';
+  return [
+    { subject, ours, unit: 's', beside: ['js-yaml', parser], target: { atMost: 2 } },
+    { subject, ours, unit: 's', beside: ['kubectl, dry run', server], target: { faster: 10 } },
+    {
+      subject: '`check` of 5 objects',
+      ours: one * 1000,
+      unit: 'ms',
+      beside: ['bare Node.js', bare * 1000],
+      target: { atMost: 3 },
+    },
+    await growth('`check` of 50,000 objects', ['check', sampleFile(5000)], ['check', sampleFile(50_000)]),
   ];
-  printTable('Checking: seconds', [
-    ['', 'kubelathe check', 'the peer', 'ratio'],
-    row('10,000 objects, beside js-yaml parsing them', ours, parser),
-    row('10,000 objects, beside kubectl apply --dry-run=server', ours, server),
-    row('one small file, beside bare Node.js', one, bare),
-  ]);
 }

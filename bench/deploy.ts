@@ -6,14 +6,15 @@ import { writeYaml } from '../src/objects/yaml/write.js';
 import { startSandbox } from '../src/testing/index.js';
 import { installHelm, installKubectl, RELEASE } from '../test/support/tools.js';
 import { withLatency } from './latency.js';
-import { KUBELATHE, printTable, scratch, timeCommand } from './measure.js';
+import { KUBELATHE, scratch, timeCommand } from './measure.js';
 import { sampleObjects } from './objects.js';
+import type { Row } from './report.js';
 
 /** Deploys the sample to a namespace, and returns the seconds that it took. */
 type Deployer = (kubeconfig: string, namespace: string, first: boolean) => Promise<number>;
 
 const objects = sampleObjects(1000);
-const FLOOR = 'the floor: bare requests';
+const FLOOR = 'bare requests';
 
 /** No process to start and no check of any kind: one PATCH an object, or one LIST a kind. */
 const floor: Deployer = async (kubeconfig, namespace, first) => {
@@ -42,9 +43,9 @@ async function deployers(): Promise<Map<string, Deployer>> {
     (kubeconfig, namespace) =>
       timeCommand([...words, '--kubeconfig', kubeconfig, '-n', namespace]);
   return new Map([
-    ['kubelathe up', command(...KUBELATHE, 'up', file, '--stack', 'sample', '--yes')],
-    ['kubectl apply --server-side', command(kubectl, 'apply', '--server-side', '-f', file)],
-    ['helm upgrade --install', command(helm, 'upgrade', '--install', 'sample', chart)],
+    ['kubelathe', command(...KUBELATHE, 'up', file, '--stack', 'sample', '--yes')],
+    ['kubectl', command(kubectl, 'apply', '--server-side', '-f', file)],
+    ['Helm', command(helm, 'upgrade', '--install', 'sample', chart)],
     [FLOOR, floor],
   ]);
 }
@@ -61,29 +62,43 @@ async function pair(deploy: Deployer, roundTrip: number): Promise<number[]> {
   return seconds;
 }
 
-/** The best of three, on loopback and over a 20 ms round trip. What takes half a minute is run once. */
-async function measure(deploy: Deployer): Promise<number[]> {
-  const best: number[] = [];
-  for (const roundTrip of [0, 20]) {
-    const runs = [await pair(deploy, roundTrip)];
-    while (runs.length < 3 && runs.every(([first = 0, again = 0]) => first + again < 30))
-      runs.push(await pair(deploy, roundTrip));
-    best.push(...[0, 1].map((column) => Math.min(...runs.map((run) => run[column] ?? Number.NaN))));
+/** The best of three for each deployer. They take turns, and what takes half a minute is run once. */
+async function race(all: Map<string, Deployer>, roundTrip: number): Promise<Map<string, number[]>> {
+  const best = new Map<string, number[]>();
+  for (let round = 0; round < 3; round++) {
+    for (const [name, deploy] of all) {
+      const [first = Infinity, again = Infinity] = best.get(name) ?? [];
+      if (round > 0 && first + again >= 30) continue;
+      const [one = Infinity, two = Infinity] = await pair(deploy, roundTrip);
+      best.set(name, [Math.min(first, one), Math.min(again, two)]);
+    }
   }
   return best;
 }
 
-export async function benchDeploy(): Promise<void> {
-  const results = new Map<string, number[]>();
-  for (const [name, deploy] of await deployers()) {
-    console.error(`Deploying with ${name}`);
-    results.set(name, await measure(deploy));
+export async function benchDeploy(): Promise<Row[]> {
+  const all = await deployers();
+  const rows: Row[] = [];
+  for (const [roundTrip, ...overKubectl] of [
+    [0, 1, 4],
+    [20, 8, 30],
+  ] as const) {
+    const best = await race(all, roundTrip);
+    for (const [column, run] of ['first', 'unchanged'].entries()) {
+      const figure = (name: string): number => best.get(name)?.[column] ?? Number.NaN;
+      const row = (peer: string, target?: Row['target']): Row => ({
+        subject: `\`up\` of 1,000 objects, ${run}, ${roundTrip > 0 ? `${roundTrip} ms away` : 'loopback'}`,
+        ours: figure('kubelathe'),
+        unit: 's',
+        beside: [peer, figure(peer)],
+        target,
+      });
+      rows.push(
+        row('kubectl', { faster: overKubectl[column] ?? Number.NaN }),
+        row('Helm'),
+        row(FLOOR, column === 0 ? { atMost: 1.5 } : undefined),
+      );
+    }
   }
-  const [ours = []] = results.values();
-  const cell = (seconds: number, column: number): string =>
-    `${seconds.toFixed(2)} (${(seconds / (ours[column] ?? Number.NaN)).toFixed(2)}×)`;
-  printTable("Deploying 1,000 objects: seconds, and the ratio to kubelathe's", [
-    ['', 'first, loopback', 'unchanged, loopback', 'first, 20 ms', 'unchanged, 20 ms'],
-    ...[...results].map(([name, times]) => [name, ...times.map(cell)]),
-  ]);
+  return rows;
 }

@@ -1,29 +1,41 @@
 /** `npm run bench [-- NAME...]`: kubelathe beside its peers. Only ratios within one run mean anything. */
 
 import { availableParallelism } from 'node:os';
-import { benchAgreement } from './agreement.js';
 import { benchCheck } from './check.js';
 import { benchDeploy } from './deploy.js';
-import { benchFaults } from './faults.js';
+import { benchDiff } from './diff.js';
+import { benchGen } from './gen.js';
+import { benchPackage } from './package.js';
 import { benchRender } from './render.js';
+import { formatTable, type Row } from './report.js';
 import { benchScale } from './scale.js';
-import { benchGen, benchTypes } from './types.js';
+import { benchAgreement, benchFaults } from './trials.js';
+import { benchTypes } from './types.js';
 
-const BENCHMARKS = new Map([
+const BENCHMARKS = new Map<string, () => Promise<Row[] | void>>([
+  ['package', benchPackage],
   ['types', benchTypes],
   ['gen', benchGen],
   ['render', benchRender],
   ['check', benchCheck],
-  ['agreement', benchAgreement],
+  ['diff', benchDiff],
   ['deploy', benchDeploy],
   ['scale', benchScale],
+  ['agreement', benchAgreement],
   ['faults', benchFaults],
 ]);
 
 const chosen = process.argv.length > 2 ? process.argv.slice(2) : [...BENCHMARKS.keys()];
-console.log(`Node.js ${process.version}, ${availableParallelism()} cores`);
-for (const name of chosen) {
-  const benchmark = BENCHMARKS.get(name);
-  if (!benchmark) throw new Error(`there is no benchmark "${name}"; choose from ${[...BENCHMARKS.keys()].join(', ')}`);
-  await benchmark();
+const unknown = chosen.find((name) => !BENCHMARKS.has(name));
+if (unknown) throw new Error(`there is no benchmark "${unknown}"; choose from ${[...BENCHMARKS.keys()].join(', ')}`);
+
+const rows: Row[] = [];
+try {
+  for (const name of chosen) {
+    console.error(`Measuring ${name}`);
+    rows.push(...((await BENCHMARKS.get(name)?.()) ?? []));
+  }
+} finally {
+  if (rows.length > 0)
+    console.log(`\nNode.js ${process.version}, ${availableParallelism()} cores\n\n${formatTable(rows)}`);
 }

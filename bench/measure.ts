@@ -1,15 +1,23 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { mkdtempSync, realpathSync, rmSync } from 'node:fs';
+import { mkdtempSync, readFileSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { packageFile } from '../src/objects/installation.js';
+import type { Row } from './report.js';
 
 export const KUBELATHE = [process.execPath, packageFile('dist', 'cli', 'main.cjs')];
+
+export const BARE_NODE = [process.execPath, '-e', '0'];
 
 /** A folder for this run's files. It is also the home of every program that is timed. */
 export const scratch = realpathSync(mkdtempSync(join(tmpdir(), 'kubelathe-bench-')));
 process.on('exit', () => rmSync(scratch, { recursive: true, force: true }));
+
+export function saved(name: string, contents: string): string {
+  writeFileSync(join(scratch, name), contents);
+  return join(scratch, name);
+}
 
 /** The wall time of a whole process, in seconds. A process that fails is an error, never a result. */
 export async function timeCommand([program = '', ...args]: readonly string[], cwd = scratch): Promise<number> {
@@ -22,14 +30,10 @@ export async function timeCommand([program = '', ...args]: readonly string[], cw
   let complaints = '';
   child.stderr.on('data', (text: Buffer) => (complaints = (complaints + text.toString()).slice(-2000)));
   await once(child, 'close');
-  if (child.exitCode !== 0) throw new Error(`${[program, ...args].join(' ')} failed:\n${complaints}`);
+  // git exits with 1 to say that there are differences.
+  if (child.exitCode !== (program === 'git' ? 1 : 0))
+    throw new Error(`${[program, ...args].join(' ')} failed:\n${complaints}`);
   return (performance.now() - started) / 1000;
-}
-
-export function printTable(title: string, rows: readonly (readonly string[])[]): void {
-  const [head = [], ...body] = rows;
-  const lines = [head, head.map(() => '---'), ...body].map((cells) => `| ${cells.join(' | ')} |`);
-  console.log(`\n${title}\n\n${lines.join('\n')}`);
 }
 
 /** The median time of each command. They take turns, so that a slow spell of the machine falls on all alike. */
@@ -40,14 +44,34 @@ export async function medians(commands: readonly (readonly string[])[], runs: nu
   return times.map((each) => each.toSorted((a, b) => a - b)[Math.floor(runs / 2)] ?? Number.NaN);
 }
 
-/** Runs tests at a size that is too large for CI. */
-export async function runTests(path: string, env: Record<string, string>): Promise<void> {
-  const args = [packageFile('node_modules/vitest/vitest.mjs'), 'run', path, '--reporter=dot'];
-  const child = spawn(process.execPath, args, {
-    cwd: packageFile(),
-    env: { ...process.env, ...env },
-    stdio: 'inherit',
-  });
-  await once(child, 'close');
-  if (child.exitCode !== 0) throw new Error(`${path} failed`);
+export interface Cost {
+  seconds: number;
+  megabytes: number;
+}
+
+/** The time and the peak memory of one of our commands. */
+export async function costOf(words: readonly string[]): Promise<Cost> {
+  const peak = saved('peak', '');
+  const probe = saved(
+    'probe.cjs',
+    `process.on('exit', () => require('fs').writeFileSync(${JSON.stringify(peak)}, String(process.resourceUsage().maxRSS)));`,
+  );
+  const seconds = await timeCommand([process.execPath, '--require', probe, ...KUBELATHE.slice(1), ...words]);
+  return { seconds, megabytes: (Number(readFileSync(peak, 'utf8')) * 1024) / 1e6 };
+}
+
+/** Compares a command with the same on ten times the input. */
+export async function growth(subject: string, small: readonly string[], large: readonly string[]): Promise<Row> {
+  return growthRow(subject, await costOf(small), await costOf(large));
+}
+
+export function growthRow(subject: string, small: Cost, { seconds, megabytes }: Cost): Row {
+  return {
+    subject,
+    ours: seconds,
+    megabytes,
+    unit: 's',
+    beside: ['a tenth of that', small.seconds],
+    target: { atMost: 12 },
+  };
 }

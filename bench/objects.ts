@@ -1,4 +1,6 @@
 import type { Manifest } from '../src/objects/object.js';
+import { writeYaml } from '../src/objects/yaml/write.js';
+import { saved } from './measure.js';
 
 /** Two fifths ConfigMaps, and a fifth each of Secrets, Services and Deployments of zero replicas. */
 export function sampleObjects(total: number): Manifest[] {
@@ -30,4 +32,8 @@ export function sampleObjects(total: number): Manifest[] {
       },
     ];
   }).flat();
+}
+
+export function sampleFile(total: number): string {
+  return saved(`objects-${total}.yaml`, writeYaml(sampleObjects(total)));
 }

@@ -1,5 +1,5 @@
 import { execFileSync } from 'node:child_process';
-import { cpSync, existsSync, mkdirSync, rmSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { cacheFolder, fillAtomically } from '../src/binaries/cache.js';
 import { packageFile } from '../src/objects/installation.js';
@@ -13,7 +13,7 @@ const PEERS = [
   'kubernetes-types@1',
 ];
 
-/** A project in the cache that has the peer libraries installed, and this build of kubelathe beside them. */
+/** A project in the cache that has the peer libraries installed, and a link to kubelathe beside them. */
 export async function peerProject(): Promise<string> {
   const folder = join(cacheFolder(process.env), 'peers');
   if (!existsSync(folder)) {
@@ -26,6 +26,6 @@ export async function peerProject(): Promise<string> {
   }
   const own = join(folder, 'node_modules', 'kubelathe');
   rmSync(own, { recursive: true, force: true });
-  for (const name of ['package.json', 'dist']) cpSync(packageFile(name), join(own, name), { recursive: true });
+  symlinkSync(packageFile(), own, 'junction');
   return folder;
 }

@@ -1,7 +1,8 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { KUBELATHE, medians, printTable } from './measure.js';
+import { growth, KUBELATHE, medians, saved } from './measure.js';
 import { peerProject } from './peers.js';
+import type { Row } from './report.js';
 
 const LOOP = 'Array.from({ length: 1000 }, (_, n) => `app-${n}`)';
 const DEPLOYMENT = `{ metadata: { name }, spec: { selector: { matchLabels: { app: name } },
@@ -16,7 +17,7 @@ const PROGRAMS = {
     process.stdout.write(app.synthYaml());`,
 };
 
-export async function benchRender(): Promise<void> {
+export async function benchRender(): Promise<Row[]> {
   const folder = await peerProject();
   for (const [name, source] of Object.entries(PROGRAMS)) writeFileSync(join(folder, name), source);
   const [ours = 0, theirs = 0] = await medians(
@@ -26,8 +27,9 @@ export async function benchRender(): Promise<void> {
     ],
     11,
   );
-  printTable('Building 2,000 objects and printing them as YAML: medians, in seconds', [
-    ['kubelathe, from TypeScript', 'cdk8s, from JavaScript', 'ratio'],
-    [ours.toFixed(2), theirs.toFixed(2), `${(theirs / ours).toFixed(2)}×`],
-  ]);
+  const larger = saved('render.ts', PROGRAMS['render.ts'].replace('1000', '10000'));
+  return [
+    { subject: '`render` of 2,000 objects', ours, unit: 's', beside: ['cdk8s', theirs], target: { faster: 2 } },
+    await growth('`render` of 20,000 objects', ['render', join(folder, 'render.ts')], ['render', larger]),
+  ];
 }

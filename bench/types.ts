@@ -1,8 +1,9 @@
-import { readdirSync, writeFileSync } from 'node:fs';
+import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { packageFile } from '../src/objects/installation.js';
-import { KUBELATHE, medians, printTable, scratch } from './measure.js';
+import { medians } from './measure.js';
 import { peerProject } from './peers.js';
+import type { Row } from './report.js';
 
 const BODY = `metadata: { name: 'web' }, spec: { selector: { matchLabels: { app: 'web' } },
   template: { metadata: { labels: { app: 'web' } }, spec: { containers: [{ name: 'web', image: 'nginx' }] } } }`;
@@ -41,7 +42,7 @@ const PROGRAMS: Record<string, { ts: string; js?: string }> = {
   },
 };
 
-export async function benchTypes(): Promise<void> {
+export async function benchTypes(): Promise<Row[]> {
   const folder = await peerProject();
   const compilerOptions = {
     strict: true,
@@ -66,39 +67,29 @@ export async function benchTypes(): Promise<void> {
     programs.map((base) => [process.execPath, packageFile('node_modules/typescript5/bin/tsc'), '-p', `${base}.json`]),
     11,
   );
-  const cell = ([empty = 0, ...all]: number[], index: number): string => {
-    const added = (all[index - 1] ?? 0) - empty;
-    return index === 0
-      ? `${(empty * 1000).toFixed(0)} ms`
-      : `${added < 0 ? '' : '+'}${(added * 1000).toFixed(0)} ms (${((added / empty) * 100).toFixed(0)}%)`;
-  };
-  printTable('Writing one Deployment and one Service: medians, over an empty program', [
-    ['', 'import and build', 'tsc 5.9'],
-    ...Object.keys(PROGRAMS).map((name, index) => [name, cell(imports, index), cell(checks, index)]),
-  ]);
-}
-
-export async function benchGen(): Promise<void> {
-  const corpus = process.env.KUBELATHE_CORPUS;
-  if (!corpus) return console.log('\nGenerating from CRDs: skipped, as KUBELATHE_CORPUS names no folder of real files');
-  // Two releases of one CRD cannot be generated together, so a folder that is named for an old release is left out.
-  const folders = readdirSync(join(corpus, 'crds'))
-    .filter((name) => !/-v\d/.test(name))
-    .map((name) => join(corpus, 'crds', name));
-  const files = folders.flatMap((folder) => readdirSync(folder).map((name) => join(folder, name)));
-  // js-yaml gives up early on a file that only kubectl's looser reading accepts. That shortens its time, not ours.
-  const parse = `const { loadAll } = require(${JSON.stringify(packageFile('node_modules/js-yaml'))});
-    for (const file of process.argv.slice(1)) try { loadAll(require('fs').readFileSync(file, 'utf8')); } catch {}`;
-  const generate = [
-    ...KUBELATHE,
-    'gen',
-    '--out',
-    join(scratch, 'types'),
-    ...folders.flatMap((folder) => ['--crd', folder]),
+  const names = Object.keys(PROGRAMS);
+  const added = (times: number[], name: string): number =>
+    ((times[names.indexOf(name)] ?? Number.NaN) - (times[0] ?? 0)) * 1000;
+  const row = (subject: string, times: number[], own: string, peer: string, atMost?: number): Row => ({
+    subject,
+    ours: added(times, own),
+    unit: 'ms',
+    beside: [peer, added(times, peer)],
+    ...(atMost && { target: { atMost } }),
+  });
+  const [importing, checking, layer] = ['Added by importing', 'Added to `tsc` by', 'kubelathe/pulumi/kubernetes'];
+  return [
+    {
+      subject: `${importing} the types`,
+      ours: added(imports, 'kubelathe'),
+      unit: 'ms',
+      beside: ['bare Node.js', (imports[0] ?? 0) * 1000],
+      target: { atMost: 0.25 },
+    },
+    row(`${importing} the types`, imports, 'kubelathe', 'cdk8s-plus'),
+    row(`${checking} the types`, checks, 'kubelathe', 'kubernetes-models', 0.5),
+    row(`${checking} the types`, checks, 'kubelathe', 'kubernetes-types'),
+    row(`${importing} the Pulumi layer`, imports, layer, '@pulumi/kubernetes', 1 / 3),
+    row(`${checking} the Pulumi layer`, checks, layer, '@pulumi/kubernetes', 1 / 3),
   ];
-  const [ours = 0, theirs = 0] = await medians([generate, [process.execPath, '-e', parse, ...files]], 5);
-  printTable(`Generating from ${files.length} files of CRDs: medians, in seconds`, [
-    ['kubelathe gen', 'js-yaml, parsing alone', 'ratio'],
-    [ours.toFixed(2), theirs.toFixed(2), `${(ours / theirs).toFixed(2)}×`],
-  ]);
 }

@@ -1,32 +1,32 @@
-/**
- * Replaces the compiled command line with one CommonJS file. As ES modules, the same code takes a tenth of a second
- * longer to start. What is imported lazily still runs lazily.
- */
+/** Bundles the command line, and deletes the compiled files that no entry point then reaches. */
 
-import { chmodSync, readFileSync, rmSync } from 'node:fs';
-import { build } from 'esbuild';
+import { existsSync, readFileSync, rmSync } from 'node:fs';
+import { dirname, resolve } from 'node:path';
+import { globSync } from 'tinyglobby';
 import { packageFile } from '../src/objects/installation.js';
+import { bundleCli } from './bundle-cli.js';
 
-/** What nearly every command needs. The CommonJS build of js-yaml is a third slower than the one that this takes in. */
-const BUNDLED = ['commander', 'js-yaml'];
+/** These are loaded by their paths. */
+const LOADED = ['dist/cli/*', 'dist/pulumi/project.js', 'dist/sandbox/supervisor.js'];
 
-const read = (...path: string[]): string => readFileSync(packageFile(...path), 'utf8');
-const { dependencies } = JSON.parse(read('package.json')) as { dependencies: object };
-const outfile = packageFile('dist', 'cli', 'main.cjs');
-rmSync(packageFile('dist', 'cli'), { recursive: true, force: true });
-await build({
-  entryPoints: [packageFile('src', 'cli', 'main.ts')],
-  outfile,
-  absWorkingDir: packageFile(),
-  bundle: true,
-  format: 'cjs',
-  platform: 'node',
-  target: 'node20',
-  external: Object.keys(dependencies).filter((name) => !BUNDLED.includes(name)),
-  minifyWhitespace: true,
-  minifySyntax: true,
-  lineLimit: 200,
-  footer: { js: BUNDLED.map((name) => `/* ${name}: ${read('node_modules', name, 'LICENSE')} */`).join('\n') },
-  define: { 'import.meta.url': '__filename' },
-});
-chmodSync(outfile, 0o755);
+/** These modules have no values, and the loader takes their parent in their place. */
+const TYPES_ALONE = 'dist/pulumi/generated/types/{input,output}/**/*.js';
+
+await bundleCli();
+
+const { exports } = JSON.parse(readFileSync(packageFile('package.json'), 'utf8')) as {
+  exports: Record<string, object>;
+};
+const find = (patterns: string[]): string[] =>
+  globSync(patterns, { cwd: packageFile() }).map((path) => packageFile(path));
+const entries = Object.values(exports)
+  .flatMap((targets) => (typeof targets === 'object' ? (Object.values(targets) as string[]) : []))
+  .map((target) => target.replace('*', '**/*'));
+const reached = new Set(find([...entries, ...LOADED, `!${TYPES_ALONE}`]));
+for (const file of reached) {
+  for (const [, base = ''] of readFileSync(file, 'utf8').matchAll(/(?:from |import ?\(?)['"](\.[^'"]*)\.js['"]/g)) {
+    const target = resolve(dirname(file), base + (file.endsWith('.d.ts') ? '.d.ts' : '.js'));
+    if (existsSync(target)) reached.add(target);
+  }
+}
+for (const file of find(['dist/**/*'])) if (!reached.has(file)) rmSync(file);

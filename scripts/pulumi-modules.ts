@@ -36,14 +36,14 @@ const WRITTEN: Record<string, [file: string, classes: Record<string, string>, ty
 
 export function emitPulumiModules(model: Model): GeneratedFile[] {
   const modules = new Map<string, string[]>();
-  const specifier = (from: string, to: string): string => relativeImport(`pulumi/generated/${from}/index`, to);
+  const specifier = (from: string, to: string): string => relativeImport(`pulumi/generated/${from || 'index'}`, to);
   const add = (path: string, ...lines: string[]): void => {
     const [, parent = '', name] = /^(?:(.*)\/)?([^/]+)$/.exec(path) ?? [];
     // Types alone cost nothing at run time.
     if (name && !modules.has(path))
       add(
         parent,
-        `export ${/^types\/(?:input|output)/.test(path) ? 'type ' : ''}* as ${name} from './${name}/index.js';`,
+        `export ${/^types\/(?:input|output)/.test(path) ? 'type ' : ''}* as ${name} from '${specifier(parent, `pulumi/generated/${path}`)}';`,
       );
     modules.set(path, [...(modules.get(path) ?? []), ...lines]);
   };
@@ -111,7 +111,7 @@ export function emitPulumiModules(model: Model): GeneratedFile[] {
   for (const path of ['core/v1', 'types/enums/core/v1'])
     add(path, `export { ServiceSpecType } from '${specifier(path, 'pulumi/kubernetes/classes')}';`);
   return [...modules].map(([path, lines]) => ({
-    path: `${path && `${path}/`}index.ts`,
+    path: `${path || 'index'}.ts`,
     contents: `${HEADER}${lines.join('\n')}\n`,
   }));
 }

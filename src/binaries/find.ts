@@ -10,7 +10,8 @@ export function pathFolders(env: Environment): string[] {
 
 /** Every executable of a name in the given folders, in their order. */
 export function findExecutables(name: string, folders: readonly string[]): string[] {
-  return folders.map((folder) => resolve(folder, name)).filter(isExecutable);
+  const file = process.platform === 'win32' ? `${name}.exe` : name;
+  return folders.map((folder) => resolve(folder, file)).filter(isExecutable);
 }
 
 function isExecutable(file: string): boolean {

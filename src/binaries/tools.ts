@@ -1,7 +1,7 @@
-/** Finding and running the real helm, kustomize and npm. */
+/** Finding and running the real helm and kustomize. */
 
 import { execFile } from 'node:child_process';
-import { existsSync } from 'node:fs';
+
 import { join } from 'node:path';
 import { KubelatheError, messageOf } from '../objects/errors.js';
 import { LIMITS } from '../objects/limits.js';
@@ -27,14 +27,6 @@ export function runTool(program: string, args: readonly string[], input = ''): P
     });
     child.stdin?.on('error', () => {}).end(input);
   });
-}
-
-/** On Windows `npm` is a batch file, which only a shell can start, so the script that it would start is run. */
-export function runNpm(args: readonly string[]): Promise<Outcome> {
-  const script = pathFolders(process.env)
-    .map((folder) => join(folder, 'node_modules', 'npm', 'bin', 'npm-cli.js'))
-    .find((file) => process.platform === 'win32' && existsSync(file));
-  return script ? runTool(process.execPath, [script, ...args]) : runTool('npm', args);
 }
 
 export async function findHelm(options: InstallOptions): Promise<{ program: string; major: number }> {

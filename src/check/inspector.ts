@@ -49,7 +49,7 @@ export class Inspector {
     const { apiVersion, kind } = object;
     const inspection: Inspection = {
       release: minorOf(this.#shapes.release),
-      kind: String(kind),
+      kind: typeof kind === 'string' ? kind : '',
       problems: [],
       unknowns: [],
     };

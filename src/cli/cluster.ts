@@ -3,6 +3,8 @@ import { KubelatheError } from '../objects/errors.js';
 import type { ConnectionFlags } from './flags.js';
 import { note } from './terminal.js';
 import { resolve } from 'node:path';
+import type { Client } from '../client/client.js';
+import type { Fields } from '../objects/object.js';
 
 /** The cluster that the flags choose. It is the sandbox only if they say so. */
 export async function chooseCluster({
@@ -16,4 +18,18 @@ export async function chooseCluster({
   if (!sandbox) return { kubeconfig: kubeconfig && resolve(kubeconfig), context };
   const { ensureSharedSandbox } = await import('../sandbox/shared.js');
   return { kubeconfig: (await ensureSharedSandbox({ kube, onProgress: note })).kubeconfig };
+}
+
+/** A client for a command that only reads a cluster's API or objects. It names the cluster. */
+export async function openCluster(flags: ConnectionFlags, what: string): Promise<Client> {
+  const { connect } = await import('../client/client.js');
+  const client = connect(await chooseCluster(flags));
+  note(`Reading the ${what} of ${client.context} (${client.server})`, 'bold');
+  return client;
+}
+
+export async function listDefinitions(client: Client): Promise<Fields[]> {
+  const kind = { apiVersion: 'apiextensions.k8s.io/v1', kind: 'CustomResourceDefinition' };
+  const crds = await client.list(kind, { pageSize: 50 });
+  return crds;
 }

@@ -3,8 +3,9 @@
 
 import { Console } from 'node:console';
 import { CommanderError } from 'commander';
-import { buildProgram, markBareFlags } from './arguments.js';
 import { EXIT, exit } from './exit.js';
+import { markBareFlags } from './grammar/options.js';
+import { buildProgram } from './grammar/program.js';
 
 // What a user's program logs must not end up in the manifests or the JSON on stdout.
 globalThis.console = new Console(process.stderr);
@@ -18,7 +19,7 @@ async function failWith(error: unknown): Promise<void> {
 }
 
 process.on('uncaughtException', (error) => void failWith(error));
-buildProgram()
+buildProgram(process.argv)
   .parseAsync(markBareFlags(process.argv))
   .then(() => exit(Number(process.exitCode ?? EXIT.done)), failWith)
   .catch(failWith);

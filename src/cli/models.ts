@@ -16,6 +16,8 @@ import { readOpenApi } from '../schema/openapi.js';
 import { everyKind, exactRelease } from '../schema/releases.js';
 import type { SourceFlags } from './flags.js';
 import { note } from './terminal.js';
+import { fetchOpenApi } from '../client/openapi.js';
+import { openCluster } from './cluster.js';
 
 export interface LoadedModel {
   model: Model;
@@ -29,8 +31,6 @@ export interface LoadedModel {
 export async function readModel(flags: SourceFlags): Promise<LoadedModel> {
   const { crd, openapi, go, cluster } = flags;
   if (flags.overrides && !go) throw new KubelatheError('usage', '--overrides describes Go types, so it needs --go');
-  if (!cluster && (flags.sandbox ?? flags.context ?? flags.kubeconfig))
-    throw new KubelatheError('usage', 'to read types from a cluster, pass --cluster too');
   if (cluster) return readCluster(flags);
   if (flags.chart !== undefined) {
     const { readValuesModel } = await import('../sources/values.js');
@@ -56,19 +56,13 @@ export async function readModel(flags: SourceFlags): Promise<LoadedModel> {
   return { model: { ...release?.model, ...readCrds(definitions) }, label: labels.filter(Boolean).join(' and ') };
 }
 
-function readRelease(release: string): LoadedModel {
+export function readRelease(release: string): LoadedModel {
   const catalog = new Catalog();
   return { label: `Kubernetes ${catalog.label(release)}`, model: exactRelease(catalog, release) };
 }
 
 async function readCluster(flags: SourceFlags): Promise<LoadedModel> {
-  const [{ chooseCluster }, { connect }, { fetchOpenApi }] = await Promise.all([
-    import('./cluster.js'),
-    import('../client/client.js'),
-    import('../client/openapi.js'),
-  ]);
-  const client = connect(await chooseCluster(flags));
-  note(`Reading the API of ${client.context} (${client.server})`, 'bold');
+  const client = await openCluster(flags, 'API');
   const documents = await fetchOpenApi(client, (apiVersion) =>
     note(`warning: ${apiVersion} does not answer, and is left out`, 'yellow'),
   );

@@ -1,20 +1,24 @@
-/** Reads one side of a `diff`. */
+/** Reads the two sides of a `diff`. */
 
-import { existsSync, mkdtempSync, readdirSync, rmSync } from 'node:fs';
-import { tmpdir } from 'node:os';
+import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 
 import { readTree } from '../binaries/tree.js';
 import { DECLARATION_FILE } from '../compare/declarations/resolve.js';
 import { readDeclarations } from '../compare/declarations/read.js';
-import { KubelatheError } from '../objects/errors.js';
 
 import type { Model } from '../schema/model.js';
 import type { ConnectionFlags } from './flags.js';
+import { splitApiVersion } from '../objects/identity.js';
+import { fieldAt } from '../objects/object.js';
+import { Catalog } from '../schema/catalog.js';
+import { readCrds } from '../schema/crd.js';
+import { listDefinitions, openCluster } from './cluster.js';
 
 export interface Side {
   label: string;
   model: Model;
+  form?: 'release' | 'crds';
   /** Set for a package. */
   files?: Map<string, Buffer>;
 }
@@ -25,8 +29,33 @@ export function clusterOf(word: string, flags: ConnectionFlags): ConnectionFlags
   return match ? { ...flags, context: match[1] ?? flags.context } : undefined;
 }
 
-export async function readSide(word: string, flags: ConnectionFlags): Promise<Side> {
-  if (word.startsWith('npm:')) return packageSide(word, await download(word.slice('npm:'.length)));
+export async function readSides(old: string, current: string, flags: ConnectionFlags): Promise<[Side, Side]> {
+  const [before, after] = await Promise.all(
+    [old, current].map(async (word) => (clusterOf(word, flags) ? undefined : readSide(word, flags))),
+  );
+  const cluster = (word: string, other: Side | undefined): Promise<Side> =>
+    readCluster(clusterOf(word, flags) ?? flags, other);
+  return Promise.all([before ?? cluster(old, after), after ?? cluster(current, before)]);
+}
+
+/** Like is compared with like. No release removes a cluster's CRDs, and no set of CRDs removes another group's. */
+async function readCluster(flags: ConnectionFlags, other: Side | undefined): Promise<Side> {
+  const { readModel, readRelease } = await import('./models.js');
+  if (!other?.form) return readModel({ ...flags, cluster: true });
+  const client = await openCluster(flags, 'API');
+  const label = `the cluster ${client.context}`;
+  if (other.form === 'release') {
+    const release = new Catalog().nearest(await client.version());
+    return { model: readRelease(release).model, label: `${label} (Kubernetes ${release})` };
+  }
+  const groups = new Set<unknown>(Object.keys(other.model).map((apiVersion) => splitApiVersion(apiVersion).group));
+  const crds = (await listDefinitions(client)).filter((crd) => groups.has(fieldAt(crd, 'spec', 'group')));
+  return { label, model: readCrds(crds.map((crd) => ({ crd, location: { file: label } }))) };
+}
+
+async function readSide(word: string, flags: ConnectionFlags): Promise<Side> {
+  if (word.startsWith('npm:'))
+    return packageSide(word, await (await import('../binaries/npm.js')).readNpmPackage(word.slice('npm:'.length)));
   if (/\.(?:tgz|tar\.gz)$/i.test(word) || existsSync(join(word, 'package.json')))
     return packageSide(word, await readTree(word));
   const [{ readModel }, { findManifestFiles, readTextFile }] = await Promise.all([
@@ -34,9 +63,9 @@ export async function readSide(word: string, flags: ConnectionFlags): Promise<Si
     import('../program/inputs.js'),
   ]);
   const { output } = flags;
-  const cluster = clusterOf(word, flags);
-  if (cluster) return readModel({ ...cluster, cluster: true });
-  if (/^v?1\.\d+(?:\.\d+)?$/.test(word) && !existsSync(word)) return readModel({ output, kube: word });
+
+  if (/^v?1\.\d+(?:\.\d+)?$/.test(word) && !existsSync(word))
+    return { ...(await readModel({ output, kube: word })), form: 'release' };
   const texts = findManifestFiles(word).map(readTextFile);
   if (
     texts.some(
@@ -50,34 +79,9 @@ export async function readSide(word: string, flags: ConnectionFlags): Promise<Si
     (await readTree(word, DECLARATION_FILE).catch(() => undefined))?.size;
   return isCode
     ? packageSide(word, await readTree(word))
-    : { ...(await readModel({ output, crd: [word] })), label: word };
+    : { ...(await readModel({ output, crd: [word] })), label: word, form: 'crds' };
 }
 
 function packageSide(label: string, files: Map<string, Buffer>): Side {
   return { label, files, model: readDeclarations(files) };
-}
-
-/** Only from a registry: to pack a folder or a repository, npm would run its scripts. */
-async function download(specifier: string): Promise<Map<string, Buffer>> {
-  if (!/^(?:@[\w.~-]+\/)?\w[\w.~-]*(?:@[\w.^~+*-]+)?$/.test(specifier) || /\.(?:tgz|tar|gz)$|@\./.test(specifier)) {
-    throw new KubelatheError('usage', `"npm:${specifier}" is not a package`, { hint: 'Write it like npm:name@1.2.3.' });
-  }
-  const { runNpm } = await import('../binaries/tools.js');
-  const folder = mkdtempSync(join(tmpdir(), 'kubelathe-npm-'));
-  try {
-    const { failure } = await runNpm([
-      'pack',
-      '--ignore-scripts',
-      '--loglevel=error',
-      `--pack-destination=${folder}`,
-      specifier.lastIndexOf('@') > 0 ? specifier : `${specifier}@latest`,
-    ]);
-    if (failure !== undefined)
-      throw new KubelatheError('unreadable-input', `npm cannot fetch ${specifier}`, {
-        details: failure.split('\n').slice(0, 5),
-      });
-    return await readTree(join(folder, readdirSync(folder)[0] ?? ''));
-  } finally {
-    rmSync(folder, { recursive: true, force: true });
-  }
 }

@@ -2,7 +2,7 @@
 
 import { ignoreStatus } from '../client/api-error.js';
 import type { Client } from '../client/client.js';
-import { fieldAt, type Manifest } from '../objects/object.js';
+import { fieldAt, type Fields } from '../objects/object.js';
 import type { Subject } from './against.js';
 
 const CONTROL_PLANE = /^kube-|^api-priority/;
@@ -18,8 +18,9 @@ export async function readDeployed(client: Client, warn: (message: string) => vo
       return (objects ?? []).filter(({ metadata }) => wasWrittenIn(resource.apiVersion, metadata));
     });
   return (await Promise.all(lists)).flat().map(({ status: _, ...object }) => {
+    const { managedFields: __, ...metadata }: Fields = { ...object.metadata };
     const file = [`cluster:${client.context}`, object.metadata.namespace].filter(Boolean).join('/');
-    return { manifest: object as unknown as Manifest, origin: () => ({ file }) };
+    return { manifest: { ...object, metadata: { ...metadata, name: object.metadata.name } }, origin: () => ({ file }) };
   });
 }
 

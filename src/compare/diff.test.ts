@@ -126,6 +126,16 @@ describe('CRDs', () => {
   });
 });
 
+test('a cluster is compared like with like', async () => {
+  const { client, kubeconfig, namespace } = await newStack('bare');
+  const group = `${namespace}.example.com`;
+  await client.create(definition(group));
+  const next = fileWith('crd.json', definition(group, { properties: { size: { type: 'string' } } }));
+  const changes = async (side) => brief(await diff(['cluster', side, '--kubeconfig', kubeconfig]));
+  expect(await changes('1.34')).toEqual([]);
+  expect(await changes(next)).toEqual([`${group}/v1.Widget spec.size retyped writers+readers`]);
+});
+
 describe('packages', () => {
   const packaged = (files) => folderWith({ 'package.json': { name: 'types', version: '1.0.0' }, ...files });
   const spec = 'export interface WidgetSpec { /** How big. */ size?: number; parts: Part[] }';

@@ -1,6 +1,6 @@
 /** Manifests to a program. */
 
-import { dirname, extname, relative, sep } from 'node:path';
+import { dirname, extname, posix, relative, sep } from 'node:path';
 import { definitionsAmong } from '../check/findings.js';
 import { findBuiltIn } from '../check/kinds.js';
 import { Shapes } from '../check/shapes.js';
@@ -100,7 +100,12 @@ export function convert(
   if (byFile.size === 1) return [...files, ...types];
 
   const names = new Names();
-  const imports = modules.map(({ path }) => ({ path, name: names.take(path) }));
+  const namesakes = groupBy(modules, ({ path }) => posix.basename(path));
+  const imports = modules.map(({ path }) => {
+    const base = posix.basename(path);
+    // Numbers in front only put files in order.
+    return { path, name: names.take(namesakes.get(base)?.length === 1 ? base.replace(/^\d+[-_.]?(?=\D)/, '') : path) };
+  });
   const lines = imports.map(({ name, path }) => `import ${name} from ${literal(`./${path}.js`)};\n`);
   return [
     { path: 'index.ts', contents: `${lines.join('')}\n${exportDefault(imports.map(({ name }) => name))}` },

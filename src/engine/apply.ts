@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { ApiError, hasStatus } from '../client/api-error.js';
-import { KubelatheError } from '../objects/errors.js';
+import { isKubelatheError, KubelatheError } from '../objects/errors.js';
 import { displayName } from '../objects/identity.js';
 import { canonicalJson } from '../objects/json.js';
 import type { Manifest } from '../objects/object.js';
@@ -34,8 +34,6 @@ const HAND_EDITOR = /^kubectl(?:\.exe|-(?:edit|patch|set|label|annotate|replace|
 /** A dry run that fails in passing is marked unverified, so it need not try for long. */
 const DRY_RUN_RETRIES = 4;
 const MOST_TRIPS = 6;
-/** Several API servers wait five seconds for each other. */
-const DEFINITION_DELAY = 6000;
 
 /**
  * Applies a member over the live object that the plan saw, or creates it if there was none. Apply is an upsert, so each
@@ -53,7 +51,7 @@ export async function applyMember(
   const fieldManager = session.managerOf(tuning.role);
   const bodyOver = (live: LiveObject | undefined): Manifest =>
     live ? leavingIgnored(session, member, hands ? afterHandover(live, hands) : live) : member.manifest;
-  const patience = options.definitionIsNew ? Date.now() + DEFINITION_DELAY : 0;
+  const definedAt = options.definitionIsNew ? Date.now() : -Infinity;
   let live = seen;
   // Force must not take back an ignored field that has just changed hands.
   const forceConflicts = options.forceConflicts || tuning.force === true;
@@ -67,7 +65,7 @@ export async function applyMember(
         { fieldManager, force, dryRun, signal, retries: dryRun ? DRY_RUN_RETRIES : undefined },
       );
     } catch (error) {
-      if (Date.now() < patience && hasStatus(error, 404, 422, 500)) {
+      if (Date.now() < definedAt + patienceWith(error)) {
         await sleep(100, undefined, { signal });
         continue;
       }
@@ -90,6 +88,14 @@ export async function applyMember(
       force ||= conflicts.length > 0;
     }
   }
+}
+
+/** For how many milliseconds after its CRD was written an object's failure may only mean that it came too soon. */
+function patienceWith(error: unknown): number {
+  // A server lists an established kind only once it has digested the CRDs before it.
+  if (isKubelatheError(error) && error.code === 'unknown-kind') return 60_000;
+  // Several API servers wait five seconds for each other.
+  return hasStatus(error, 404, 422, 500) ? 6000 : 0;
 }
 
 function isExcused(

@@ -16,9 +16,10 @@ function heldPaths({ patchManager }: Session, object: LiveObject): Map<string, F
   return new Map(leavesOf(fields).map((path) => [canonicalJson(path), path]));
 }
 
-function displacedIn(vault: Vault, key: string, live: LiveObject): Displaced['values'] {
+/** A restore from backup changes the UID and keeps the owners of fields. An object that was made anew has neither. */
+function displacedIn(session: Session, vault: Vault, key: string, live: LiveObject): Displaced['values'] {
   const record = vault.displaced.get(key);
-  return record?.uid === live.metadata.uid ? record.values : [];
+  return record && (record.uid === live.metadata.uid || heldPaths(session, live).size > 0) ? record.values : [];
 }
 
 /** Records what the patch is about to displace, puts back what it no longer sets, and applies it. */
@@ -33,7 +34,7 @@ export async function applyPatch(
   let live: LiveObject = await session.client.get(seen, seen.metadata);
   if (live.metadata.uid !== seen.metadata.uid) live = seen;
   const held = heldPaths(session, live);
-  const recorded = displacedIn(vault, key, live);
+  const recorded = displacedIn(session, vault, key, live);
   const dropped = recorded.filter(([path]) => held.has(canonicalJson(path)) && valueAt(manifest, path) === undefined);
   const restoring = dropped.reduce((body, [path, value]) => graft(body, path, value), manifest);
 
@@ -78,7 +79,7 @@ export async function withdrawPatch(
   const live = await session.client.find(seen, seen.metadata, { signal });
   if (live?.metadata.uid === uid) {
     const held = heldPaths(session, live);
-    const restored = displacedIn(vault, key, live).filter(([path]) => held.has(canonicalJson(path)));
+    const restored = displacedIn(session, vault, key, live).filter(([path]) => held.has(canonicalJson(path)));
     const body = restored.reduce<Manifest>((rest, [path, value]) => graft(rest, path, value), {
       apiVersion,
       kind,

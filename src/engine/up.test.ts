@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
 import { describe, expect, test } from 'vitest';
 import { actions, failure, newStack, unique } from '../../test/support/cluster.js';
-import { configMap, deployment, namespace, secret, service } from '../../test/support/objects.js';
+import { configMap, definition, deployment, namespace, secret, service, widget } from '../../test/support/objects.js';
 import { startProxy } from '../../test/support/proxy.js';
 import { connect } from '../client/client.js';
 import { ConfigMap, Secret } from '../generated/api/core/v1.js';
@@ -123,6 +123,18 @@ describe('access', () => {
       expect(await stack.cli(args, input, { through })).toMatchObject({ code: 0 });
     }
     expect([await stack.read(objects[1]), await names(stack, Secret)]).toEqual([undefined, []]);
+  });
+
+  test('a new kind may be listed late', async () => {
+    const stack = await newStack('bare');
+    const group = `${stack.namespace}.example.com`;
+    let misses = 0;
+    const proxy = await startProxy(stack.kubeconfig, {
+      intercept: ({ url }) => (url === `/apis/${group}/v1` && ++misses < 12 ? 404 : undefined),
+    });
+    const objects = [definition(group), widget(group, 'a')];
+    expect(await stack.cli(['up', '--yes'], objects, { through: proxy.kubeconfig })).toMatchObject({ code: 0 });
+    expect(await stack.read(objects[1])).toMatchObject({ spec: { size: 1 } });
   });
 
   test('a broken API group stops no other', async () => {

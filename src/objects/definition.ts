@@ -6,5 +6,6 @@ export function isDefinition({ apiVersion, kind }: Pick<KubeObject, 'apiVersion'
 
 /** `group/Kind` of the kind that a CRD defines. */
 export function definedKind(definition: unknown): string {
-  return `${String(fieldAt(definition, 'spec', 'group'))}/${String(fieldAt(definition, 'spec', 'names', 'kind'))}`;
+  const parts = [fieldAt(definition, 'spec', 'group'), fieldAt(definition, 'spec', 'names', 'kind')];
+  return parts.map((part) => (typeof part === 'string' ? part : '')).join('/');
 }

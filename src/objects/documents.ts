@@ -2,8 +2,8 @@ import { LIMITS } from './limits.js';
 import { LineCounter } from './location.js';
 import { type Document, readYaml } from './yaml/read.js';
 
-/** A number that may be too long for `JSON.parse` to keep exact. */
-const LONG_INTEGER = /[:,[]\s*-?\d{16}/;
+/** A number that may be too long for `JSON.parse` to keep exact, or so large that it would make it infinite. */
+const HUGE_NUMBER = /[:,[]\s*-?(?:\d{16}|[\d.]+e\+?\d{3})/i;
 
 /**
  * Reads YAML documents, or a stream of JSON objects, to the values that kubectl reads. Like kubectl, it goes by the
@@ -25,7 +25,7 @@ export function readDocuments(text: string, file: string): Document[] {
       break;
     }
     documents.push(
-      ...(LONG_INTEGER.test(json)
+      ...(HUGE_NUMBER.test(json)
         ? readYaml(json, file, line)
         : [{ value, line, source: json, firstLine: line, mayRepeat: true }]),
     );

@@ -1,18 +1,17 @@
+import { readFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
-import { dirname, join } from 'node:path';
+import { join } from 'node:path';
 
-const require = createRequire(import.meta.url);
+/** The path of a file that ships in this package. As source, compiled or bundled, this module is two folders down. */
+export function packageFile(...path: string[]): string {
+  return join(import.meta.dirname, '..', '..', ...path);
+}
 
 /** The file behind one of this package's public module names, such as `kubelathe/api/apps/v1`. */
 export function resolveOwnModule(specifier: string): string {
-  return require.resolve(specifier);
-}
-
-/** The path of a file that ships in this package. */
-export function packageFile(...path: string[]): string {
-  return join(dirname(resolveOwnModule('kubelathe/package.json')), ...path);
+  return createRequire(packageFile('package.json')).resolve(specifier);
 }
 
 export function packageVersion(): string {
-  return (require('kubelathe/package.json') as { version: string }).version;
+  return (JSON.parse(readFileSync(packageFile('package.json'), 'utf8')) as { version: string }).version;
 }

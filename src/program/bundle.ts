@@ -110,6 +110,6 @@ function declareFile(filename: string): string {
   const facts = JSON.stringify({ url: pathToFileURL(filename).href, filename, dirname: dirname(filename) });
   const resolvePath = 'resolvePath: (id) => __kubelathe_require(__kubelathe_file.url).resolve(id)';
   const resolveUrl =
-    "resolve: (id) => new URL(/^[./]|:/.test(id) ? id : 'file://' + __kubelathe_file.resolvePath(id), __kubelathe_file.url).href";
+    "resolve: (id) => new URL(/^[./]|:/.test(id) ? id : __kubelathe_require(__kubelathe_file.url)('node:url').pathToFileURL(__kubelathe_file.resolvePath(id)), __kubelathe_file.url).href";
   return `const __kubelathe_file = { ...${facts}, ${resolvePath}, ${resolveUrl} }; `;
 }

@@ -44,12 +44,15 @@ const PROGRAM = Symbol.for('kubelathe.program');
 
 /** Loaded inputs. A stack's name and namespace are known before its objects, because they go into its context. */
 export class Program {
+  /** @internal */
   readonly stack: Pick<StackDefinition, 'name' | 'namespace' | 'environments'> | undefined;
+  /** @internal */
   readonly declare: (context: ProgramContext, setting: Setting) => Promise<Declaration>;
-
+  /** @internal */
   readonly project: Project | undefined;
   readonly [PROGRAM] = true;
 
+  /** @internal */
   constructor(stack: Program['stack'], declare: Program['declare'], project?: Project) {
     this.project = project;
     this.stack = stack;
@@ -93,7 +96,10 @@ export interface ContextOptions {
   config?: Fields | undefined;
 }
 
-/** What the options and the program settle between them. The stack or the namespace may still be open. */
+/**
+ * What the options and the program settle between them. The stack or the namespace may still be open.
+ * @internal
+ */
 export function chooseContext(
   { stack: definition, project }: Program,
   { stack, namespace, env, config = {} }: ContextOptions,

@@ -4,6 +4,7 @@ import { splitApiVersion } from '../objects/identity.js';
 import { packageFile } from '../objects/installation.js';
 import type { Model, Module, ResourceFacts } from './model.js';
 import { moduleAt, type Timeline } from './timeline.js';
+import { minorOf } from '../objects/release.js';
 
 export interface Release {
   /** Such as `1.34`. */
@@ -44,6 +45,11 @@ export class Catalog {
   /** The newest that is no pre-release. */
   get newest(): string {
     return this.index.releases.findLast(({ prerelease }) => !prerelease)?.name ?? '';
+  }
+
+  /** The release of a server's version, or the nearest that is here. */
+  nearest(version: string): string {
+    return this.releases.findLast((release) => minorOf(release) <= minorOf(version)) ?? this.releases[0] ?? '';
   }
 
   /** A release's name for people, such as `1.34` or `1.37 (pre-release)`. Throws if the catalog does not have it. */

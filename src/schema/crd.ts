@@ -5,6 +5,7 @@ import { fieldAt, type Fields, isFields } from '../objects/object.js';
 import { documented } from './documentation.js';
 import { JsonSchemaReader } from './json-schema.js';
 import { type Definition, META, type Model, reference } from './model.js';
+import { readKeywords } from './keywords.js';
 
 export interface CrdSource {
   crd: Fields;
@@ -83,7 +84,7 @@ function readCrd(crd: Fields): { apiVersion: string; kind: string; listKind: str
         resource,
         custom: {
           hasStatus: [version, spec].some((each) => fieldAt(each, 'subresources', 'status')),
-          ...(isFields(metadata) && { metadata }),
+          ...(isFields(metadata) && { metadata: readKeywords(metadata, [kind, 'metadata']) }),
         },
       };
       const warning = fieldAt(version, 'deprecationWarning');

@@ -1,4 +1,3 @@
-import { KubelatheError } from '../objects/errors.js';
 import { LIMITS } from '../objects/limits.js';
 import { type Fields, isFields, setField } from '../objects/object.js';
 import { documented } from './documentation.js';
@@ -13,6 +12,8 @@ import {
   type Schema,
 } from './model.js';
 import { INT_OR_STRING } from './wire-forms.js';
+import { invalidSchema, readKeywords } from './keywords.js';
+import { toJson } from '../objects/json.js';
 
 const CONSTRAINTS = new Set(
   `minimum maximum exclusiveMinimum exclusiveMaximum multipleOf minLength maxLength pattern minItems maxItems
@@ -34,8 +35,8 @@ export class JsonSchemaReader {
   /** `path` names the schema in errors. */
   read(source: unknown, path: readonly string[]): Schema {
     if (source === true) return { type: 'any' };
-    if (!isFields(source)) return fail(path, 'is not a schema');
-    if (path.length > LIMITS.depth) return fail(path.slice(0, 3), `is nested more than ${LIMITS.depth} deep`);
+    if (!isFields(source)) return invalidSchema(path, 'is not a schema');
+    if (path.length > LIMITS.depth) return invalidSchema(path.slice(0, 3), `is nested more than ${LIMITS.depth} deep`);
     const wrapped = wrappedReference(source);
     const schema = { ...this.#shape(wrapped ?? source, path) };
     if (source.nullable === true) schema.nullable = true;
@@ -43,16 +44,17 @@ export class JsonSchemaReader {
     const consumed = wrapped ? ['allOf'] : schema.type === 'union' ? ['oneOf', 'anyOf'] : [];
     for (const keyword of Object.keys(source)) {
       const inexpressible = keyword === 'enum' && !('enum' in schema);
-      if (inexpressible || (CONSTRAINTS.has(keyword) && !consumed.includes(keyword)))
+      if (source[keyword] !== null && (inexpressible || (CONSTRAINTS.has(keyword) && !consumed.includes(keyword))))
         (schema.constraints ??= {})[keyword] = source[keyword];
     }
+    if (schema.constraints) schema.constraints = readKeywords(schema.constraints, path);
     return schema;
   }
 
   #shape(source: Fields, path: readonly string[]): Schema {
     const { $ref, type } = source;
     if (typeof $ref === 'string')
-      return reference(this.#resolve($ref) ?? fail(path, `refers to ${$ref}, which is not defined`));
+      return reference(this.#resolve($ref) ?? invalidSchema(path, `refers to ${$ref}, which is not defined`));
     if (source['x-kubernetes-int-or-string'] === true || source.format === 'int-or-string') {
       const values = literals(source.enum);
       return values ? { type: 'union', options: [scalar('integer', source), scalar('string', source)] } : INT_OR_STRING;
@@ -60,7 +62,7 @@ export class JsonSchemaReader {
     if (type === 'string' || type === 'integer' || type === 'number' || type === 'boolean') return scalar(type, source);
     if (type === 'array') return this.#array(source, path);
     if (type === 'object' || (!type && source.properties)) return this.#object(source, path);
-    if (type) return fail(path, `has the type ${JSON.stringify(type)}, which OpenAPI does not have`);
+    if (type) return invalidSchema(path, `has the type ${toJson(type)}, which OpenAPI does not have`);
     const options = source.oneOf ?? source.anyOf;
     if (
       Array.isArray(options) &&
@@ -76,7 +78,7 @@ export class JsonSchemaReader {
     const schema: ArraySchema = { type: 'array', items: this.read(source.items ?? true, [...path, 'items']) };
     const { 'x-kubernetes-list-type': listType, 'x-kubernetes-list-map-keys': listKeys } = source;
     if (typeof listType === 'string') schema.listType = listType;
-    if (Array.isArray(listKeys)) schema.listKeys = listKeys.map(String);
+    if (Array.isArray(listKeys)) schema.listKeys = listKeys.filter((key) => typeof key === 'string');
     return schema;
   }
 
@@ -127,8 +129,4 @@ function scalar(type: ScalarSchema['type'], source: Fields): ScalarSchema {
 
 function literals(values: unknown): Literal[] | undefined {
   return Array.isArray(values) && values.length > 0 ? (values as Literal[]) : undefined;
-}
-
-function fail(path: readonly string[], problem: string): never {
-  throw new KubelatheError('invalid-schema', `the schema of ${path.join('.')} ${problem}`);
 }

@@ -72,7 +72,10 @@ function dropZeroDefaults(definition: Definition): void {
 function kindsOf(source: unknown): GroupVersionKind[] {
   return [fieldAt(source, GVK) ?? []]
     .flat()
-    .filter((gvk): gvk is GroupVersionKind & Fields => isFields(gvk) && typeof gvk.kind === 'string');
+    .filter(
+      (gvk): gvk is GroupVersionKind & Fields =>
+        isFields(gvk) && [gvk.group ?? '', gvk.version, gvk.kind].every((part) => typeof part === 'string'),
+    );
 }
 
 /** Built-in types go where the package has them. Any other goes to `<group>/<version>` of the kinds beside it. */

@@ -3,7 +3,7 @@ import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { findControlPlane } from '../../src/binaries/control-plane.js';
 import { startSandbox } from '../../src/sandbox/private.js';
-import { installHelm, installKubectl, installKustomize, OLD_RELEASE, RELEASE } from './tools.js';
+import { installHelm, installKubectl, installProgram, OLD_RELEASE, RELEASE } from './tools.js';
 
 /** Three clusters serve all tests: a whole sandbox, an old one, and a bare API server on which tests write `status`. */
 export default async function setup({ provide }) {
@@ -23,7 +23,7 @@ export default async function setup({ provide }) {
   provide('tools', {
     3: dirname(await installHelm(3)),
     4: dirname(await installHelm(4)),
-    kustomize: dirname(await installKustomize()),
+    kustomize: dirname(await installProgram('kustomize')),
   });
   provide('programFolders', [programs.apiServer, programs.controllerManager, programs.etcd].map(dirname));
   return async () => {

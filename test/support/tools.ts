@@ -20,15 +20,12 @@ export async function installKubectl(): Promise<string> {
   return join(folder, 'bin', 'kubectl');
 }
 
-/** The folder of a helm, or of kustomize, of the project's own. */
-async function installed(name: string, condaPackage: string): Promise<string> {
-  return join(await ensureInstalled({ name, condaPackage }, options), 'bin');
+/** The path of a program of the project's own, from conda-forge. */
+export async function installProgram(program: string, condaPackage = program): Promise<string> {
+  const name = [program, ...condaPackage.split('=').slice(1)].join('-');
+  return join(await ensureInstalled({ name, condaPackage }, options), 'bin', program);
 }
 
-export async function installHelm(major = 4): Promise<string> {
-  return join(await installed(`helm-${major}`, `kubernetes-helm=${major}`), 'helm');
-}
-
-export async function installKustomize(): Promise<string> {
-  return join(await installed('kustomize', 'kustomize'), 'kustomize');
+export function installHelm(major = 4): Promise<string> {
+  return installProgram('helm', `kubernetes-helm=${major}`);
 }

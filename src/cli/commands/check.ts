@@ -1,5 +1,5 @@
 import { checkAll } from '../../check/findings.js';
-import { KubelatheError } from '../../objects/errors.js';
+
 import type { Fields } from '../../objects/object.js';
 import { loadDefinitions } from '../../program/definitions.js';
 import { resolveOffline } from '../../program/offline.js';
@@ -7,8 +7,10 @@ import { NO_CLUSTER } from '../../program/resolve.js';
 import { EXIT } from '../exit.js';
 import type { CheckFlags } from '../flags.js';
 import { offlineOptions, loadInputs } from '../inputs.js';
-import { note, painterFor, printJson, writeLines } from '../terminal.js';
+import { painterFor, printJson, writeLines } from '../terminal.js';
 import { formatAnnotations, formatFindings, toSarif } from '../views/findings.js';
+import { Catalog } from '../../schema/catalog.js';
+import { listDefinitions, openCluster } from '../cluster.js';
 
 export async function run(inputs: string[], flags: CheckFlags): Promise<void> {
   const texts = new Map<string, string>();
@@ -42,21 +44,8 @@ export async function run(inputs: string[], flags: CheckFlags): Promise<void> {
 }
 
 async function readCluster(flags: CheckFlags): Promise<{ kube: string; crds: Fields[] } | undefined> {
-  if (!flags.cluster) {
-    if (flags.sandbox ?? flags.context ?? flags.kubeconfig)
-      throw new KubelatheError('usage', "to use a cluster's release and CRDs, pass --cluster too");
-    return undefined;
-  }
-  const [{ chooseCluster }, { connect }, { releaseOf }] = await Promise.all([
-    import('../cluster.js'),
-    import('../../client/client.js'),
-    import('../../engine/plan/precheck.js'),
-  ]);
-  const client = connect(await chooseCluster({ ...flags, kube: flags.sandbox ? flags.kube : undefined }));
-  note(`Reading the CRDs of ${client.context} (${client.server})`, 'bold');
-  const [kube, crds] = await Promise.all([
-    releaseOf(client),
-    client.list({ apiVersion: 'apiextensions.k8s.io/v1', kind: 'CustomResourceDefinition' }, { pageSize: 50 }),
-  ]);
-  return { kube: flags.kube ?? kube, crds };
+  if (!flags.cluster) return undefined;
+  const client = await openCluster({ ...flags, kube: flags.sandbox ? flags.kube : undefined }, 'CRDs');
+  const [version, crds] = await Promise.all([client.version(), listDefinitions(client)]);
+  return { kube: flags.kube ?? new Catalog().nearest(version), crds };
 }

@@ -7,9 +7,11 @@ import { KubelatheError, messageOf } from '../../objects/errors.js';
 import { fieldAt } from '../../objects/object.js';
 import { EXIT } from '../exit.js';
 import type { ClusterFlags } from '../flags.js';
-import { clusterOf, readSide } from '../sides.js';
+import { clusterOf, readSides } from '../sides.js';
 import { note, painterFor, printJson, writeLines } from '../terminal.js';
 import { formatDiff, formatDiffMarkdown, type Report } from '../views/diff.js';
+import { readDeployed } from '../../compare/deployed.js';
+import { openCluster } from '../cluster.js';
 
 interface DiffFlags extends ClusterFlags {
   against?: string[];
@@ -19,7 +21,7 @@ interface DiffFlags extends ClusterFlags {
 }
 
 export async function run(oldWord: string, newWord: string, flags: DiffFlags): Promise<void> {
-  const [old, current] = await Promise.all([readSide(oldWord, flags), readSide(newWord, flags)]);
+  const [old, current] = await readSides(oldWord, newWord, flags);
   const apis = [new Api(old.model), new Api(current.model)] as const;
   for (const [index, { label }] of [old, current].entries())
     if (apis[index]?.types.size === 0) note(`warning: no Kubernetes kind was found in ${label}`, 'yellow');
@@ -28,6 +30,7 @@ export async function run(oldWord: string, newWord: string, flags: DiffFlags): P
   const report: Report = {
     from: old.label,
     to: current.label,
+    against: flags.against,
     changes,
     files: old.files && current.files ? compareTrees(old.files, current.files) : [],
   };
@@ -48,14 +51,8 @@ export async function run(oldWord: string, newWord: string, flags: DiffFlags): P
 
 async function readSubjects(inputs: string[], flags: DiffFlags): Promise<Subject[]> {
   const cluster = inputs.length === 1 ? clusterOf(inputs[0] ?? '', flags) : undefined;
-  if (cluster) {
-    const [{ chooseCluster }, { connect }, { readDeployed }] = await Promise.all([
-      import('../cluster.js'),
-      import('../../client/client.js'),
-      import('../../compare/deployed.js'),
-    ]);
-    return readDeployed(connect(await chooseCluster(cluster)), (message) => note(`warning: ${message}`, 'yellow'));
-  }
+  if (cluster)
+    return readDeployed(await openCluster(cluster, 'objects'), (message) => note(`warning: ${message}`, 'yellow'));
   const [{ loadInputs, offlineOptions }, { resolveOffline }, { NO_CLUSTER }] = await Promise.all([
     import('../inputs.js'),
     import('../../program/offline.js'),

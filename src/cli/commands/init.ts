@@ -6,7 +6,7 @@ import { starterFiles } from '../starter.js';
 import { painterFor, writeLines } from '../terminal.js';
 
 /** Writes the starter's files. None that exists is overwritten. */
-export function run(folder: string): void {
+export function run(folder = '.'): void {
   const existing = findProgram(folder);
   if (existing)
     throw new KubelatheError('usage', 'there is a program here already', {

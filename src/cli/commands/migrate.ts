@@ -62,7 +62,7 @@ export async function run(
 
   if (flags.write) {
     const edited = [...texts].filter(([file, text]) => editable.has(file) && editFile(file, text, migrations));
-    note(`Edited ${count(edited.length, 'file')}.`, 'bold');
+    note(edited.length > 0 ? `Edited ${count(edited.length, 'file')}.` : 'No file was edited.', 'bold');
   }
   if (flags.output === 'json') printJson({ apiVersion: 'v1', kind: 'List', items });
   else if (!flags.write) process.stdout.write(writeYaml(items));

@@ -24,7 +24,10 @@ function show(result: Status, flags: PlanFlags): void {
   if (flags.output === 'json') return printJson(result);
 
   const paint = painterFor(process.stdout);
-  const { objects, revision } = result;
+  const { revision } = result;
+  // What needs attention comes last, where it is still on the screen.
+  const isTroubled = ({ health, drifted }: ObjectStatus): number => Number(health !== 'ready' || drifted);
+  const objects = result.objects.toSorted((a, b) => isTroubled(a) - isTroubled(b));
   const rows = alignColumns(
     objects.map((object) => [
       object.health,

@@ -9,6 +9,8 @@ import { fenced } from './markdown.js';
 export interface Report {
   from: string;
   to: string;
+  /** The inputs of `--against`. */
+  against?: string[] | undefined;
   changes: ApiChange[];
   files: FileDiff[];
 }
@@ -44,14 +46,16 @@ export function describeChange({ field, change, detail, kind, movedTo, movedFrom
     .join(' ');
 }
 
-export function summarize({ changes, files }: Report): string {
+export function summarize({ changes, files, against }: Report): string {
   const [writers = 0, readers = 0, others = 0] = SECTIONS.map(([, , has]) => changes.filter(has).length);
   const reworded = changes.length - writers - readers - others;
   const sum = (side: 'added' | 'removed'): number => files.reduce((total, file) => total + file[side], 0);
   return [
     writers + readers + others === 0
-      ? 'No API changes.'
-      : `${count(writers + readers, 'breaking change')}, and ${count(others, 'other')}.`,
+      ? against
+        ? 'No API change touches these objects.'
+        : 'No API changes.'
+      : `${count(writers + readers, 'breaking change')}${others > 0 ? `, and ${count(others, 'other')}` : ''}.`,
     reworded > 0 && `${count(reworded, 'description')} reworded.`,
     files.length > 0 && `${count(files.length, 'file')}: +${sum('added')} −${sum('removed')} lines.`,
   ]

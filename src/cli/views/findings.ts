@@ -8,6 +8,7 @@ import { formatLocation } from '../../objects/location.js';
 import { count } from '../../objects/text.js';
 import { readTextFile } from '../../program/inputs.js';
 import { type Paint, printable } from '../terminal.js';
+import { groupBy } from '../../objects/collections.js';
 
 const WIDEST_FRAME = 160;
 
@@ -37,11 +38,19 @@ export function formatFindings(result: CheckResult, texts: ReadonlyMap<string, s
       `  ${paint(`${gutter} |`, 'dim')} ${' '.repeat((column ?? 1) - 1)}${paint('^', 'red')}`,
     ];
   };
-  const blocks = result.findings.flatMap((finding) => [
-    `${paint(formatLocation({ file: '', ...finding }), 'cyan')}: ${paint(`${finding.severity}[${finding.rule}]`, finding.severity === 'error' ? 'red' : 'yellow')}: ${paint(sentence(finding))}`,
-    ...frame(finding),
-    '',
-  ]);
+  // That a kind has no CRD is said once.
+  const alike = groupBy([...result.findings.entries()], ([index, { rule, path, message }]) =>
+    rule === 'unchecked' && path === 'kind' ? message : String(index),
+  );
+  const blocks = [...alike.values()].flatMap((same) =>
+    same
+      .slice(0, 1)
+      .flatMap(([, finding]) => [
+        `${paint(formatLocation({ file: '', ...finding }), 'cyan')}: ${paint(`${finding.severity}[${finding.rule}]`, finding.severity === 'error' ? 'red' : 'yellow')}: ${paint(sentence(finding))}`,
+        ...(same.length > 1 ? [paint(`  and ${count(same.length - 1, 'other')} of that kind`, 'dim')] : frame(finding)),
+        '',
+      ]),
+  );
   return [...blocks, paint(summary(result), 'bold')];
 }
 

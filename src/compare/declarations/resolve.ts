@@ -12,6 +12,7 @@ export interface Declaration {
 
 export const DECLARATION_FILE = /(?<!\.test)\.(?:d\.)?[cm]?ts$/;
 
+const MOST_HOPS = 2000;
 const ENDINGS = ['.d.ts', '.ts', '.d.mts', '.d.cts', '/index.d.ts', '/index.ts'];
 
 export class Declarations {
@@ -34,28 +35,32 @@ export class Declarations {
   }
 
   find({ path, from }: Extract<TypeNode, { type: 'name' }>, where: Scope): Declaration | undefined {
-    if (from !== undefined) return this.#inside(this.#module(from, where), path, 0);
+    if (from !== undefined) return this.#inside(this.#module(from, where), path);
     for (let scope: Scope | undefined = where; scope; scope = scope.parent) {
-      const found = this.#inside(scope, path, 0);
+      const found = this.#inside(scope, path);
       if (found) return found;
     }
     return undefined;
   }
 
-  #inside(scope: Scope | undefined, path: readonly string[], hops: number): Declaration | undefined {
+  /** `tried` keeps modules that export each other from being searched without end. */
+  #inside(scope: Scope | undefined, path: readonly string[], tried: [Scope, string][] = []): Declaration | undefined {
     const [first = '', ...rest] = path;
-    if (!scope || hops > 20) return undefined;
-    const own = rest.length === 0 ? this.#own(scope, first) : this.#inside(scope.namespaces.get(first), rest, hops);
+    const key = path.join('.');
+    if (!scope || tried.length > MOST_HOPS || tried.some(([where, name]) => where === scope && name === key))
+      return undefined;
+    tried.push([scope, key]);
+    const own = rest.length === 0 ? this.#own(scope, first) : this.#inside(scope.namespaces.get(first), rest, tried);
     if (own) return own;
     const link = scope.links.get(first);
     if (link)
       return this.#inside(
         link.from === undefined ? scope : this.#module(link.from, scope),
         link.name ? [link.name, ...rest] : rest,
-        hops + 1,
+        tried,
       );
-    for (const star of hops < 6 ? scope.stars : []) {
-      const found = this.#inside(this.#module(star, scope), path, hops + 1);
+    for (const star of scope.stars) {
+      const found = this.#inside(this.#module(star, scope), path, tried);
       if (found) return found;
     }
     return undefined;

@@ -6,6 +6,8 @@ import { convertDefinition } from './definitions.js';
 import { child, type Conversion, itemsAt, rename } from './editing.js';
 
 const NO_LIMIT = 2 ** 31 - 1;
+const SCALABLE = new Set<unknown>(['Deployment', 'StatefulSet', 'ReplicaSet']);
+const OLD_WORKLOAD_APIS = new Set<unknown>([undefined, 'extensions/v1beta1', 'apps/v1beta1', 'apps/v1beta2']);
 
 const workload: Conversion = (object) => {
   const { apiVersion, kind } = object;
@@ -169,11 +171,8 @@ export const CONVERSIONS = new Map<string, Conversion>(
 /** What an object says of other objects' APIs. This applies even if its own API stays. */
 export function updateMentions(object: Manifest, note: (message: string) => void): void {
   const target = object.kind === 'HorizontalPodAutoscaler' ? fieldAt(object, 'spec', 'scaleTargetRef') : undefined;
-  const isOld =
-    isFields(target) &&
-    /^(?:Deployment|StatefulSet|ReplicaSet)$/.test(String(target.kind)) &&
-    /^(?:undefined|extensions\/.*|apps\/v1beta.)$/.test(String(target.apiVersion));
-  if (isOld) target.apiVersion = 'apps/v1';
+  if (isFields(target) && SCALABLE.has(target.kind) && OLD_WORKLOAD_APIS.has(target.apiVersion))
+    target.apiVersion = 'apps/v1';
   if (splitApiVersion(object.apiVersion).group !== 'rbac.authorization.k8s.io') return;
   const has = (rule: Fields, field: string, value: string): boolean =>
     Array.isArray(rule[field]) && rule[field].includes(value);

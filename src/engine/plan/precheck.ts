@@ -1,21 +1,14 @@
 /** The offline checker, for the objects that the server cannot be asked about, or that are too many to ask about. */
 
 import type { Inspector } from '../../check/inspector.js';
-import type { Client } from '../../client/client.js';
+
 import { KubelatheError } from '../../objects/errors.js';
 import { formatPath } from '../../objects/field-path.js';
 import { displayName } from '../../objects/identity.js';
-import { minorOf } from '../../objects/release.js';
+
 import { Catalog } from '../../schema/catalog.js';
 import type { Member } from '../members.js';
 import type { Session } from '../session.js';
-
-/** A cluster's release, or the nearest that the catalog has. */
-export async function releaseOf(client: Client): Promise<string> {
-  const minor = minorOf(await client.version());
-  const { releases } = new Catalog();
-  return releases.findLast((release) => minorOf(release) <= minor) ?? releases[0] ?? '';
-}
 
 export class Precheck {
   readonly #session: Session;
@@ -43,11 +36,11 @@ export class Precheck {
   }
 
   async #load(): Promise<Inspector> {
-    const [release, { Inspector: Loaded }, { definitionsAmong }] = await Promise.all([
-      releaseOf(this.#session.client),
+    const [version, { Inspector: Loaded }, { definitionsAmong }] = await Promise.all([
+      this.#session.client.version(),
       import('../../check/inspector.js'),
       import('../../check/findings.js'),
     ]);
-    return new Loaded(release, definitionsAmong(this.#objects()));
+    return new Loaded(new Catalog().nearest(version), definitionsAmong(this.#objects()));
   }
 }

@@ -1,0 +1,28 @@
+/** Tests of which CI runs a sample, at their full size. They print their own figures. */
+
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { packageFile } from '../src/objects/installation.js';
+
+/** The seed is a new one, unless KUBELATHE_SEED gives it. */
+export function benchAgreement(): Promise<void> {
+  return runTests('test/differential', {
+    KUBELATHE_MUTANTS: '25000',
+    KUBELATHE_SEED: process.env.KUBELATHE_SEED ?? String(Date.now() % 1e9),
+  });
+}
+
+export function benchFaults(): Promise<void> {
+  return runTests('test/faults', { KUBELATHE_FAULTS: 'all' });
+}
+
+async function runTests(path: string, env: Record<string, string>): Promise<void> {
+  const args = [packageFile('node_modules/vitest/vitest.mjs'), 'run', path, '--reporter=dot'];
+  const child = spawn(process.execPath, args, {
+    cwd: packageFile(),
+    env: { ...process.env, ...env },
+    stdio: 'inherit',
+  });
+  await once(child, 'close');
+  if (child.exitCode !== 0) throw new Error(`${path} failed`);
+}

@@ -1,0 +1,92 @@
+/** All that users can name: each module's exports with their members, error codes, and each command's flags. */
+
+import { readFileSync } from 'node:fs';
+import type { Command } from 'commander';
+import { globSync } from 'tinyglobby';
+import ts from 'typescript5';
+import { buildProgram } from '../src/cli/grammar/program.js';
+import { packageFile } from '../src/objects/installation.js';
+
+/** Names, joined by spaces, by where they are found. */
+export type Surface = Record<string, string>;
+
+export const SURFACE_FILE = packageFile('test', 'surface.json');
+
+/** It reads the built package. */
+export function readSurface(): Surface {
+  const places = [...moduleSurface(), ...commandSurface(buildProgram(), '$ kubelathe')];
+  return Object.fromEntries(places.map(([place, names]) => [place, names.toSorted().join(' ')]));
+}
+
+export function recordedSurface(): Surface {
+  return JSON.parse(readFileSync(SURFACE_FILE, 'utf8')) as Surface;
+}
+
+/** What `a` has and `b` lacks. */
+export function difference(a: Surface, b: Surface): string[] {
+  return Object.entries(a).flatMap(([place, names]) => {
+    const others = new Set(b[place]?.split(' '));
+    return names.split(' ').flatMap((name) => (others.has(name) ? [] : `${place}: ${name}`));
+  });
+}
+
+function commandSurface(command: Command, path: string): [string, string[]][] {
+  const flags = command.options.flatMap(({ long, short, argChoices = [] }) => [
+    ...[long ?? [], short ?? []].flat(),
+    ...argChoices.map((choice) => `${long}=${choice}`),
+  ]);
+  return [[path, flags], ...command.commands.flatMap((each) => commandSurface(each, `${path} ${each.name()}`))];
+}
+
+function entryPoints(): { name: string; file: string; isGenerated: boolean }[] {
+  const { exports } = JSON.parse(readFileSync(packageFile('package.json'), 'utf8')) as {
+    exports: Record<string, { types?: string }>;
+  };
+  return Object.entries(exports).flatMap(([entry, { types }]) => {
+    const [before = '', after = ''] = types?.slice(2).split('*') ?? [];
+    return (types ? globSync(after ? `${before}**/*${after}` : before, { cwd: packageFile() }) : [])
+      .toSorted()
+      .map((path) => ({
+        name: `kubelathe${entry.slice(1).replace('*', path.slice(before.length, path.length - after.length))}`,
+        file: packageFile(path),
+        isGenerated: after !== '',
+      }));
+  });
+}
+
+function moduleSurface(): [string, string[]][] {
+  // Pulumi's input and output types are those of the API modules, under the same names.
+  const entries = entryPoints().filter(({ name }) => !/\/types\/(?:input|output)\//.test(name));
+  const program = ts.createProgram(
+    entries.map(({ file }) => file),
+    { module: ts.ModuleKind.NodeNext, strict: true, types: ['node'] },
+  );
+  const checker = program.getTypeChecker();
+  const isOurs = ({ name, declarations = [] }: ts.Symbol): boolean =>
+    !/^(?:_|#|prototype$)/.test(name) &&
+    declarations.some((node) => !/\/node_modules\/(?:typescript5|@types)\//.test(node.getSourceFile().fileName));
+  const membersOf = (exported: ts.Symbol): string[] => {
+    const symbol = exported.flags & ts.SymbolFlags.Alias ? checker.getAliasedSymbol(exported) : exported;
+    const types = [checker.getDeclaredTypeOfSymbol(symbol), checker.getTypeOfSymbol(symbol)].flatMap((type) =>
+      type.isUnion() ? type.types : type,
+    );
+    const names = types.flatMap((type) =>
+      type.isStringLiteral()
+        ? type.value
+        : type
+            .getProperties()
+            .filter(isOurs)
+            .map(({ name }) => name),
+    );
+    return [...new Set(names)];
+  };
+  return entries.flatMap(({ name, file, isGenerated }): [string, string[]][] => {
+    const module = checker.getSymbolAtLocation(program.getSourceFile(file) as ts.Node);
+    const symbols = module ? checker.getExportsOfModule(module) : [];
+    const members = (isGenerated ? [] : symbols).map((symbol): [string, string[]] => [
+      `${name} ${symbol.name}`,
+      membersOf(symbol),
+    ]);
+    return [[name, symbols.map((symbol) => symbol.name)], ...members.filter(([, names]) => names.length > 0)];
+  });
+}

@@ -1,0 +1,41 @@
+/** Fetches a package with the user's own npm, and so with their registry and logins. */
+
+import { existsSync, mkdtempSync, readdirSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { KubelatheError } from '../objects/errors.js';
+import { pathFolders } from './find.js';
+import { type Outcome, runTool } from './tools.js';
+import { readTree } from './tree.js';
+
+/** Only from a registry: to pack a folder or a repository, npm would run its scripts. */
+export async function readNpmPackage(specifier: string): Promise<Map<string, Buffer>> {
+  if (!/^(?:@[\w.~-]+\/)?\w[\w.~-]*(?:@[\w.^~+*-]+)?$/.test(specifier) || /\.(?:tgz|tar|gz)$|@\./.test(specifier))
+    throw new KubelatheError('usage', `"npm:${specifier}" is not a package`, { hint: 'Write it like npm:name@1.2.3.' });
+  const folder = mkdtempSync(join(tmpdir(), 'kubelathe-npm-'));
+  try {
+    const versioned = specifier.lastIndexOf('@') > 0 ? specifier : `${specifier}@latest`;
+    const { failure } = await runNpm([
+      'pack',
+      '--ignore-scripts',
+      '--loglevel=error',
+      `--pack-destination=${folder}`,
+      versioned,
+    ]);
+    if (failure !== undefined)
+      throw new KubelatheError('unreadable-input', `npm cannot fetch ${specifier}`, {
+        details: failure.split('\n').slice(0, 5),
+      });
+    return await readTree(join(folder, readdirSync(folder)[0] ?? ''));
+  } finally {
+    rmSync(folder, { recursive: true, force: true });
+  }
+}
+
+/** On Windows `npm` is a batch file, which only a shell can start, so the script that it would start is run. */
+function runNpm(args: readonly string[]): Promise<Outcome> {
+  const script = pathFolders(process.env)
+    .map((folder) => join(folder, 'node_modules', 'npm', 'bin', 'npm-cli.js'))
+    .find((file) => process.platform === 'win32' && existsSync(file));
+  return script ? runTool(process.execPath, [script, ...args]) : runTool('npm', args);
+}

@@ -1,0 +1,31 @@
+import type { Command, Option } from 'commander';
+import { addOptions } from './options.js';
+
+/** A command as data, from which come its parser, its help, its completion and its page in the manual. */
+export interface CommandDefinition {
+  name: string;
+  summary: string;
+  /** Descriptions, by how each is written. */
+  operands?: Record<string, string>;
+  options?(): (Option | Option[])[];
+  /** What each does, by its words after `kubelathe`. */
+  examples?: Record<string, string>;
+  subcommands?: CommandDefinition[];
+  /** Its code, which is loaded only when it runs. `run` gets the operands, then the flags. */
+  load?(): Promise<{ run(...args: never[]): Promise<void> | void }>;
+}
+
+export const INPUT = { '[input...]': 'programs, manifests, folders, or - for stdin (default: this folder)' };
+
+export function addCommand(parent: Command, definition: CommandDefinition): void {
+  const { name, summary, operands = {}, examples, subcommands = [] } = definition;
+  const command = addOptions(parent.command(name).description(summary), ...(definition.options?.() ?? []));
+  for (const [operand, description] of Object.entries(operands)) command.argument(operand, description);
+  if (examples) command.addHelpText('after', ['\nExamples:', ...formatExamples(examples)].join('\n  '));
+  for (const subcommand of subcommands) addCommand(command, subcommand);
+  if (definition.load) command.action(async (...args) => (await definition.load?.())?.run(...(args as never[])));
+}
+
+export function formatExamples(examples: Record<string, string>): string[] {
+  return Object.entries(examples).flatMap(([words, purpose]) => [`# ${purpose}`, `kubelathe ${words}`]);
+}

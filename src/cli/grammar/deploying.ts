@@ -1,0 +1,112 @@
+import { Option } from 'commander';
+import { type CommandDefinition, INPUT } from './definition.js';
+import { changeOptions, clusterOptions, output, planOptions, programOptions, sandboxRelease } from './options.js';
+
+const DEPLOYED = { '[input...]': "the stack's program, unless --stack is given (default: this folder)" };
+
+const onStack = (...formats: string[]): Option[] => [
+  output('text', 'json', ...formats),
+  ...programOptions(),
+  ...clusterOptions(),
+  sandboxRelease(),
+];
+const fromPulumi = (): Option => new Option('--from-pulumi <file>', 'take over what `pulumi stack export` lists');
+const noWait = (): Option => new Option('--no-wait', 'do not wait for objects to become ready');
+
+export const DEPLOYING: CommandDefinition[] = [
+  {
+    name: 'plan',
+    summary: 'show what up would do',
+    operands: INPUT,
+    options: () => [
+      new Option('--read-only', 'send no dry run and read no secret, so that the right to read is enough'),
+      new Option('--exit-code', 'exit with 3 if there are changes'),
+      planOptions(),
+      fromPulumi(),
+      onStack('markdown'),
+    ],
+    examples: {
+      'plan manifests --stack shop --adopt': 'What taking over from kubectl would change',
+      'plan --env prod --read-only -o markdown': 'A comment for a pull request',
+    },
+    load: () => import('../commands/plan.js'),
+  },
+  {
+    name: 'up',
+    summary: 'deploy a stack, and wait until it works',
+    operands: INPUT,
+    options: () => [
+      changeOptions(),
+      new Option('--expect <digest>', 'go ahead only if the plan is the one with this digest'),
+      new Option('--atomic', 'roll back if the run fails'),
+      noWait(),
+      planOptions(),
+      fromPulumi(),
+      onStack(),
+    ],
+    examples: {
+      'up --sandbox': 'Try the program in this folder on a local control plane',
+      'up --env prod --yes --atomic': 'Deploy from a pipeline, and roll back on failure',
+    },
+    load: () => import('../commands/up.js'),
+  },
+  {
+    name: 'status',
+    summary: 'show the health and drift of a stack',
+    operands: DEPLOYED,
+    options: () => [new Option('--exit-code', 'exit with 3 if anything is unhealthy or has drifted'), onStack()],
+    examples: { 'status --stack shop -n shop --exit-code': 'Watch over a stack, with no program at hand' },
+    load: () => import('../commands/status.js'),
+  },
+  {
+    name: 'history',
+    summary: 'list the revisions of a stack',
+    operands: DEPLOYED,
+    options: () => onStack(),
+    examples: { 'history --env prod': 'The last ten' },
+    load: () => import('../commands/history.js'),
+  },
+  {
+    name: 'rollback',
+    summary: 'return a stack to an earlier revision',
+    operands: {
+      '[revision-and-input...]': 'a revision (default: the last good one), and the program unless --stack is given',
+    },
+    options: () => [changeOptions(), noWait(), planOptions(), onStack()],
+    examples: {
+      'rollback --env prod': 'Undo the last deploy',
+      'rollback 3 --stack shop -n shop': 'Return to revision 3',
+    },
+    load: () => import('../commands/rollback.js'),
+  },
+  {
+    name: 'output',
+    summary: 'print the outputs of a stack',
+    operands: {
+      '[name-and-input...]': "an output to print, even if it is secret, and the program's path unless --stack is given",
+    },
+    options: () => onStack(),
+    examples: { 'output url --env prod': 'One value, bare, for a script' },
+    load: () => import('../commands/output.js'),
+  },
+  {
+    name: 'list',
+    summary: 'list the stacks of a cluster',
+    options: () => [
+      new Option('-n, --namespace <name>', 'only those in this namespace'),
+      output('text', 'json'),
+      clusterOptions(),
+      sandboxRelease(),
+    ],
+    examples: { 'list --context staging': 'Those of every namespace' },
+    load: () => import('../commands/list.js'),
+  },
+  {
+    name: 'down',
+    summary: 'delete a stack',
+    operands: DEPLOYED,
+    options: () => [changeOptions(), onStack()],
+    examples: { 'down --env dev --allow-data-loss=PersistentVolumeClaim/cache': 'Let one claim go with it' },
+    load: () => import('../commands/down.js'),
+  },
+];

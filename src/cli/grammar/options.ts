@@ -1,0 +1,107 @@
+/** The flags that commands share, so that each has one name and one meaning everywhere. */
+
+import { type Command, InvalidArgumentError, Option } from 'commander';
+import type { Selection } from '../../engine/consent.js';
+import { parseDuration } from '../../objects/duration.js';
+
+/** Flags that stand alone or take `=Kind/name`. */
+const NARROWABLE = ['--allow-data-loss', '--adopt'];
+const EVERYTHING = '*';
+
+/** Such a flag takes a value only after `=`, so that `--allow-data-loss app.ts` does not swallow the input. */
+export function markBareFlags(argv: readonly string[]): string[] {
+  return argv.map((argument) => (NARROWABLE.includes(argument) ? `${argument}=${EVERYTHING}` : argument));
+}
+
+export function repeatable(flags: string, description: string): Option {
+  return new Option(flags, `${description}; may be repeated`).argParser((value, previous: string[] | undefined) => [
+    ...(previous ?? []),
+    value,
+  ]);
+}
+
+export function output(...formats: [string, ...string[]]): Option {
+  return new Option('-o, --output <format>', 'what to print').choices(formats).default(formats[0]);
+}
+
+export function release(meaning: string, fallback = 'the newest'): Option {
+  return new Option('--kube <version>', `${meaning} (default: the project's, else ${fallback})`);
+}
+
+export function definitions(): Option {
+  return repeatable('--crd <path>', 'a file or folder of CRDs');
+}
+
+/** These choose a program's stack, and give it its values. */
+export function programOptions(): Option[] {
+  return grouped('Stack:', [
+    new Option('--stack <name>', "the stack's name (default: the program's)"),
+    new Option('--env <name>', "one of the program's environments"),
+    new Option(
+      '-n, --namespace <name>',
+      "holds the state, and objects that name no namespace (default: the program's, else the context's)",
+    ),
+    repeatable('--set <key=value>', "a value for the program's config"),
+    repeatable('--config <file>', "a YAML or JSON file of values for the program's config"),
+  ]);
+}
+
+/** `implied` are the flags that naming a cluster turns on. */
+export function clusterOptions(implied: Record<string, boolean> = {}): Option[] {
+  const options = [
+    new Option('--kubeconfig <file>', 'the kubeconfig (default: KUBECONFIG, else ~/.kube/config)'),
+    new Option('--context <name>', "the kubeconfig's context (default: its current one)"),
+    new Option('--sandbox', 'the local sandbox, in which no container runs; it is started if need be').conflicts([
+      'kubeconfig',
+      'context',
+    ]),
+  ];
+  return grouped(
+    'Cluster:',
+    options.map((option) => option.implies(implied)),
+  );
+}
+
+export function sandboxRelease(): Option {
+  return release('the Kubernetes release of the sandbox', '1.34').helpGroup('Cluster:');
+}
+
+export function planOptions(): Option[] {
+  return [
+    narrowable('--adopt', 'take over objects that exist, without recreating them'),
+    new Option('--no-check', 'do not check offline what the cluster cannot be asked about'),
+    new Option('--force-conflicts', 'take fields that another manager holds'),
+    new Option('-v, --verbose', 'show the fields of new objects too, and long values whole'),
+  ];
+}
+
+export function changeOptions(): Option[] {
+  const duration = (flags: string, description: string, fallback: string): Option =>
+    new Option(flags, description).argParser(parseDuration).default(parseDuration(fallback), fallback);
+  return [
+    new Option('-y, --yes', 'do not ask for confirmation'),
+    duration('--timeout <duration>', 'how long one object may take', '5m'),
+    duration('--lock-timeout <duration>', 'how long to wait for another run of the stack', '0s'),
+    narrowable('--allow-data-loss', 'let deletions take claims, volumes or objects that are not ours'),
+    new Option('--no-hooks', 'run no hook of a chart'),
+  ];
+}
+
+export function addOptions(command: Command, ...options: (Option | Option[])[]): Command {
+  for (const option of options.flat()) command.addOption(option);
+  return command;
+}
+
+function grouped(heading: string, options: Option[]): Option[] {
+  return options.map((option) => option.helpGroup(heading));
+}
+
+function narrowable(flag: string, description: string): Option {
+  return new Option(`${flag} [=Kind/name]`, description).argParser((value, previous: Selection | undefined) => {
+    if (value === EVERYTHING || previous === true) return true;
+    const names = value.split(',');
+    if (!names.every((name) => /^\w+(?:\/[^/]+){1,2}$/.test(name)))
+      throw new InvalidArgumentError('Write it as Kind/name.');
+    return [...(previous || []), ...names];
+  });
+}

@@ -1,0 +1,28 @@
+import { Command } from 'commander';
+import { packageVersion } from '../../objects/installation.js';
+import { addCommand } from './definition.js';
+import { DEPLOYING } from './deploying.js';
+import { TOOLS } from './tools.js';
+import { UPGRADING } from './upgrading.js';
+import { WRITING } from './writing.js';
+
+export const COMMANDS = { Writing: WRITING, Deploying: DEPLOYING, Upgrading: UPGRADING, Tools: TOOLS };
+
+/** Given the words of a command line, it leaves out the flags of the commands that are not among them, to start sooner. */
+export function buildProgram(words?: readonly string[]): Command {
+  const program = new Command('kubelathe')
+    .description('Typed Kubernetes from TypeScript.')
+    .version(packageVersion())
+    .exitOverride()
+    .configureHelp({ subcommandTerm: (command) => command.name() })
+    .showHelpAfterError('Run the command with --help to see how it is used.')
+    .addHelpText('after', '\nTo begin:\n  kubelathe init\n  kubelathe up --sandbox');
+  for (const [heading, definitions] of Object.entries(COMMANDS)) {
+    program.commandsGroup(`${heading}:`);
+    for (const definition of definitions) {
+      const { name, summary } = definition;
+      addCommand(program, !words || words.includes(name) ? definition : { name, summary });
+    }
+  }
+  return program.helpCommand('help [command]', 'show the flags of a command, with examples');
+}

@@ -1,0 +1,32 @@
+import type { CommandDefinition } from './definition.js';
+import { output, release } from './options.js';
+
+const sandbox = (name: 'up' | 'env' | 'down', summary: string): CommandDefinition => ({
+  name,
+  summary,
+  options: () => [name === 'up' ? release('the Kubernetes release', '1.34') : [], output('text', 'json')],
+  load: async () => ({ run: (await import('../commands/sandbox.js'))[name] }),
+});
+
+export const TOOLS: CommandDefinition[] = [
+  {
+    name: 'sandbox',
+    summary: 'run a real control plane here, with no containers',
+    subcommands: [
+      sandbox('up', 'start it, installing its programs if need be'),
+      sandbox('env', 'print the shell line that points kubectl at it'),
+      sandbox('down', 'stop it, and delete all that is in it'),
+    ],
+    examples: { 'sandbox up --kube 1.30': 'Start one of an older release' },
+  },
+  {
+    name: 'completion',
+    summary: 'print the script that makes a shell complete commands',
+    operands: { '<shell>': 'bash, zsh or fish' },
+    examples: {
+      'completion bash >> ~/.bashrc': 'For bash',
+      'completion fish > ~/.config/fish/completions/kubelathe.fish': 'For fish',
+    },
+    load: () => import('../commands/completion.js'),
+  },
+];

@@ -1,0 +1,12 @@
+import { expect, test } from 'vitest';
+import { difference, readSurface, recordedSurface } from '../scripts/surface.js';
+
+test('all that users could name is still there, and what is new is recorded', () => {
+  const [recorded, current] = [recordedSurface(), readSurface()];
+  expect(difference(recorded, current), 'these are gone').toEqual([]);
+  expect(difference(current, recorded), 'if these are here to stay, run `npm run record`').toEqual([]);
+});
+
+test('a lost flag, and a lost command, count as differences', () => {
+  expect(difference({ up: '--atomic --yes', init: '' }, { up: '--yes' })).toEqual(['up: --atomic', 'init: ']);
+});
