@@ -2,11 +2,11 @@ import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, inject, test } from 'vitest';
 import { toJson } from '../src/objects/json.js';
+import { readManifests } from '../src/program/manifests.js';
 import { newStack } from './support/cluster.js';
 import { kubectl, kubelathe, typeCheck } from './support/commands.js';
 import { CORPUS } from './support/files.js';
 import { namespace } from './support/objects.js';
-import { readManifests } from '../src/program/manifests.js';
 import { projectWith } from './support/project.js';
 
 describe.runIf(CORPUS)('real applications', () => {

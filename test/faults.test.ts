@@ -2,12 +2,12 @@
 
 import fc from 'fast-check';
 import { beforeAll, describe, expect, test } from 'vitest';
-import { ConfigMap, Secret, Service } from '../src/generated/api/core/v1.js';
 import { connect } from '../src/client/index.js';
+import { ConfigMap, Secret, Service } from '../src/generated/api/core/v1.js';
+import { startSandbox } from '../src/testing/index.js';
 import { failure, newStack, until } from './support/cluster.js';
 import { configMap, secret, service } from './support/objects.js';
 import { startProxy } from './support/proxy.js';
-import { startSandbox } from '../src/testing/index.js';
 import { RELEASE } from './support/tools.js';
 
 const fixed = (n) => ({ ...configMap('replaced', { n }), immutable: true });

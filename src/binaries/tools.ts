@@ -1,7 +1,6 @@
 /** Finding and running the real helm and kustomize. */
 
 import { execFile } from 'node:child_process';
-
 import { join } from 'node:path';
 import { KubelatheError, messageOf } from '../objects/errors.js';
 import { LIMITS } from '../objects/limits.js';

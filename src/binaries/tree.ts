@@ -1,5 +1,4 @@
 import { createReadStream, readdirSync, readFileSync, statSync } from 'node:fs';
-
 import { pipeline } from 'node:stream/promises';
 import { createGunzip } from 'node:zlib';
 import { KubelatheError, messageOf } from '../objects/errors.js';

@@ -139,7 +139,7 @@ export function checkAll(
 }
 
 /** One mistake may break several rules. The first says it best. */
-export function onePerPlace(problems: readonly Problem[]): Problem[] {
+function onePerPlace(problems: readonly Problem[]): Problem[] {
   const seen = new Set<string>();
   return problems.filter(
     ({ severity, rule, path, message }) =>

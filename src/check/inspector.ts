@@ -1,5 +1,6 @@
 /** The API server's verdict on one object at a time. */
 
+import type { StatefulSet } from '../generated/api/apps/v1.js';
 import { isKubelatheError } from '../objects/errors.js';
 import { formatPath, overlaps } from '../objects/field-path.js';
 import { splitApiVersion } from '../objects/identity.js';
@@ -15,10 +16,9 @@ import { judgeStruct } from './judge.js';
 import { type BuiltIn, findBuiltIn } from './kinds.js';
 import { type Inspection, Place, type Problem } from './place.js';
 import { labelsAndAnnotations, objectMetadata } from './rules/metadata.js';
+import { excuseTemplates } from './rules/workloads.js';
 import { Shapes } from './shapes.js';
 import { didYouMean } from './suggest.js';
-import type { StatefulSet } from '../generated/api/apps/v1.js';
-import { excuseTemplates } from './rules/workloads.js';
 
 export interface Verdict {
   problems: Problem[];

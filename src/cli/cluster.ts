@@ -1,10 +1,10 @@
-import type { ClusterOptions } from '../engine/target.js';
-import { KubelatheError } from '../objects/errors.js';
-import type { ConnectionFlags } from './flags.js';
-import { note } from './terminal.js';
 import { resolve } from 'node:path';
 import type { Client } from '../client/client.js';
+import type { ClusterOptions } from '../engine/target.js';
+import { KubelatheError } from '../objects/errors.js';
 import type { Fields } from '../objects/object.js';
+import type { ConnectionFlags } from './flags.js';
+import { note } from './terminal.js';
 
 /** The cluster that the flags choose. It is the sandbox only if they say so. */
 export async function chooseCluster({

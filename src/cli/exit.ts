@@ -5,5 +5,13 @@ export async function exit(code: number): Promise<void> {
   await Promise.all(
     [process.stdout, process.stderr].map((stream) => new Promise((resolve) => stream.write('', resolve))),
   );
+  process.off('exit', refuseEarlyEnd);
   process.exit(code);
+}
+
+/** A command that was cut short, as by `process.exit(0)` in a user's program, must not pass for a success. */
+export function refuseEarlyEnd(code: number): void {
+  if (code !== EXIT.done) return;
+  process.stderr.write('error: the process ended before the command was done. Does the program call process.exit()?\n');
+  process.exitCode = EXIT.couldNotRun;
 }

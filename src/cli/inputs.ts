@@ -1,14 +1,15 @@
-import { readConfig } from '../program/config.js';
-import { type FrontOptions, loadParts } from '../program/load.js';
-import type { ContextOptions, Program } from '../program/program.js';
-import type { ProgramFlags } from './flags.js';
-import { note } from './terminal.js';
-import type { OfflineOptions } from '../program/offline.js';
 import { resolve } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { KubelatheError } from '../objects/errors.js';
 import { packageFile } from '../objects/installation.js';
+import { readConfig } from '../program/config.js';
 import { isPulumiProject } from '../program/inputs.js';
+import { type FrontOptions, loadParts } from '../program/load.js';
+import { type OfflineOptions, resolveOffline } from '../program/offline.js';
+import type { ContextOptions, Program } from '../program/program.js';
+import { NO_CLUSTER } from '../program/resolve.js';
+import type { ProgramFlags } from './flags.js';
+import { note, warn } from './terminal.js';
 
 export function loadInputs(
   inputs: readonly string[],
@@ -38,6 +39,21 @@ export function offlineOptions(flags: ProgramFlags & { kube?: string }): Offline
   return {
     ...contextOptions(flags),
     kube: flags.kube,
-    report: (type, message) => (type === 'note' ? note(message, 'dim') : note(`warning: ${message}`, 'yellow')),
+    report: (type, message) => (type === 'note' ? note(message, 'dim') : warn(message)),
   };
+}
+
+/** The objects of some inputs as they are written, faults and repeats included, with the text of each manifest. No secret is read. */
+export async function readObjects(
+  inputs: readonly string[],
+  flags: ProgramFlags & { kube?: string },
+  options: Pick<FrontOptions, 'manifestsOnly'> = {},
+): Promise<Awaited<ReturnType<typeof resolveOffline>> & { texts: Map<string, string> }> {
+  const texts = new Map<string, string>();
+  const program = await loadInputs(inputs, {
+    ...options,
+    lenient: true,
+    onText: (file, text) => texts.set(file, text),
+  });
+  return { ...(await resolveOffline(program, offlineOptions(flags), { ...NO_CLUSTER, secrets: 'skip' })), texts };
 }

@@ -3,7 +3,7 @@
 
 import { Console } from 'node:console';
 import { CommanderError } from 'commander';
-import { EXIT, exit } from './exit.js';
+import { EXIT, exit, refuseEarlyEnd } from './exit.js';
 import { markBareFlags } from './grammar/options.js';
 import { buildProgram } from './grammar/program.js';
 
@@ -18,6 +18,7 @@ async function failWith(error: unknown): Promise<void> {
   return exit(reportError(error));
 }
 
+process.on('exit', refuseEarlyEnd);
 process.on('uncaughtException', (error) => void failWith(error));
 buildProgram(process.argv)
   .parseAsync(markBareFlags(process.argv))

@@ -1,5 +1,6 @@
 /** Reads the schema model that the source flags of a command describe. */
 
+import { fetchOpenApi } from '../client/openapi.js';
 import { readDocuments } from '../objects/documents.js';
 import { KubelatheError } from '../objects/errors.js';
 import { isFields } from '../objects/object.js';
@@ -14,10 +15,9 @@ import { JsonSchemaReader } from '../schema/json-schema.js';
 import type { Model, Schema } from '../schema/model.js';
 import { readOpenApi } from '../schema/openapi.js';
 import { everyKind, exactRelease } from '../schema/releases.js';
-import type { SourceFlags } from './flags.js';
-import { note } from './terminal.js';
-import { fetchOpenApi } from '../client/openapi.js';
 import { openCluster } from './cluster.js';
+import type { SourceFlags } from './flags.js';
+import { note, warn } from './terminal.js';
 
 export interface LoadedModel {
   model: Model;
@@ -63,9 +63,7 @@ export function readRelease(release: string): LoadedModel {
 
 async function readCluster(flags: SourceFlags): Promise<LoadedModel> {
   const client = await openCluster(flags, 'API');
-  const documents = await fetchOpenApi(client, (apiVersion) =>
-    note(`warning: ${apiVersion} does not answer, and is left out`, 'yellow'),
-  );
+  const documents = await fetchOpenApi(client, (apiVersion) => warn(`${apiVersion} does not answer, and is left out`));
   return { model: readOpenApi(documents), label: `the cluster ${client.context}` };
 }
 

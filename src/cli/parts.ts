@@ -7,6 +7,7 @@ import { ignoreStatus } from '../client/api-error.js';
 import { connect } from '../client/client.js';
 import type { DeployedOptions } from '../engine/target.js';
 import { isDefinition } from '../objects/definition.js';
+import { isKubelatheError } from '../objects/errors.js';
 import { groupKindOf, identityOf } from '../objects/identity.js';
 import { count } from '../objects/text.js';
 import { writeYaml } from '../objects/yaml/write.js';
@@ -14,7 +15,6 @@ import { renderOffline } from '../program/offline.js';
 import { chooseContext, type Connection, type Program } from '../program/program.js';
 import { NO_CLUSTER } from '../program/resolve.js';
 import { note } from './terminal.js';
-import { isKubelatheError } from '../objects/errors.js';
 
 type Part = DeployedOptions & { program: Program };
 

@@ -2,18 +2,16 @@
 
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-
 import { readTree } from '../binaries/tree.js';
-import { DECLARATION_FILE } from '../compare/declarations/resolve.js';
 import { readDeclarations } from '../compare/declarations/read.js';
-
-import type { Model } from '../schema/model.js';
-import type { ConnectionFlags } from './flags.js';
+import { DECLARATION_FILE } from '../compare/declarations/resolve.js';
 import { splitApiVersion } from '../objects/identity.js';
 import { fieldAt } from '../objects/object.js';
 import { Catalog } from '../schema/catalog.js';
 import { readCrds } from '../schema/crd.js';
+import type { Model } from '../schema/model.js';
 import { listDefinitions, openCluster } from './cluster.js';
+import type { ConnectionFlags } from './flags.js';
 
 export interface Side {
   label: string;

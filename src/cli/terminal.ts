@@ -43,6 +43,10 @@ export function note(message: string, style?: Style): void {
   writeLines(process.stderr, [painterFor(process.stderr)(message, style)]);
 }
 
+export function warn(message: string): void {
+  note(`warning: ${message}`, 'yellow');
+}
+
 export function printTable(headings: readonly string[], rows: readonly (readonly string[])[]): void {
   const paint = painterFor(process.stdout);
   const lines = alignColumns([headings, ...rows]).map((row) => row.join('  ').trimEnd());

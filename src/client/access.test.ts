@@ -1,8 +1,8 @@
+import { once } from 'node:events';
 import { readFileSync, writeFileSync } from 'node:fs';
 import { createServer as createHttpServer } from 'node:http';
 import { connect as connectTcp, createServer } from 'node:net';
 import { join } from 'node:path';
-import { once } from 'node:events';
 import { describe, expect, inject, onTestFinished, test } from 'vitest';
 import { failure, kubeconfigLike, newStack } from '../../test/support/cluster.js';
 import { run } from '../../test/support/commands.js';

@@ -125,7 +125,7 @@ export class Client {
 
   /** Server-side apply: creates the object, or makes the fields that this manager owns exactly these. */
   async apply<T extends KubeObject>(object: T, options: ApplyOptions = {}): Promise<Live<T>> {
-    const path = await this.#objectPath(object, keyOf(object), options.subresource);
+    const path = await this.#objectPath(object, objectKeyOf(object), options.subresource);
     const query = { ...writeQuery(options), force: options.force };
     return this.request({
       method: 'PATCH',
@@ -146,7 +146,7 @@ export class Client {
 
   /** Replaces an object whole. If it carries a `resourceVersion` that is no longer the newest, this throws a 409. */
   async update<T extends KubeObject>(object: T, options: WriteOptions = {}): Promise<Live<T>> {
-    const path = await this.#objectPath(object, keyOf(object), options.subresource);
+    const path = await this.#objectPath(object, objectKeyOf(object), options.subresource);
     return this.request({ method: 'PUT', path, query: writeQuery(options), body: object, signal: options.signal });
   }
 
@@ -334,7 +334,7 @@ function segment(name: string): string {
   return encodeURIComponent(name);
 }
 
-function keyOf({ metadata }: KubeObject): ObjectKey {
+function objectKeyOf({ metadata }: KubeObject): ObjectKey {
   return { name: metadata?.name ?? '', namespace: metadata?.namespace };
 }
 

@@ -3,11 +3,11 @@
 import { groupBy } from '../objects/collections.js';
 import type { SourceLocation } from '../objects/errors.js';
 import { type FieldPath, formatPath } from '../objects/field-path.js';
+import { formatLocation } from '../objects/location.js';
 import { isFields, type Manifest } from '../objects/object.js';
 import type { Schema } from '../schema/model.js';
 import type { Api } from './api.js';
 import type { ApiChange, Use } from './changes.js';
-import { formatLocation } from '../objects/location.js';
 
 export interface Subject {
   manifest: Manifest;

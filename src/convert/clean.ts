@@ -1,20 +1,10 @@
 /** Takes out of an object that was read from a cluster what the cluster put there. */
 
 import { type FieldPath, withValueAt } from '../objects/field-path.js';
-import { fieldAt, isFields, type Manifest } from '../objects/object.js';
+import { fieldAt, isFields, type Manifest, SERVER_METADATA } from '../objects/object.js';
 import { podTemplatePath } from '../objects/pod-spec.js';
 
-const SERVER_FIELDS = [
-  'uid',
-  'resourceVersion',
-  'generation',
-  'creationTimestamp',
-  'deletionTimestamp',
-  'deletionGracePeriodSeconds',
-  'managedFields',
-  'selfLink',
-  'ownerReferences',
-];
+const SERVER_FIELDS = [...SERVER_METADATA, 'ownerReferences'];
 const SERVER_KEYS =
   /^(?:kubectl\.kubernetes\.io\/last-applied-configuration|deployment\.kubernetes\.io\/.*|deprecated\.daemonset\.template\.generation|pv\.kubernetes\.io\/(?:bind-completed|bound-by-controller)|volume\.(?:beta\.)?kubernetes\.io\/(?:storage-provisioner|selected-node)|kubernetes\.io\/metadata\.name|applyset\.kubernetes\.io\/part-of|meta\.helm\.sh\/.*|batch\.kubernetes\.io\/job-tracking)$/;
 const JOB_KEYS = /^(?:batch\.kubernetes\.io\/)?(?:controller-uid|job-name)$/;

@@ -2,12 +2,14 @@ import { ApiError, hasStatus } from '../client/api-error.js';
 import { isDefinition } from '../objects/definition.js';
 import { rejection } from './apply.js';
 import { walk } from './graph.js';
+import { releaseOf, retireRelease } from './helm-release.js';
+import { Hooks, hooksOf } from './hooks.js';
 import { isJob } from './jobs.js';
 import { type LiveObject, referenceTo } from './live.js';
 import type { Member } from './members.js';
 import { perform } from './perform.js';
-import type { Schedule } from './plan/plan.js';
 import { type ChartPlan, hookNode } from './plan/charts.js';
+import type { Schedule } from './plan/plan.js';
 import { type Step, writes } from './plan/step.js';
 import { removeAll } from './remove.js';
 import type { Action, Phase } from './results.js';
@@ -15,8 +17,6 @@ import type { Run } from './run.js';
 import { entryFor, intentFor, withSuccess } from './state/entries.js';
 import type { Entry, Inventory } from './state/inventory.js';
 import { awaitReady } from './wait/wait.js';
-import { releaseOf, retireRelease } from './helm-release.js';
-import { Hooks, hooksOf } from './hooks.js';
 
 const PHASES: Partial<Record<Action, Phase>> = {
   create: 'created',

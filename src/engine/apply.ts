@@ -9,7 +9,6 @@ import { leavingIgnored } from './ignored.js';
 import type { LiveObject } from './live.js';
 import type { Member } from './members.js';
 import { mayUpdate, MEMBER_LABEL, notOurs } from './ownership.js';
-
 import type { Session } from './session.js';
 import { CREATE_ONLY } from './state/records.js';
 

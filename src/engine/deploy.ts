@@ -1,13 +1,13 @@
 import { KubelatheError } from '../objects/errors.js';
 import { exclusively } from './exclusive.js';
 import { type Goal, makeSchedule } from './plan/plan.js';
-import type { PlanOptions } from './plan/planner.js';
+import type { Permissions } from './plan/planner.js';
 import type { Plan } from './results.js';
 import { Rollout, type RolloutOptions } from './rollout.js';
 import type { Session } from './session.js';
 import { Store } from './state/store.js';
 
-export interface DeployOptions extends RolloutOptions, PlanOptions {
+export interface DeployOptions extends RolloutOptions, Permissions {
   /**
    * Of more than 200 new objects, dry-run only one of each shape. That nearly halves a large first deploy, but a value
    * that the server refuses may then be found only once other objects have been written.

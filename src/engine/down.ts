@@ -4,24 +4,24 @@ import { identityOf, keyOf } from '../objects/identity.js';
 import { count } from '../objects/text.js';
 import { obtainConsent } from './consent.js';
 import { exclusively, type RunOptions } from './exclusive.js';
+import { Hooks } from './hooks.js';
 import { referenceTo } from './live.js';
 import { observe } from './observe.js';
 import { isMember } from './ownership.js';
+import { deleteHookChanges } from './plan/charts.js';
+import { planDigest } from './plan/digest.js';
 import type { Casualty } from './plan/fallout.js';
 import { homeIdentity, homeKey, readHome } from './plan/home.js';
-import { planDigest } from './plan/digest.js';
 import { deletedBy, judgeFallout, planRemovals, type Removal, type Removals } from './plan/removals.js';
 import { requestDeletion } from './remove.js';
 import type { Plan } from './results.js';
 import { Run } from './run.js';
 import type { Session } from './session.js';
-import { type DeployedOptions, withSession } from './target.js';
+import { copyInventory } from './state/inventory.js';
 import { describeAbsence } from './state/stacks.js';
 import { Store } from './state/store.js';
+import { type DeployedOptions, withSession } from './target.js';
 import { awaitGone } from './wait/wait.js';
-import { copyInventory } from './state/inventory.js';
-import { Hooks } from './hooks.js';
-import { deleteHookChanges } from './plan/charts.js';
 
 export interface DownOptions extends DeployedOptions, RunOptions {}
 

@@ -1,13 +1,13 @@
 /** What is deployed, and what was. The right to read ConfigMaps is enough for both. */
 
-import { ConfigMap } from '../generated/api/core/v1.js';
 import { hasStatus } from '../client/api-error.js';
 import type { Live } from '../client/live.js';
+import { ConfigMap } from '../generated/api/core/v1.js';
+import { isKubelatheError } from '../objects/errors.js';
 import type { Revision } from './results.js';
 import { RECORD_LABEL } from './state/records.js';
 import { ID_LABEL, readInventory, Store } from './state/store.js';
 import { type ClusterOptions, type DeployedOptions, withClient, withSession } from './target.js';
-import { isKubelatheError } from '../objects/errors.js';
 
 export interface ListOptions extends ClusterOptions {
   /** By default every namespace or, where that is forbidden, the context's. */

@@ -1,9 +1,9 @@
 import { digestOf } from '../objects/digest.js';
 import { type FieldPath, parsePath, pathsMatching, withValueAt } from '../objects/field-path.js';
-import type { Manifest } from '../objects/object.js';
+import { type Manifest, SERVER_METADATA } from '../objects/object.js';
+import { UNKNOWN } from '../objects/reference.js';
 import { contentHashPath, contentOf } from '../program/content-hash.js';
 import type { Tuning } from '../program/options.js';
-import { UNKNOWN } from '../objects/reference.js';
 import type { Resolved } from '../program/resolve.js';
 import { TASK_VERSION } from './jobs.js';
 import { MEMBER_LABEL } from './ownership.js';
@@ -34,16 +34,7 @@ export interface Ingredients extends Resolved<Manifest> {
 }
 
 /** What the server sets. It is there when the input came from `kubectl get`, and would defeat our own guards. */
-const SERVER_FIELDS = new Set([
-  'uid',
-  'resourceVersion',
-  'generation',
-  'creationTimestamp',
-  'deletionTimestamp',
-  'deletionGracePeriodSeconds',
-  'managedFields',
-  'selfLink',
-]);
+const SERVER_FIELDS = new Set(SERVER_METADATA);
 
 export function isSensitive({ manifest, secretPaths }: Pick<Member, 'manifest' | 'secretPaths'>): boolean {
   return secretPaths.length > 0 || isSecret(manifest);

@@ -1,7 +1,7 @@
 import { hasStatus, ignoreStatus } from '../client/api-error.js';
 import type { Resource } from '../client/discovery.js';
-import { type Identity, identityOf, keyOf } from '../objects/identity.js';
 import { groupBy } from '../objects/collections.js';
+import { type Identity, identityOf, keyOf } from '../objects/identity.js';
 import type { LiveObject } from './live.js';
 import { MEMBER_LABEL } from './ownership.js';
 import { isSecret } from './secrets.js';

@@ -6,10 +6,10 @@ import { KubelatheError } from '../objects/errors.js';
 import { displayName, groupOf, type Identity, identityOf, keyOf } from '../objects/identity.js';
 import { fieldAt, type Manifest } from '../objects/object.js';
 import { stringsAt } from '../objects/pod-spec.js';
+import type { Target } from '../objects/reference.js';
 import type { Declared } from '../program/collection.js';
 import type { Session } from './session.js';
 import { isRecordName } from './state/records.js';
-import type { Target } from '../objects/reference.js';
 
 export interface Placed extends Declared {
   key: string;

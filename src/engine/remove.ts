@@ -3,13 +3,13 @@ import { walk } from './graph.js';
 import { type LiveObject, referenceTo } from './live.js';
 import { deletionOrder } from './order.js';
 import { isMember, MEMBER_LABEL } from './ownership.js';
+import { withdrawPatch } from './patches.js';
 import type { Removal } from './plan/removals.js';
 import type { Run } from './run.js';
-import type { Entry, Inventory } from './state/inventory.js';
-import { awaitGone } from './wait/wait.js';
-import { withdrawPatch } from './patches.js';
 import { FIELD_MANAGER } from './session.js';
+import type { Entry, Inventory } from './state/inventory.js';
 import type { Vault } from './state/vault.js';
+import { awaitGone } from './wait/wait.js';
 
 const ATTEMPTS = 5;
 

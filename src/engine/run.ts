@@ -1,13 +1,12 @@
 import { setMaxListeners } from 'node:events';
 import { isKubelatheError, KubelatheError } from '../objects/errors.js';
-
 import { combineErrors } from './errors.js';
 import type { Session } from './session.js';
 import type { Lock } from './state/lock.js';
 import { Diagnoser } from './wait/diagnoser.js';
 import { Tracker } from './wait/tracker.js';
 
-export const DEFAULT_TIMEOUT = 5 * 60_000;
+const DEFAULT_TIMEOUT = 5 * 60_000;
 
 /** The part of a command that changes things. After its first failure no more work begins, and waits end. */
 export class Run {

@@ -1,10 +1,10 @@
 import { createHash } from 'node:crypto';
 import type { Client } from '../client/client.js';
 import { KubelatheError } from '../objects/errors.js';
+import type { Role } from '../program/options.js';
 import { type Limiter, limiter } from './limiter.js';
 import type { EngineEvent, ObjectReference, Phase } from './results.js';
 import type { Redactor } from './secrets.js';
-import type { Role } from '../program/options.js';
 
 export interface SessionOptions {
   client: Client;

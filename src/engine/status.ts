@@ -1,17 +1,15 @@
+import { ignoreStatus } from '../client/api-error.js';
 import { keyOf } from '../objects/identity.js';
-
 import { type LiveObject, referenceFor } from './live.js';
-
 import { observe } from './observe.js';
 import { describeOwner, mayUpdate } from './ownership.js';
 import type { ObjectReference, Revision } from './results.js';
-import { liveDigest } from './state/entries.js';
 import type { Session } from './session.js';
+import { liveDigest } from './state/entries.js';
 import type { Entry } from './state/inventory.js';
-import { type DeployedOptions, withSession } from './target.js';
 import { Store } from './state/store.js';
+import { type DeployedOptions, withSession } from './target.js';
 import { checkHealth } from './wait/health.js';
-import { ignoreStatus } from '../client/api-error.js';
 
 export interface ObjectStatus extends ObjectReference {
   health: 'ready' | 'progressing' | 'failed' | 'missing' | 'unknown';

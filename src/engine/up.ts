@@ -1,17 +1,17 @@
 import { isKubelatheError } from '../objects/errors.js';
 import { type Declaration, programOf, type ProgramSource, requireObjects } from '../program/program.js';
+import type { Setting } from '../program/setting.js';
 import type { ProgramContext } from '../program/stack.js';
 import { deploy, type DeployOptions } from './deploy.js';
 import { withDetails } from './errors.js';
 import { makeSchedule } from './plan/plan.js';
-import type { PlanOptions as Permissions } from './plan/planner.js';
+import type { Permissions } from './plan/planner.js';
 import type { Plan } from './results.js';
 import { undo } from './rollback.js';
 import type { Rollout } from './rollout.js';
+import { settingOf } from './setting.js';
 import { Store } from './state/store.js';
 import { type StackOptions, withSession } from './target.js';
-import type { Setting } from '../program/setting.js';
-import { settingOf } from './setting.js';
 
 export interface PlanOptions extends StackOptions, Permissions {
   /** Send no dry run and read no secret, so that the right to read is enough. What that leaves open is marked. */

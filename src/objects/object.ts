@@ -8,6 +8,18 @@ export interface Metadata {
   resourceVersion?: string;
 }
 
+/** The fields of metadata that the server sets. */
+export const SERVER_METADATA = [
+  'uid',
+  'resourceVersion',
+  'generation',
+  'creationTimestamp',
+  'deletionTimestamp',
+  'deletionGracePeriodSeconds',
+  'managedFields',
+  'selfLink',
+];
+
 /** Any Kubernetes object. */
 export interface KubeObject {
   apiVersion: string;

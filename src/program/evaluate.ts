@@ -19,18 +19,21 @@ export class RunningProgram implements Host {
     shared.locators.add((stack) => this.#frames(stack)[0]);
   }
 
-  async defaultExport(): Promise<unknown> {
-    return (await this.exports()).default;
+  /** The default export may be a promise, which is as much the program's own code as its top level. */
+  defaultExport(): Promise<unknown> {
+    return this.run(async () => (await this.#evaluate()).default);
   }
 
   exports(): Promise<Fields> {
+    return this.run(() => this.#evaluate());
+  }
+
+  async #evaluate(): Promise<Fields> {
     const source = `${this.#bundle.code}\n//# sourceURL=${this.#url}\n`;
     const url = `data:text/javascript;base64,${Buffer.from(source).toString('base64')}`;
-    return this.run(async () => {
-      const all = { ...(fieldAt({ ...((await import(url)) as object) }, 'exported') as Fields) };
-      // CommonJS that was compiled from an ES module keeps its default export one level down.
-      return isFields(all.default) && 'default' in all.default && !('kind' in all.default) ? all.default : all;
-    });
+    const all = { ...(fieldAt({ ...((await import(url)) as object) }, 'exported') as Fields) };
+    // CommonJS that was compiled from an ES module keeps its default export one level down.
+    return isFields(all.default) && 'default' in all.default && !('kind' in all.default) ? all.default : all;
   }
 
   async run<T>(work: () => Promise<T>): Promise<T> {

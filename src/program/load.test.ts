@@ -151,6 +151,11 @@ describe.concurrent('mistakes get a short error that says where', () => {
     [{ 'index.js': '' }, /exports nothing/],
     [{ 'index.ts': 'export default [];' }, /there is no object/],
     [{ 'index.ts': 'export default new Promise(() => {});' }, /never settles/],
+    [
+      { 'index.ts': "export default (async () => {\n  await 0;\n  throw new Error('late');\n})();" },
+      /index\.ts:3:9: .*late/,
+    ],
+    [{ 'index.ts': 'process.exit(0);' }, /ended before the command was done/],
     [{ 'index.ts': "export default ['text'];" }, /expected a Kubernetes object, but found a string/],
     [
       { 'index.ts': `${IMPORT}export default ConfigMap({ metadata: { name: 'a' }, data: { n: 0 / 0 } });` },

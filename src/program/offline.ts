@@ -3,13 +3,13 @@ import { KubelatheError, type SourceLocation } from '../objects/errors.js';
 import { formatPath, withValueAt } from '../objects/field-path.js';
 import { displayName, identityOf, keyOf } from '../objects/identity.js';
 import type { Fields, Manifest } from '../objects/object.js';
+import { parseRelease } from '../objects/release.js';
 import { type Declared, distinct } from './collection.js';
 import { contentHashPath, contentOf, keysUsedBy } from './content-hash.js';
 import { collectObjects } from './exports.js';
 import { chooseContext, type ContextOptions, type Declaration, type Program, requireObjects } from './program.js';
 import { type Resolved, Resolver, type Sources } from './resolve.js';
 import { withNamespace } from './scope.js';
-import { parseRelease } from '../objects/release.js';
 import type { Setting } from './setting.js';
 
 export interface Rendered {

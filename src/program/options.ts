@@ -6,8 +6,8 @@ import { TUNING } from '../objects/kind.js';
 import type { KubeObject, UntypedObject } from '../objects/object.js';
 import { expressionOf } from '../objects/reference.js';
 import { derive } from './references.js';
-import type { Objects } from './stack.js';
 import { LAZY_THEN } from './setting.js';
+import type { Objects } from './stack.js';
 
 export interface ObjectOptions<T extends KubeObject = UntypedObject> {
   /** Objects that must be ready first, even under `--no-wait`. They are deleted after this one. */

@@ -4,6 +4,7 @@ import { expressionOf } from '../objects/reference.js';
 import { mergeConfig } from './config.js';
 import { type Collected, collectObjects } from './exports.js';
 import { type Host, IN_MEMORY } from './host.js';
+import { type Setting, within } from './setting.js';
 import {
   isStack,
   type Objects,
@@ -12,7 +13,6 @@ import {
   type StackDefinition,
   type StackEnvironment,
 } from './stack.js';
-import { type Setting, within } from './setting.js';
 
 /** What a program says for one context. Its references are not resolved yet. */
 export interface Declaration extends Collected {

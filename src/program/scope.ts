@@ -1,7 +1,7 @@
+import { definedKind, isDefinition } from '../objects/definition.js';
 import { groupOf } from '../objects/identity.js';
 import { fieldAt } from '../objects/object.js';
 import { Catalog } from '../schema/catalog.js';
-import { definedKind, isDefinition } from '../objects/definition.js';
 import type { Declared } from './collection.js';
 
 /** Gives a namespace to the objects that name none, where the catalog or a CRD among them says that they need one. */

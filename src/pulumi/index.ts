@@ -1,9 +1,9 @@
 /** `kubelathe/pulumi`: what the loader puts in place of `@pulumi/pulumi`. */
 
+import { output } from './combinators.js';
 import { evaluation } from './context.js';
 import type { Output as Value } from './output.js';
 import { settlerOf } from './settled.js';
-import { output } from './combinators.js';
 
 export * as asset from './asset.js';
 export {

@@ -20,6 +20,7 @@ import { stackName } from './names.js';
 import { Resource } from './resource.js';
 import { isPlain, settle, settlerOf } from './settled.js';
 import { Takeover } from './takeover.js';
+
 import '../sources/lazy.js';
 
 /** `exported` is the file that `pulumi stack export` wrote, if a stack is being taken over. */

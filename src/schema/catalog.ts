@@ -2,9 +2,9 @@ import { readFileSync } from 'node:fs';
 import { KubelatheError } from '../objects/errors.js';
 import { splitApiVersion } from '../objects/identity.js';
 import { packageFile } from '../objects/installation.js';
+import { minorOf } from '../objects/release.js';
 import type { Model, Module, ResourceFacts } from './model.js';
 import { moduleAt, type Timeline } from './timeline.js';
-import { minorOf } from '../objects/release.js';
 
 export interface Release {
   /** Such as `1.34`. */

@@ -4,8 +4,8 @@ import { formatLocation } from '../objects/location.js';
 import { fieldAt, type Fields, isFields } from '../objects/object.js';
 import { documented } from './documentation.js';
 import { JsonSchemaReader } from './json-schema.js';
-import { type Definition, META, type Model, reference } from './model.js';
 import { readKeywords } from './keywords.js';
+import { type Definition, META, type Model, reference } from './model.js';
 
 export interface CrdSource {
   crd: Fields;

@@ -1,6 +1,8 @@
+import { toJson } from '../objects/json.js';
 import { LIMITS } from '../objects/limits.js';
 import { type Fields, isFields, setField } from '../objects/object.js';
 import { documented } from './documentation.js';
+import { invalidSchema, readKeywords } from './keywords.js';
 import {
   type ArraySchema,
   type Field,
@@ -12,8 +14,6 @@ import {
   type Schema,
 } from './model.js';
 import { INT_OR_STRING } from './wire-forms.js';
-import { invalidSchema, readKeywords } from './keywords.js';
-import { toJson } from '../objects/json.js';
 
 const CONSTRAINTS = new Set(
   `minimum maximum exclusiveMinimum exclusiveMaximum multipleOf minLength maxLength pattern minItems maxItems

@@ -1,7 +1,7 @@
 /** The type of a chart's values. They override its defaults, so each may be left out, or be `null` to remove the default. */
 
-import { findHelm } from '../binaries/tools.js';
 import type { InstallOptions } from '../binaries/install.js';
+import { findHelm } from '../binaries/tools.js';
 import { readDocuments } from '../objects/documents.js';
 import { KubelatheError } from '../objects/errors.js';
 import { fieldAt, type Fields, isFields } from '../objects/object.js';

@@ -9,13 +9,13 @@ import { apiPath } from '../../src/client/discovery.js';
 import { ApiError } from '../../src/client/index.js';
 import { limiter } from '../../src/engine/limiter.js';
 import { readDocuments } from '../../src/objects/documents.js';
+import { formatPath } from '../../src/objects/field-path.js';
 import { packageFile } from '../../src/objects/installation.js';
+import { minorOf } from '../../src/objects/release.js';
+import { startSandbox } from '../../src/sandbox/private.js';
 import { Catalog, modulePath } from '../../src/schema/catalog.js';
 import { readCrds } from '../../src/schema/crd.js';
-import { startSandbox } from '../../src/sandbox/private.js';
 import { breaksSchema, mutate, randomFrom, sitesOf } from './mutate.js';
-import { minorOf } from '../../src/objects/release.js';
-import { formatPath } from '../../src/objects/field-path.js';
 
 /** Refusals that follow from one cluster's contents or flags, which no offline tool can know. */
 const OF_THE_CLUSTER =
@@ -23,7 +23,7 @@ const OF_THE_CLUSTER =
 /** What JSON Schema can say of a custom resource. */
 const IN_SCHEMA = / in body |Required value|Unsupported value|Too (?:long|many)|unknown field|must validate/;
 
-export function readSeeds() {
+function readSeeds() {
   const folder = packageFile('test/differential/seeds');
   return readdirSync(folder).flatMap((name) =>
     readDocuments(readFileSync(join(folder, name), 'utf8'), name).map(({ value }) => value),

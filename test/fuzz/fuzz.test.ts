@@ -11,6 +11,7 @@ import { CelError, CostExceeded, Unsupported } from '../../src/cel/errors.js';
 import { evaluate, syntaxProblem } from '../../src/cel/index.js';
 import { kubernetes } from '../../src/cel/kubernetes.js';
 import { definitionsAmong } from '../../src/check/findings.js';
+import { check } from '../../src/check/index.js';
 import { Inspector } from '../../src/check/inspector.js';
 import { loadAccess } from '../../src/client/kubeconfig.js';
 import { emitModel } from '../../src/codegen/emit.js';
@@ -33,9 +34,8 @@ import { readGo } from '../../src/schema/go/read.js';
 import { readOpenApi } from '../../src/schema/openapi.js';
 import { everyKind } from '../../src/schema/releases.js';
 import { fileWith, folderWith, ROOT } from '../support/files.js';
-import { crashes, damagedText, damagedValue } from './damage.js';
 import { definition } from '../support/objects.js';
-import { check } from '../../src/check/index.js';
+import { crashes, damagedText, damagedValue } from './damage.js';
 
 const objectsIn = (file) => readDocuments(readFileSync(join(ROOT, file), 'utf8'), file).map(({ value }) => value);
 const objects = readdirSync(join(ROOT, 'test/differential/seeds')).flatMap((name) =>

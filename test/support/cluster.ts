@@ -1,11 +1,11 @@
 import { randomBytes } from 'node:crypto';
 import { readFileSync } from 'node:fs';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { inject } from 'vitest';
 import { connect } from '../../src/client/client.js';
 import { down, history, output, outputs, plan, rollback, status, up } from '../../src/engine/index.js';
 import { CLI, kubectl, start } from './commands.js';
 import { fileWith } from './files.js';
-import { setTimeout as sleep } from 'node:timers/promises';
 
 export function unique(prefix) {
   return `${prefix}-${randomBytes(4).toString('hex')}`;

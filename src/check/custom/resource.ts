@@ -8,10 +8,10 @@ import { UNKNOWN } from '../../objects/reference.js';
 import type { ArraySchema, ObjectSchema, Schema } from '../../schema/model.js';
 import { mismatch, unknownField } from '../decode.js';
 import type { Place } from '../place.js';
+import { caseless, letterLabel } from '../rules/forms.js';
 import { uniqueBy } from '../rules/vocabulary.js';
 import { checkRules } from './cel-rules.js';
 import { checkKeywords, type Keywords } from './keywords.js';
-import { caseless, letterLabel } from '../rules/forms.js';
 
 /** Checks the metadata of an embedded object. */
 type MetadataCheck = (metadata: unknown, at: Place) => void;

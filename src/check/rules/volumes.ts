@@ -32,7 +32,7 @@ const filePath = all(
   must('path', 'must not begin with ".."', (path) => !path.startsWith('..') || path.startsWith('../')),
 );
 const byte = between(0, 255);
-export const driverName = all(atMost(63), caseless(subdomain));
+const driverName = all(atMost(63), caseless(subdomain));
 
 /** Every field but those named is a source. */
 export function oneSource(isNeeded: boolean, ...others: string[]): Check<object> {

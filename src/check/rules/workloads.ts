@@ -25,7 +25,7 @@ interface Workload {
   template?: core.PodTemplateSpec;
 }
 
-export const selectsTemplate: Check<Workload> = ({ selector = {}, template }, at) => {
+const selectsTemplate: Check<Workload> = ({ selector = {}, template }, at) => {
   if (Object.keys(selector.matchLabels ?? {}).length + (selector.matchExpressions?.length ?? 0) === 0)
     at.in('selector').error('required', 'is required, and must not be empty');
   else if (!matchesSelector(selector, template?.metadata?.labels))

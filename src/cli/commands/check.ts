@@ -1,22 +1,16 @@
 import { checkAll } from '../../check/findings.js';
-
 import type { Fields } from '../../objects/object.js';
 import { loadDefinitions } from '../../program/definitions.js';
-import { resolveOffline } from '../../program/offline.js';
-import { NO_CLUSTER } from '../../program/resolve.js';
-import { EXIT } from '../exit.js';
-import type { CheckFlags } from '../flags.js';
-import { offlineOptions, loadInputs } from '../inputs.js';
-import { painterFor, printJson, writeLines } from '../terminal.js';
-import { formatAnnotations, formatFindings, toSarif } from '../views/findings.js';
 import { Catalog } from '../../schema/catalog.js';
 import { listDefinitions, openCluster } from '../cluster.js';
+import { EXIT } from '../exit.js';
+import type { CheckFlags } from '../flags.js';
+import { readObjects } from '../inputs.js';
+import { painterFor, printJson, writeLines } from '../terminal.js';
+import { formatAnnotations, formatFindings, toSarif } from '../views/findings.js';
 
 export async function run(inputs: string[], flags: CheckFlags): Promise<void> {
-  const texts = new Map<string, string>();
-  const program = await loadInputs(inputs, { lenient: true, onText: (file, text) => texts.set(file, text) });
-  const options = offlineOptions(flags);
-  const { objects, pending } = await resolveOffline(program, options, { ...NO_CLUSTER, secrets: 'skip' });
+  const { objects, pending, texts } = await readObjects(inputs, flags);
   const cluster = await readCluster(flags);
   const crds = [...(cluster?.crds ?? []), ...(await loadDefinitions(flags.crd ?? [])).map(({ crd }) => crd)];
   const candidates = objects.map((declared) => ({ ...declared, partial: declared.tuning?.role === 'patch' }));

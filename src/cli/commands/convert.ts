@@ -7,24 +7,21 @@ import { KubelatheError } from '../../objects/errors.js';
 import { count } from '../../objects/text.js';
 import { declare } from '../../program/collection.js';
 import { loadDefinitions } from '../../program/definitions.js';
-import { resolveOffline } from '../../program/offline.js';
-import { NO_CLUSTER } from '../../program/resolve.js';
-import { loadInputs } from '../inputs.js';
-import { note } from '../terminal.js';
+import { readObjects } from '../inputs.js';
+import { note, warn } from '../terminal.js';
 
 export async function run(
   inputs: string[],
   { out, kube, crd = [] }: { out?: string; kube?: string; crd?: string[] },
 ): Promise<void> {
-  const program = await loadInputs(inputs, { lenient: true, manifestsOnly: true });
-  const { objects } = await resolveOffline(program, {}, { ...NO_CLUSTER, secrets: 'skip' });
+  const { objects } = await readObjects(inputs, {}, { manifestsOnly: true });
   for (const { manifest, origin } of objects) declare(manifest, origin);
   const crds = (await loadDefinitions(crd)).map((source) => source.crd);
   const files = convert(objects, {
     kube: chooseRelease(kube),
     crds,
     single: out === undefined,
-    onWarning: (message) => note(`warning: ${message}`, 'yellow'),
+    onWarning: warn,
   });
   if (out === undefined) return void process.stdout.write(files[0]?.contents ?? '');
   const taken = files.filter(

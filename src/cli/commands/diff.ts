@@ -1,17 +1,17 @@
 import { writeFileSync } from 'node:fs';
 import { type Subject, touching } from '../../compare/against.js';
 import { Api } from '../../compare/api.js';
+import { readDeployed } from '../../compare/deployed.js';
 import { compareTrees } from '../../compare/files.js';
 import { compareApis } from '../../compare/models.js';
 import { KubelatheError, messageOf } from '../../objects/errors.js';
 import { fieldAt } from '../../objects/object.js';
+import { openCluster } from '../cluster.js';
 import { EXIT } from '../exit.js';
 import type { ClusterFlags } from '../flags.js';
 import { clusterOf, readSides } from '../sides.js';
-import { note, painterFor, printJson, writeLines } from '../terminal.js';
+import { painterFor, printJson, warn, writeLines } from '../terminal.js';
 import { formatDiff, formatDiffMarkdown, type Report } from '../views/diff.js';
-import { readDeployed } from '../../compare/deployed.js';
-import { openCluster } from '../cluster.js';
 
 interface DiffFlags extends ClusterFlags {
   against?: string[];
@@ -24,7 +24,7 @@ export async function run(oldWord: string, newWord: string, flags: DiffFlags): P
   const [old, current] = await readSides(oldWord, newWord, flags);
   const apis = [new Api(old.model), new Api(current.model)] as const;
   for (const [index, { label }] of [old, current].entries())
-    if (apis[index]?.types.size === 0) note(`warning: no Kubernetes kind was found in ${label}`, 'yellow');
+    if (apis[index]?.types.size === 0) warn(`no Kubernetes kind was found in ${label}`);
   const all = compareApis(...apis);
   const changes = flags.against ? touching(all, apis[0], await readSubjects(flags.against, flags)) : all;
   const report: Report = {
@@ -51,16 +51,7 @@ export async function run(oldWord: string, newWord: string, flags: DiffFlags): P
 
 async function readSubjects(inputs: string[], flags: DiffFlags): Promise<Subject[]> {
   const cluster = inputs.length === 1 ? clusterOf(inputs[0] ?? '', flags) : undefined;
-  if (cluster)
-    return readDeployed(await openCluster(cluster, 'objects'), (message) => note(`warning: ${message}`, 'yellow'));
-  const [{ loadInputs, offlineOptions }, { resolveOffline }, { NO_CLUSTER }] = await Promise.all([
-    import('../inputs.js'),
-    import('../../program/offline.js'),
-    import('../../program/resolve.js'),
-  ]);
-  const { objects } = await resolveOffline(await loadInputs(inputs, { lenient: true }), offlineOptions(flags), {
-    ...NO_CLUSTER,
-    secrets: 'skip',
-  });
+  if (cluster) return readDeployed(await openCluster(cluster, 'objects'), warn);
+  const { objects } = await (await import('../inputs.js')).readObjects(inputs, flags);
   return objects.filter(({ manifest }) => fieldAt(manifest, 'metadata', 'name'));
 }

@@ -1,8 +1,8 @@
 import { down } from '../../engine/down.js';
 import { runChange } from '../changing.js';
 import type { ChangeFlags } from '../flags.js';
-import { deployedOptions } from '../target.js';
 import { forEachPart } from '../parts.js';
+import { deployedOptions } from '../target.js';
 
 export async function run(inputs: string[], flags: ChangeFlags): Promise<void> {
   await forEachPart(await deployedOptions(inputs, flags), flags, (target) =>

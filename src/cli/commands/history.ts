@@ -1,9 +1,9 @@
 import { history } from '../../engine/history.js';
+import type { Revision } from '../../engine/results.js';
 import type { ClusterFlags } from '../flags.js';
+import { forEachPart } from '../parts.js';
 import { deployedOptions } from '../target.js';
 import { printJson, printTable } from '../terminal.js';
-import { forEachPart } from '../parts.js';
-import type { Revision } from '../../engine/results.js';
 
 export async function run(inputs: string[], flags: ClusterFlags): Promise<void> {
   await forEachPart(await deployedOptions(inputs, flags), flags, async (target) => show(await history(target), flags));

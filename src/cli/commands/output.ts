@@ -2,9 +2,9 @@ import { noSuchOutput, type Output, output, outputs } from '../../engine/outputs
 import { MASK } from '../../engine/secrets.js';
 import { toJson } from '../../objects/json.js';
 import type { ClusterFlags } from '../flags.js';
+import { forEachPart } from '../parts.js';
 import { deployedOptions } from '../target.js';
 import { note, painterFor, printJson, printTable } from '../terminal.js';
-import { forEachPart } from '../parts.js';
 
 export async function run(words: string[], flags: ClusterFlags): Promise<void> {
   // A path is told from a name by its form, so that a folder that happens to be there changes nothing.

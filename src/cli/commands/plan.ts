@@ -1,13 +1,13 @@
+import type { Plan } from '../../engine/results.js';
 import { plan } from '../../engine/up.js';
 import { EXIT } from '../exit.js';
 import type { PlanFlags } from '../flags.js';
 import { loadInputs } from '../inputs.js';
+import { forEachPart } from '../parts.js';
 import { stackOptions } from '../target.js';
 import { note, painterFor, printJson, writeLines } from '../terminal.js';
 import { formatMarkdown } from '../views/markdown.js';
 import { formatPlan } from '../views/plan.js';
-import { forEachPart } from '../parts.js';
-import type { Plan } from '../../engine/results.js';
 
 export async function run(inputs: string[], flags: PlanFlags): Promise<void> {
   const { adopt, check, forceConflicts, readOnly, fromPulumi } = flags;

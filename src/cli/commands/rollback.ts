@@ -1,8 +1,8 @@
 import { rollback } from '../../engine/rollback.js';
 import { runChange } from '../changing.js';
 import type { ChangeFlags } from '../flags.js';
-import { deployedOptions } from '../target.js';
 import { forEachPart } from '../parts.js';
+import { deployedOptions } from '../target.js';
 
 export async function run(words: string[], flags: ChangeFlags): Promise<void> {
   const number = words.find((word) => /^\d+$/.test(word));

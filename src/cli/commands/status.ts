@@ -3,9 +3,9 @@ import { displayName } from '../../objects/identity.js';
 import { count } from '../../objects/text.js';
 import { EXIT } from '../exit.js';
 import type { PlanFlags } from '../flags.js';
+import { forEachPart } from '../parts.js';
 import { deployedOptions } from '../target.js';
 import { alignColumns, painterFor, printJson, type Style, writeLines } from '../terminal.js';
-import { forEachPart } from '../parts.js';
 
 const STYLES: Record<ObjectStatus['health'], Style> = {
   ready: 'green',

@@ -2,9 +2,9 @@ import { up } from '../../engine/up.js';
 import { runChange } from '../changing.js';
 import type { ChangeFlags } from '../flags.js';
 import { loadInputs } from '../inputs.js';
+import { forEachPart } from '../parts.js';
 import { stackOptions } from '../target.js';
 import { note } from '../terminal.js';
-import { forEachPart } from '../parts.js';
 
 export async function run(inputs: string[], flags: ChangeFlags): Promise<void> {
   const { adopt, check, forceConflicts, wait, expect, atomic, yes, fromPulumi } = flags;

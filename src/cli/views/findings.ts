@@ -2,13 +2,13 @@ import { existsSync } from 'node:fs';
 import { isAbsolute } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import type { CheckResult, Finding } from '../../check/findings.js';
+import { groupBy } from '../../objects/collections.js';
 import { displayName } from '../../objects/identity.js';
 import { packageVersion } from '../../objects/installation.js';
 import { formatLocation } from '../../objects/location.js';
 import { count } from '../../objects/text.js';
 import { readTextFile } from '../../program/inputs.js';
 import { type Paint, printable } from '../terminal.js';
-import { groupBy } from '../../objects/collections.js';
 
 const WIDEST_FRAME = 160;
 

@@ -6,6 +6,7 @@ import { KubelatheError } from '../../objects/errors.js';
 import { displayName } from '../../objects/identity.js';
 import { afterHandover, deployers, OWN_UPDATES, rehearseAdoption } from '../adoption.js';
 import { rejection } from '../apply.js';
+import { releaseOf } from '../helm-release.js';
 import { leavingIgnored } from '../ignored.js';
 import { type LiveObject, referenceTo } from '../live.js';
 import { ownedPart, ownersOf } from '../managed-fields.js';
@@ -28,7 +29,6 @@ import {
   requireUnprotected,
 } from './replace.js';
 import type { Situation, Step, StepContext } from './step.js';
-import { releaseOf } from '../helm-release.js';
 
 type Existing = Situation & { live: LiveObject };
 

@@ -8,7 +8,6 @@ import { displayName, groupKindOf, groupOf, identityOf } from '../../objects/ide
 import { fieldAt, type UntypedObject } from '../../objects/object.js';
 import { stringsAt } from '../../objects/pod-spec.js';
 import { type LiveObject, referenceTo } from '../live.js';
-
 import type { Loss } from '../results.js';
 import { isSecret } from '../secrets.js';
 import type { Session } from '../session.js';

@@ -13,14 +13,14 @@ import type { Plan } from '../results.js';
 import type { Session } from '../session.js';
 import type { Entry } from '../state/inventory.js';
 import type { Store } from '../state/store.js';
+import { type ChartPlan, deleteHookChanges, isHook, planCharts } from './charts.js';
 import { beingDeleted } from './decide.js';
 import { planDigest } from './digest.js';
 import { homeKey, readHome } from './home.js';
-import { Planner, type PlanOptions } from './planner.js';
+import { Planner, type Permissions } from './planner.js';
 import { deletedBy, judgeFallout, planRemovals, type Removal, type Removals } from './removals.js';
 import { Scene } from './scene.js';
 import type { Step } from './step.js';
-import { type ChartPlan, deleteHookChanges, isHook, planCharts } from './charts.js';
 
 /** What a stack is to become. */
 export interface Goal {
@@ -33,7 +33,7 @@ export interface Goal {
   restores?: number | 'nothing';
 }
 
-export interface ScheduleOptions extends PlanOptions {
+export interface ScheduleOptions extends Permissions {
   secrets: Sources['secrets'];
   /** In a large first deploy, dry-run only one new object of each shape. */
   sampleCreations?: boolean | undefined;

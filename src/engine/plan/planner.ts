@@ -21,7 +21,7 @@ import type { Scene } from './scene.js';
 import type { Step } from './step.js';
 import { Outsiders, valueOfMember } from './values.js';
 
-export interface PlanOptions {
+export interface Permissions {
   /** Take over objects that exist and are not the stack's, without recreating them. */
   adopt?: Selection | undefined;
   /** Take fields that another manager holds. Hand edits are undone without this. */

@@ -18,10 +18,10 @@ import { isSettled } from '../state/entries.js';
 import type { Entry } from '../state/inventory.js';
 import type { Store } from '../state/store.js';
 import { claimsOf } from './handover.js';
-import type { PlanOptions } from './planner.js';
+import type { Permissions } from './planner.js';
+import { Precheck } from './precheck.js';
 import { oneOfEachShape } from './rehearse.js';
 import type { Awaited, Situation, StepContext } from './step.js';
-import { Precheck } from './precheck.js';
 
 /** Up to this many creations are always dry-run one by one. */
 const ALWAYS_REHEARSED = 200;
@@ -34,7 +34,7 @@ export class Scene implements StepContext {
   readonly observation: Observation = { objects: new Map(), unreachable: new Set(), unread: new Set() };
   hasHashed = false;
   readonly #entries: ReadonlyMap<string, Entry>;
-  readonly #adopt: PlanOptions['adopt'];
+  readonly #adopt: Permissions['adopt'];
   readonly #samples: boolean;
   readonly #precheck: Precheck | undefined;
   readonly #members = new Map<string, Member>();
@@ -46,7 +46,7 @@ export class Scene implements StepContext {
   #order: Graph | undefined;
 
   /** With `samples`, a large first deploy dry-runs only one new object of each shape. */
-  constructor(session: Session, store: Store, options: PlanOptions, samples: boolean) {
+  constructor(session: Session, store: Store, options: Permissions, samples: boolean) {
     this.session = session;
     this.key = store.vault.key;
     this.forceConflicts = options.forceConflicts ?? false;

@@ -3,8 +3,8 @@
 import type { FieldPath } from '../../objects/field-path.js';
 import { groupOf, type Identity, keyOf } from '../../objects/identity.js';
 import { canonicalJson } from '../../objects/json.js';
-import type { Revision } from '../results.js';
 import type { Role } from '../../program/options.js';
+import type { Revision } from '../results.js';
 
 export const FORMAT = 1;
 

@@ -7,10 +7,10 @@ import { type FieldPath, withValueAt } from '../../objects/field-path.js';
 import { parseExactJson, toJson } from '../../objects/json.js';
 import type { Manifest } from '../../objects/object.js';
 import type { Tuning } from '../../program/options.js';
+import type { Member } from '../members.js';
 import { FIELD_MANAGER, type Session } from '../session.js';
 import type { StoredOutput } from './inventory.js';
 import { recordMetadata, splitBytes } from './records.js';
-import type { Member } from '../members.js';
 
 export interface Snapshot {
   /** Each manifest has `null` at its `secret` paths. */

@@ -11,8 +11,8 @@ import { stack as named } from '../../index.js';
 import { formatPath, parsePath } from '../../objects/field-path.js';
 import { keyOf } from '../../objects/identity.js';
 import { readYaml } from '../../objects/yaml/read.js';
-import { inventoryText, parseInventory } from './inventory.js';
 import { list } from '../history.js';
+import { inventoryText, parseInventory } from './inventory.js';
 
 test('an inventory reads back as it was written', () => {
   const word = fc.string({ minLength: 1 });

@@ -3,9 +3,9 @@ import { Secret } from '../../generated/api/core/v1.js';
 import type { FieldPath } from '../../objects/field-path.js';
 import { canonicalJson } from '../../objects/json.js';
 import type { Fields, Manifest } from '../../objects/object.js';
+import type { Hook } from '../../program/options.js';
 import { FIELD_MANAGER, type Session } from '../session.js';
 import { recordMetadata } from './records.js';
-import type { Hook } from '../../program/options.js';
 
 /** The values that a patch found in its target, and puts back when it lets go of them. */
 export interface Displaced {

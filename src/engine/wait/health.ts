@@ -1,12 +1,12 @@
 import { ignoreStatus } from '../../client/api-error.js';
 import { Event, PersistentVolumeClaim } from '../../generated/api/core/v1.js';
 import { StorageClass } from '../../generated/api/storage/v1.js';
+import { fieldAt } from '../../objects/object.js';
+import { IN_MEMORY } from '../../program/host.js';
 import type { LiveObject } from '../live.js';
+import type { Member } from '../members.js';
 import type { Session } from '../session.js';
 import { type Health, healthOf } from './readiness.js';
-import { IN_MEMORY } from '../../program/host.js';
-import type { Member } from '../members.js';
-import { fieldAt } from '../../objects/object.js';
 
 /** An object's health, including what its own status cannot tell. */
 export async function checkHealth(session: Session, object: LiveObject): Promise<Health> {

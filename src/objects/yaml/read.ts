@@ -3,8 +3,8 @@ import { KubelatheError } from '../errors.js';
 import { LIMITS } from '../limits.js';
 import { LineCounter } from '../location.js';
 import { type AliasBudget, DocumentBuilder } from './construct.js';
-import { reindentFlow } from './reindent.js';
 import { Outline } from './outline.js';
+import { reindentFlow } from './reindent.js';
 
 export interface Document {
   value: unknown;
