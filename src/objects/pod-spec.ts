@@ -1,16 +1,16 @@
-import { groupKindOf, groupOf } from './identity.js';
+import { groupOf } from './identity.js';
 import { fieldAt, type Fields, isFields, type KubeObject } from './object.js';
 
 const TEMPLATE = ['spec', 'template'];
-const POD_TEMPLATE_PATHS = new Map([
-  ['Pod', []],
-  ['ReplicationController', TEMPLATE],
-  ['Deployment.apps', TEMPLATE],
-  ['StatefulSet.apps', TEMPLATE],
-  ['DaemonSet.apps', TEMPLATE],
-  ['ReplicaSet.apps', TEMPLATE],
-  ['Job.batch', TEMPLATE],
-  ['CronJob.batch', ['spec', 'jobTemplate', ...TEMPLATE]],
+const WORKLOADS = new Map<string, { group: string; path: string[] }>([
+  ['Pod', { group: '', path: [] }],
+  ['ReplicationController', { group: '', path: TEMPLATE }],
+  ['Deployment', { group: 'apps', path: TEMPLATE }],
+  ['StatefulSet', { group: 'apps', path: TEMPLATE }],
+  ['DaemonSet', { group: 'apps', path: TEMPLATE }],
+  ['ReplicaSet', { group: 'apps', path: TEMPLATE }],
+  ['Job', { group: 'batch', path: TEMPLATE }],
+  ['CronJob', { group: 'batch', path: ['spec', 'jobTemplate', ...TEMPLATE] }],
 ]);
 
 /** The fields of a pod spec that name another object in its namespace. A list on the way stands for its items. */
@@ -36,7 +36,8 @@ function inContainers(...paths: string[]): string[] {
 }
 
 export function podTemplatePath(object: KubeObject): string[] | undefined {
-  return POD_TEMPLATE_PATHS.get(groupKindOf({ group: groupOf(object), kind: object.kind }));
+  const workload = WORKLOADS.get(object.kind);
+  return workload && workload.group === groupOf(object) ? workload.path : undefined;
 }
 
 /** The `{ metadata, spec }` that a workload makes its pods from. A Pod is its own; other kinds have none. */
