@@ -56,6 +56,12 @@ test('an API that the release still serves is left alone', () => {
   expect(migrator('1.24')(before).object).toEqual(before);
 });
 
+test('a misspelt kind is not passed over in silence', () => {
+  const { object, notes } = migrate(old('batch/v1beta1', 'Cronjob', {}));
+  expect(object.apiVersion).toBe('batch/v1beta1');
+  expect(notes).toEqual(['the server will refuse this: there is no Cronjob in batch/v1beta1']);
+});
+
 test('--write keeps comments, line ends and untouched lines, and leaves what has no successor', async () => {
   const rest = ['---', 'apiVersion: policy/v1beta1', 'kind: PodSecurityPolicy', 'metadata: {name:   a}', ''];
   const ingress = (version, ...backend) => [

@@ -20,24 +20,21 @@ export interface Migration {
 export function migrator(release: string): (object: Manifest) => Migration {
   const inspector = new Inspector(release, new Map());
   const shapes = new Shapes(new Catalog(), release);
-  const removals = new Map<string, string | undefined>();
+  const kinds = new Map<string, ReturnType<typeof findBuiltIn>>();
   return (original) => {
     const { apiVersion, kind } = original;
     const [object, notes, key] = [structuredClone(original), new Set<string>(), `${apiVersion}/${kind}`];
     const note = (message: string): void => void notes.add(message);
-    if (!removals.has(key))
-      removals.set(
-        key,
-        [findBuiltIn(shapes, apiVersion, kind)?.problem].find((problem) => problem?.rule === 'removed-api')?.message,
-      );
-    const removal = removals.get(key);
+    if (!kinds.has(key)) kinds.set(key, findBuiltIn(shapes, apiVersion, kind));
+    const problem = kinds.get(key)?.problem;
     updateMentions(object, note);
-    if (removal === undefined) return { object, notes: [...notes] };
+    if (problem?.rule === 'unknown-kind') note(`the server will refuse this: ${problem.message}`);
+    if (problem?.rule !== 'removed-api') return { object, notes: [...notes] };
 
     const stays = (why: string): Migration => ({
       object: structuredClone(original),
       notes: [],
-      obstacle: `${removal.replace(/; use .*/, '')}, ${why}`,
+      obstacle: `${problem.message.replace(/; use .*/, '')}, ${why}`,
     });
     const to = successorOf(shapes, apiVersion, kind);
     if (!to)
