@@ -236,6 +236,38 @@ metadata: {}
   });
 });
 
+test("the server's quirks with fractions, host names and embedded names are matched", async () => {
+  const quirks = {
+    half: [{ type: 'number', minimum: 0.5 }, [0, 1], [0.25]],
+    open: [{ type: 'number', maximum: 1.5, exclusiveMaximum: true }, [1.25], [1]],
+    step: [{ type: 'number', multipleOf: 0.25 }, [0.5], [1]],
+    host: [{ type: 'string', format: 'hostname' }, ['a-', 'a-bc', 'ab-c.test'], ['ab-c', 'a-.test']],
+    inner: [
+      { type: 'object', 'x-kubernetes-embedded-resource': true, 'x-kubernetes-preserve-unknown-fields': true },
+      [configMap('Any:Name')],
+      [configMap('a/b')],
+    ],
+  };
+  const { client } = await newStack('bare');
+  const group = `${unique('g')}.test`;
+  const own = definition(group, {
+    properties: Object.fromEntries(Object.entries(quirks).map(([name, [schema]]) => [name, schema])),
+  });
+  await client.apply(own);
+  await expect.poll(() => client.resource(widget(group, 'w'))).toBeDefined();
+  for (const [field, [, valid, invalid]] of Object.entries(quirks)) {
+    for (const value of [...valid, ...invalid]) {
+      const object = widget(group, 'w', { [field]: value });
+      const server = await client.apply(object, { dryRun: true }).then(
+        () => true,
+        () => false,
+      );
+      const ours = found([object], { crds: [own] }).length === 0;
+      expect([value, server, ours]).toEqual([value, valid.includes(value), valid.includes(value)]);
+    }
+  }
+});
+
 test('up checks what the cluster cannot be asked about, before any change', async () => {
   const stack = await newStack('bare');
   const group = `${unique('g')}.test`;

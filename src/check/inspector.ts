@@ -15,7 +15,7 @@ import { decode, decodeStruct } from './decode.js';
 import { judgeStruct } from './judge.js';
 import { type BuiltIn, findBuiltIn } from './kinds.js';
 import { type Inspection, Place, type Problem } from './place.js';
-import { labelsAndAnnotations, objectMetadata } from './rules/metadata.js';
+import { embeddedMetadata, objectMetadata } from './rules/metadata.js';
 import { excuseTemplates } from './rules/workloads.js';
 import { Shapes } from './shapes.js';
 import { didYouMean } from './suggest.js';
@@ -128,7 +128,7 @@ export class Inspector {
     if (custom?.metadata && isFields(value.metadata)) checkKeywords(custom.metadata, value.metadata, at.in('metadata'));
     validate(schema, value, at, (metadata, here) => {
       const decoded = this.#decodeMetadata(metadata, here.parent ?? at);
-      if (decoded) labelsAndAnnotations(decoded, here);
+      if (decoded) embeddedMetadata(decoded, here);
     });
   }
 

@@ -82,6 +82,18 @@ describe.each([
     expect((await failure(client.create(configMap('', {}, { generateName: 'once-' })))).code).toBe('unreachable');
     expect(await direct.list(ConfigMap)).toHaveLength(2);
   });
+
+  test('an answer that is cut short is never taken for the whole', async () => {
+    const { client, proxy } = await proxied(options);
+    await client.resource(ConfigMap);
+    const faults = ['truncate'];
+    proxy.intercept = () => faults.shift();
+    expect((await failure(client.apply(configMap('a', { 'no key': '' })))).status).toMatchObject({
+      code: 422,
+      reason: 'Invalid',
+    });
+    expect(faults).toEqual([]);
+  });
 });
 
 test('lists are paged, and many requests share one connection', async () => {
@@ -121,7 +133,7 @@ test('an empty name never reaches the collection', async () => {
 });
 
 test('subresources and logs', async () => {
-  const { client } = await newStack();
+  const { client, kubeconfig, namespace } = await newStack();
   const key = { name: 'web' };
   await client.apply(deployment('web'));
   await client.patch(Deployment, key, { spec: { replicas: 2 } }, { subresource: 'scale' });
@@ -133,6 +145,12 @@ test('subresources and logs', async () => {
   const [{ metadata }] = await client.list(Pod);
   expect(await client.logs(metadata, { tailLines: 5 })).toMatch(/^main is simulated.*\n$/);
   expect((await client.followLogs(metadata).next()).value).toMatch(/^main is simulated/);
+
+  const faults = ['truncate', undefined, 'truncate'];
+  const proxy = await startProxy(kubeconfig, { intercept: ({ url }) => url.includes('/log') && faults.shift() });
+  const shaky = connect({ kubeconfig: proxy.kubeconfig, namespace, env: {} });
+  expect(await shaky.logs(metadata)).toMatch(/^main is simulated.*\n$/);
+  expect((await failure(shaky.followLogs(metadata).next())).code).toBe('unreachable');
 });
 
 test('discovery finds a kind that came after the first look, and warnings are heard', async () => {

@@ -6,7 +6,7 @@ import { packageVersion } from '../objects/installation.js';
 import { toJson } from '../objects/json.js';
 import type { Access } from './access.js';
 import { ApiError, failureOf } from './api-error.js';
-import { Connection, NotSent, type RawResponse } from './connection.js';
+import { Connection, NotSent, type RawResponse, wasCut } from './connection.js';
 import { Credentials } from './credentials.js';
 
 export interface Request {
@@ -30,8 +30,11 @@ export const MERGE_PATCH = 'application/merge-patch+json';
 
 const RETRIES = 9;
 const PASSING_CODES = [500, 502, 503, 504];
+/** Something is there. After one 401, for example, the server refuses the other streams of that connection. */
+const TURNED_AWAY = new Set<string | undefined>(['ECONNRESET', 'ERR_HTTP2_STREAM_ERROR']);
 /** The API server itself gives up on a request after 60 seconds. */
 const IDLE_TIMEOUT = 75_000;
+const CUT_SHORT = 'the connection closed before the answer was whole';
 
 /** Sends requests as a user, and repeats those that failed in passing, where repeating is safe. */
 export class Transport {
@@ -56,8 +59,8 @@ export class Transport {
       try {
         return JSON.parse(body) as T;
       } catch {
-        // A connection cut in mid-answer ends an HTTP/2 stream as if it were whole. The body may hold secrets.
-        throw new Error('the answer was cut short, or is not JSON');
+        // The parser's own message would quote the body, which may hold secrets.
+        throw new Error('the answer is not JSON');
       }
     });
   }
@@ -77,6 +80,7 @@ export class Transport {
         rest = lines.pop() ?? '';
         yield* lines;
       }
+      if (wasCut(body)) throw new Error(CUT_SHORT);
     } catch (error) {
       request.signal?.throwIfAborted();
       throw this.#unreachable(error);
@@ -122,7 +126,7 @@ export class Transport {
     if (error instanceof KubelatheError) return false;
     // An address that never answered is more likely wrong than busy, so say so soon.
     if (!(error instanceof NotSent)) return idempotent && (this.#hasAnswered || attempt < 3);
-    return this.#hasAnswered || (attempt < 2 && systemCodeOf(error.cause) === 'ECONNRESET');
+    return this.#hasAnswered || (attempt < 2 && TURNED_AWAY.has(systemCodeOf(error.cause)));
   }
 
   async #authenticated(request: Request, body: string | undefined, streaming: boolean): Promise<RawResponse> {
@@ -180,12 +184,13 @@ function queryString(query: Request['query'] = {}): string {
 function readBody({ body, headers }: RawResponse): Promise<string> {
   return new Promise<Buffer>((resolve, reject) => {
     const chunks: Buffer[] = [];
-    const cut = (): void => reject(new Error('the connection closed before the answer was whole'));
+    const cut = (): void => reject(new Error(CUT_SHORT));
     if (body.destroyed) cut();
     body.on('data', (chunk: Buffer) => chunks.push(chunk));
     body.once('end', () => {
       body.off('close', cut);
-      resolve(Buffer.concat(chunks));
+      if (wasCut(body)) cut();
+      else resolve(Buffer.concat(chunks));
     });
     body.once('error', reject).once('close', cut);
   }).then((bytes) => (headers['content-encoding'] === 'gzip' ? gunzipSync(bytes) : bytes).toString());

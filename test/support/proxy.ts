@@ -27,8 +27,8 @@ export async function listen(server, port = 0, onTestFinished = afterCurrentTest
 
 /**
  * A proxy in front of a real API server. `intercept` sees each request, and may delay it or return a fault: a status
- * code, `reset` (never sent on), or `lose` (carried out, but its answer is dropped). A concurrent test passes its own
- * `onTestFinished`.
+ * code, `reset` (never sent on), `lose` (carried out, but its answer is dropped), or `truncate` (the connection ends in
+ * the middle of the answer). A concurrent test passes its own `onTestFinished`.
  */
 export async function startProxy(
   kubeconfig,
@@ -82,7 +82,9 @@ export async function startProxy(
     }
     response.writeHead(code, Object.fromEntries(Object.entries(answer)));
     response.flushHeaders();
-    return stream.pipe(response);
+    if (fault !== 'truncate') return stream.pipe(response);
+    const [chunk] = await once(stream, 'data');
+    return response.write(chunk.subarray(0, 1), () => setTimeout(() => proxy.cut(), 20));
   }
 
   const server = (http1 ? createServer : createSecureServer)(identity, (request, response) => {

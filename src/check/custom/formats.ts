@@ -19,11 +19,10 @@ function isDateTime(text: string): boolean {
 
 function isHostname(text: string): boolean {
   const parts = text.split('.');
-  return (
-    text.length <= 255 &&
-    parts.every((part) => part.length <= 63 && /^[\p{L}\p{S}\d](?:[\p{L}\p{S}\d-]*[\p{L}\p{S}\d])?$/u.test(part)) &&
-    (parts.length === 1 || /^\p{L}{2,}$/u.test(parts.at(-1) ?? ''))
-  );
+  if (text.length > 255 || parts.some((part) => part.length > 63)) return false;
+  // In a name with no dot, the server takes a hyphen only as the second character.
+  if (parts.length === 1) return /^[\p{L}\p{S}\d]-?[\p{L}\p{S}\d]*$/u.test(text);
+  return parts.every((part) => /^(?!-)[\p{L}\p{S}\d-]+(?<!-)$/u.test(part)) && /^\p{L}{2,}$/u.test(parts.at(-1) ?? '');
 }
 
 function uuidOf(version: number): (text: string) => boolean {

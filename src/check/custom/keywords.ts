@@ -79,15 +79,18 @@ function size(found: number, least: number | undefined, most: number | undefined
   if (most !== undefined && found > most) at.error('too-long', `must have at most ${count(most, unit)}`);
 }
 
-function bounds(
-  { minimum, maximum, exclusiveMinimum, exclusiveMaximum, multipleOf }: Keywords,
-  value: number,
-  at: Place,
-): void {
+function bounds(keywords: Keywords, value: number, at: Place): void {
+  const { exclusiveMinimum, exclusiveMaximum } = keywords;
+  // Beside a whole number, the server drops the fraction of each of these.
+  const [minimum, maximum, multipleOf] = [keywords.minimum, keywords.maximum, keywords.multipleOf].map((bound) =>
+    bound && Number.isSafeInteger(value) ? Math.trunc(bound) : bound,
+  );
   if (minimum !== undefined && (exclusiveMinimum ? value <= minimum : value < minimum))
     at.error('range', `must be ${exclusiveMinimum ? 'more than' : 'at least'} ${minimum}`);
   if (maximum !== undefined && (exclusiveMaximum ? value >= maximum : value > maximum))
     at.error('range', `must be ${exclusiveMaximum ? 'less than' : 'at most'} ${maximum}`);
+  if (keywords.multipleOf && !multipleOf)
+    at.error('range', `cannot be a whole number, as the server fails to divide one by ${keywords.multipleOf}`);
   if (multipleOf && Math.abs(value / multipleOf - Math.round(value / multipleOf)) > 1e-9)
     at.error('range', `must be a multiple of ${multipleOf}`);
 }

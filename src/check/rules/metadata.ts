@@ -36,6 +36,12 @@ export const labelsAndAnnotations: Check<ObjectMeta> = (metadata, at) => {
   if (metadata.annotations) annotations(metadata.annotations, at.in('annotations'));
 };
 
+/** The metadata of an object inside a custom resource. */
+export const embeddedMetadata: Check<ObjectMeta> = (metadata, at) => {
+  if (metadata.name) pathSegment(metadata.name, at.in('name'));
+  labelsAndAnnotations(metadata, at);
+};
+
 export const finalizer = must<string>('finalizer', 'must have a domain, such as example.com/cleanup', (name) =>
   /\/|^(?:kubernetes|orphan|foregroundDeletion)$/.test(name),
 );
