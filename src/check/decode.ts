@@ -84,7 +84,8 @@ export function decode(shape: Shape, value: unknown, parent: Place, step: string
 export function decodeStruct({ members, implied }: Struct, value: Fields, at: Place): Fields {
   const decoded: Fields = {};
   for (const name in value) {
-    const [member, field] = [members.get(name), value[name]];
+    const member = members.get(name);
+    const field = value[name];
     if (!member) at.in(name).error('unknown-field', unknownField(name, members.keys()));
     else if (field !== null && field !== undefined) decoded[name] = decode(member.shape, field, at, name);
   }

@@ -3,7 +3,7 @@
 import { definedKind, isDefinition } from '../objects/definition.js';
 import { KubelatheError, type SourceLocation } from '../objects/errors.js';
 import { type FieldPath, formatPath } from '../objects/field-path.js';
-import { fieldAt, type Fields, type KubeObject } from '../objects/object.js';
+import { fieldAt, type Fields, isFields, type KubeObject } from '../objects/object.js';
 import { pinnedRelease } from '../objects/pinned-release.js';
 import { parseRelease } from '../objects/release.js';
 import { Catalog } from '../schema/catalog.js';
@@ -94,12 +94,11 @@ export function checkAll(
         path,
         message: 'is written twice, and only the last counts',
       });
-    const text = (...path: string[]): string =>
-      [fieldAt(manifest, ...path)].find((value) => typeof value === 'string') ?? '';
+    const metadata = isFields(manifest.metadata) ? manifest.metadata : {};
     const object = {
-      apiVersion: text('apiVersion'),
-      kind: text('kind'),
-      metadata: { name: text('metadata', 'name'), namespace: text('metadata', 'namespace') },
+      apiVersion: textOf(manifest.apiVersion),
+      kind: textOf(manifest.kind),
+      metadata: { name: textOf(metadata.name), namespace: textOf(metadata.namespace) },
     };
     return { object, decoded, at: new Place({ release: 0, kind: object.kind, problems, unknowns: [] }) };
   });
@@ -110,10 +109,7 @@ export function checkAll(
     ({ object: { kind, metadata: { name = '', namespace } = {} }, at: { inspection } }, index) => {
       if (inspection.problems.length === 0) return [];
       const { manifest, origin } = candidates[index] ?? {};
-      const annotated =
-        [fieldAt(manifest, 'metadata', 'annotations', IGNORE_ANNOTATION)]
-          .find((value) => typeof value === 'string')
-          ?.split(/[\s,]+/) ?? [];
+      const annotated = textOf(fieldAt(manifest, 'metadata', 'annotations', IGNORE_ANNOTATION)).split(/[\s,]+/);
       const isSilenced = ({ severity, rule }: Problem): boolean =>
         severity === 'warning' &&
         (annotated.includes(rule) ||
@@ -136,6 +132,10 @@ export function checkAll(
     },
   );
   return { kube: release, objects: candidates.length, findings };
+}
+
+function textOf(value: unknown): string {
+  return typeof value === 'string' ? value : '';
 }
 
 /** One mistake may break several rules. The first says it best. */

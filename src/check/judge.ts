@@ -13,7 +13,8 @@ export function judgeStruct({ members, rules }: Struct, value: Fields, at: Place
   // Until image volumes are on by default, the server drops one whole.
   if (at.parent?.step === 'volumes' && value.image && !at.since(35)) return;
   for (const name in value) {
-    const [member, field] = [members.get(name), value[name]];
+    const member = members.get(name);
+    const field = value[name];
     if (!member || member.check === ignored || !at.since(member.check?.gate ?? 0)) continue;
     if (member.required && (field === '' || (Array.isArray(field) && field.length === 0)))
       at.in(name).error('required', 'is required');
@@ -36,7 +37,7 @@ function judge(shape: Shape, value: unknown, parent: Place, step: string | numbe
   if (shape.type === 'struct') judgeStruct(shape, value as Fields, parent.in(step));
   else if (shape.type === 'list') {
     const at = parent.in(step);
-    for (const [index, item] of (value as unknown[]).entries()) judge(shape.of, item, at, index, knownOnly);
+    (value as unknown[]).forEach((item, index) => judge(shape.of, item, at, index, knownOnly));
   } else if (shape.type === 'string') {
     const allowed = shape.enum ?? (knownOnly ? shape.known : undefined);
     if (allowed && !allowed.includes(value as string)) parent.in(step).error('enum', notOneOf(value, allowed));

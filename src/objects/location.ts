@@ -19,7 +19,9 @@ export class LineCounter {
 
   lineAt(offset: number): number {
     if (offset < this.#offset) [this.#offset, this.#line] = [0, 1];
-    for (; this.#offset < offset; this.#offset++) if (this.#text.charCodeAt(this.#offset) === 10) this.#line++;
+    const passed = this.#text.slice(this.#offset, offset);
+    for (let at = passed.indexOf('\n'); at >= 0; at = passed.indexOf('\n', at + 1)) this.#line++;
+    this.#offset = offset;
     return this.#line;
   }
 }

@@ -68,13 +68,11 @@ export function readManifests(
         (outline ??= outlineOf(document)).repeats
           .filter((path) => prefix.every((step, index) => path[index] === step))
           .map((path) => path.slice(prefix.length));
-      return [
-        {
-          ...(lenient && isFields(value) ? { manifest: value as Manifest, origin } : declare(value, origin)),
-          comments,
-          ...(mayRepeat && { repeats }),
-        },
-      ];
+      const declared: Declared =
+        lenient && isFields(value) ? { manifest: value as Manifest, origin } : declare(value, origin);
+      declared.comments = comments;
+      if (mayRepeat) declared.repeats = repeats;
+      return [declared];
     };
     return open(document.value, []);
   });

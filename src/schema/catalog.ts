@@ -63,17 +63,20 @@ export class Catalog {
   }
 
   module(path: string, release: string): Module {
-    if (!this.index.modules.includes(path)) return {};
-    const timeline =
-      this.#timelines.get(path) ?? (JSON.parse(readFileSync(`${this.folder}/${path}.json`, 'utf8')) as Timeline);
-    this.#timelines.set(path, timeline);
-    return moduleAt(timeline, release);
+    return moduleAt(this.#timeline(path), release);
   }
 
   /** The names of a module's types, in any release. */
   namesEverIn(path: string): Set<string> {
-    this.module(path, '1.0');
-    return new Set(Object.keys(this.#timelines.get(path) ?? {}));
+    return new Set(Object.keys(this.#timeline(path)));
+  }
+
+  #timeline(path: string): Timeline {
+    if (!this.index.modules.includes(path)) return {};
+    const timeline =
+      this.#timelines.get(path) ?? (JSON.parse(readFileSync(`${this.folder}/${path}.json`, 'utf8')) as Timeline);
+    this.#timelines.set(path, timeline);
+    return timeline;
   }
 
   /** How a built-in kind is served, in the newest release that has it. */

@@ -127,14 +127,18 @@ export function reference(id: string): ReferenceSchema {
 
 /** The ids of the definitions that a schema refers to directly. */
 export function referencesOf(schema: Schema): string[] {
-  if (schema.type === 'ref') return [schema.ref];
-  if (schema.type === 'array') return referencesOf(schema.items);
-  if (schema.type === 'union') return schema.options.flatMap(referencesOf);
-  if (schema.type !== 'object') return [];
-  return [
-    ...Object.values(schema.fields ?? {}).map((field) => field.schema),
-    ...(schema.values ? [schema.values] : []),
-  ].flatMap(referencesOf);
+  const found: string[] = [];
+  const visit = (part: Schema): void => {
+    if (part.type === 'ref') found.push(part.ref);
+    else if (part.type === 'array') visit(part.items);
+    else if (part.type === 'union') part.options.forEach(visit);
+    else if (part.type === 'object') {
+      for (const field of Object.values(part.fields ?? {})) visit(field.schema);
+      if (part.values) visit(part.values);
+    }
+  };
+  visit(schema);
+  return found;
 }
 
 /** The entries of a record in code-point order, which no locale changes. */

@@ -45,10 +45,11 @@ export class Declarations {
 
   /** `tried` keeps modules that export each other from being searched without end. */
   #inside(scope: Scope | undefined, path: readonly string[], tried: [Scope, string][] = []): Declaration | undefined {
-    const [first = '', ...rest] = path;
+    const first = path[0] ?? '';
+    if (!scope || !mayDeclare(scope, first)) return undefined;
+    const rest = path.slice(1);
     const key = path.join('.');
-    if (!scope || tried.length > MOST_HOPS || tried.some(([where, name]) => where === scope && name === key))
-      return undefined;
+    if (tried.length > MOST_HOPS || tried.some((hop) => hop[0] === scope && hop[1] === key)) return undefined;
     tried.push([scope, key]);
     const own = rest.length === 0 ? this.#own(scope, first) : this.#inside(scope.namespaces.get(first), rest, tried);
     if (own) return own;
@@ -87,4 +88,8 @@ export class Declarations {
     this.#scopes.set(file, scope);
     return scope;
   }
+}
+
+function mayDeclare({ types, namespaces, links, stars }: Scope, name: string): boolean {
+  return stars.length > 0 || types.has(name) || namespaces.has(name) || links.has(name);
 }
