@@ -13,7 +13,7 @@ import { checkKeywords } from './custom/keywords.js';
 import { prepare, validate } from './custom/resource.js';
 import { decode, decodeStruct } from './decode.js';
 import { judgeStruct } from './judge.js';
-import { type BuiltIn, findBuiltIn } from './kinds.js';
+import { findBuiltIn } from './kinds.js';
 import { type Inspection, Place, type Problem } from './place.js';
 import { embeddedMetadata, objectMetadata } from './rules/metadata.js';
 import { excuseTemplates } from './rules/workloads.js';
@@ -31,8 +31,8 @@ const UNDECODABLE = new Set(['type', 'quantity']);
 const TEXT = { schema: { type: 'string' } } as const;
 
 export class Inspector {
-  readonly #shapes: Shapes;
-  readonly #builtIns = new Map<string, BuiltIn | undefined>();
+  readonly shapes: Shapes;
+
   /** By `group/Kind`. A CRD is read only once an object needs it. */
   readonly #crds: ReadonlyMap<string, Fields>;
   readonly #definitions = new Map<Fields, Map<string, Definition> | undefined>();
@@ -40,7 +40,7 @@ export class Inspector {
   constructor(release: string, crds: ReadonlyMap<string, Fields>) {
     const catalog = new Catalog();
     catalog.label(release);
-    this.#shapes = new Shapes(catalog, release);
+    this.shapes = new Shapes(catalog, release);
     this.#crds = crds;
   }
 
@@ -48,7 +48,7 @@ export class Inspector {
   inspect(object: Fields, partial = false): Verdict {
     const { apiVersion, kind } = object;
     const inspection: Inspection = {
-      release: minorOf(this.#shapes.release),
+      release: minorOf(this.shapes.release),
       kind: typeof kind === 'string' ? kind : '',
       problems: [],
       unknowns: [],
@@ -73,9 +73,7 @@ export class Inspector {
 
   #builtIn(object: UntypedObject, at: Place, partial: boolean): UntypedObject | undefined {
     const { apiVersion, kind } = object;
-    const key = `${apiVersion}/${kind}`;
-    if (!this.#builtIns.has(key)) this.#builtIns.set(key, findBuiltIn(this.#shapes, apiVersion, kind));
-    const found = this.#builtIns.get(key);
+    const found = findBuiltIn(this.shapes, apiVersion, kind);
     const { problems } = at.inspection;
     if (!found) {
       this.#metadata(object, at, true);
@@ -140,7 +138,7 @@ export class Inspector {
   #decodeMetadata(metadata: unknown, parent: Place): Fields | undefined {
     const { problems } = parent.inspection;
     const before = problems.length;
-    const decoded = decode(this.#shapes.byId(`${META}.ObjectMeta`), metadata, parent, 'metadata') as Fields;
+    const decoded = decode(this.shapes.byId(`${META}.ObjectMeta`), metadata, parent, 'metadata') as Fields;
     return problems.slice(before).some(({ rule }) => UNDECODABLE.has(rule)) ? undefined : decoded;
   }
 

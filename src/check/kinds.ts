@@ -25,8 +25,17 @@ function served(definition: Definition | undefined, apiVersion: string): Definit
     : undefined;
 }
 
+const lookups = new WeakMap<Shapes, Map<string, BuiltIn | undefined>>();
+
 /** Returns `undefined` for a kind in a group that is not Kubernetes' own. */
 export function findBuiltIn(shapes: Shapes, apiVersion: string, kind: string): BuiltIn | undefined {
+  const known = lookups.get(shapes) ?? new Map<string, BuiltIn | undefined>();
+  const key = `${apiVersion}/${kind}`;
+  if (!known.has(key)) lookups.set(shapes, known.set(key, lookUp(shapes, apiVersion, kind)));
+  return known.get(key);
+}
+
+function lookUp(shapes: Shapes, apiVersion: string, kind: string): BuiltIn | undefined {
   const { catalog, release } = shapes;
   const path = modulePath(apiVersion);
   const module = shapes.module(path);

@@ -45,7 +45,7 @@ export function convert(
   const custom = readCrds(sources.map(([file, crd]) => ({ crd, location: { file } })));
   const model = { ...everyKind(catalog), ...custom };
   const seen = new Set<string>();
-  const problems = new Map<string, string | undefined>();
+  const untyped = new Set<string>();
 
   function itemOf({ manifest: original, origin, comments }: Declared, path: string): Item[] {
     const { apiVersion, kind } = original;
@@ -71,13 +71,11 @@ export function convert(
       schema: definition.schema,
       module: module in custom ? relativeImport(path, `${TYPES}/${module}`) : `kubelathe/${module}`,
     };
-    const key = `${apiVersion}/${kind}`;
-    if (!problems.has(key)) {
-      problems.set(key, module in custom ? undefined : findBuiltIn(shapes, apiVersion, kind)?.problem?.message);
-      if (!type && !problems.get(key))
-        warn(`has no type, like any other ${kind}; for one, give ${single ? '--out and ' : ''}its CRD with --crd`);
+    const problem = module in custom ? undefined : findBuiltIn(shapes, apiVersion, kind)?.problem?.message;
+    if (!type && !problem && !untyped.has(`${apiVersion}/${kind}`)) {
+      untyped.add(`${apiVersion}/${kind}`);
+      warn(`has no type, like any other ${kind}; for one, give ${single ? '--out and ' : ''}its CRD with --crd`);
     }
-    const problem = problems.get(key);
     if (problem) warn(`needs attention: ${problem}`);
     const commentsAt: Item['commentsAt'] = (at) => [
       ...(comments?.(at) ?? []),

@@ -1,4 +1,4 @@
-import { KubelatheError } from '../objects/errors.js';
+import { amended, KubelatheError } from '../objects/errors.js';
 import { formatLocation } from '../objects/location.js';
 import { count } from '../objects/text.js';
 
@@ -18,6 +18,5 @@ export function combineErrors(errors: readonly [KubelatheError, ...KubelatheErro
 
 /** The same error, with more lines of explanation. */
 export function withDetails(error: KubelatheError, ...more: string[]): KubelatheError {
-  const { code, message, location, details, hint } = error;
-  return new KubelatheError(code, message, { location, details: [...details, ...more], hint, cause: error });
+  return amended(error, { details: [...error.details, ...more] });
 }

@@ -11,6 +11,7 @@ import { obtainConsent } from './consent.js';
 import type { RunOptions, TakeLock } from './exclusive.js';
 import { Hooks } from './hooks.js';
 import { holdsOutputs, splitOutputs } from './outputs.js';
+import { isHook } from './plan/charts.js';
 import { homeKey } from './plan/home.js';
 import { type Goal, makeSchedule, type Schedule, type ScheduleOptions } from './plan/plan.js';
 import { deletedBy, judgeFallout } from './plan/removals.js';
@@ -238,7 +239,7 @@ export class Rollout {
     const { stack, namespace, digest } = this.#first;
     const changes = [...this.begun.values(), ...removals.map(({ change }) => change)];
     const unchanged = [...steps.values()].filter(
-      ({ member }) => member.tuning.role !== 'hook' && !this.begun.has(displayName(member.identity)),
+      (step) => !isHook(step) && !this.begun.has(displayName(step.member.identity)),
     ).length;
     return { stack, namespace, digest, changes, unchanged, losses: this.#accepted, unchecked: [] };
   }

@@ -82,6 +82,18 @@ export function isKubelatheError(error: unknown): error is KubelatheError {
   return error instanceof Error && BRAND in error;
 }
 
+/** A copy of an error, which has the original as its cause. */
+export function amended(error: KubelatheError, changes: ErrorOptions & { message?: string }): KubelatheError {
+  const { code, location, details, hint } = error;
+  return new KubelatheError(code, changes.message ?? error.message, {
+    location,
+    details,
+    hint,
+    ...changes,
+    cause: error,
+  });
+}
+
 /** The message of anything that can be thrown. */
 export function messageOf(error: unknown): string {
   if (error instanceof AggregateError && !error.message) return error.errors.map(messageOf).join('; ');

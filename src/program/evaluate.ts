@@ -1,4 +1,4 @@
-import { isKubelatheError, KubelatheError, messageOf, type SourceLocation } from '../objects/errors.js';
+import { amended, isKubelatheError, KubelatheError, messageOf, type SourceLocation } from '../objects/errors.js';
 import { TRACER, type Tracer } from '../objects/kind.js';
 import { formatLocation } from '../objects/location.js';
 import { fieldAt, type Fields, isFields } from '../objects/object.js';
@@ -59,13 +59,7 @@ export class RunningProgram implements Host {
     const [location = { file: this.#file }, ...callers] = this.#frames(
       error instanceof Error ? error.stack : undefined,
     );
-    if (isKubelatheError(error))
-      return new KubelatheError(error.code, message, {
-        location,
-        details: error.details,
-        hint: error.hint,
-        cause: error,
-      });
+    if (isKubelatheError(error)) return amended(error, { message, location });
     const details = callers.slice(0, 5).map((caller) => `called from ${formatLocation(caller)}`);
     const name = error instanceof Error && error.name !== 'Error' ? `${error.name}: ` : '';
     return new KubelatheError('program-failed', `the program threw ${name ? name : 'an error: '}${message}`, {

@@ -1,5 +1,4 @@
 import { KubelatheError } from '../objects/errors.js';
-import { formatLocation } from '../objects/location.js';
 import { distinct, requireFew } from './collection.js';
 import { RunningProgram } from './evaluate.js';
 import { IN_MEMORY } from './host.js';
@@ -104,10 +103,9 @@ async function loadManifests(
     : input.type === 'stdin'
       ? await readTextStream(stdin ?? process.stdin, file)
       : readTextFile(file);
-  const skip = (): void => onNote?.(`skipped ${formatLocation({ file })}: it is not a Kubernetes manifest`);
   onText?.(file, text);
   const objects = readManifests(text, file, {
-    onSkip: input.type === 'manifest' && input.found ? skip : undefined,
+    onSkip: input.type === 'manifest' && input.found ? tools.onProgress : undefined,
     lenient,
     generated,
   });

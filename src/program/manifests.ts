@@ -1,6 +1,7 @@
 import { readDocuments } from '../objects/documents.js';
 import { KubelatheError } from '../objects/errors.js';
 import type { FieldPath } from '../objects/field-path.js';
+import { formatLocation } from '../objects/location.js';
 import { isFields, type Manifest } from '../objects/object.js';
 import type { Outline } from '../objects/yaml/outline.js';
 import { type Document, outlineOf } from '../objects/yaml/read.js';
@@ -8,7 +9,7 @@ import { declare, type Declared, listItems } from './collection.js';
 
 export interface ReadOptions {
   /** With this, a text in which nothing resembles an object is skipped, where otherwise it is an error. */
-  onSkip?: (() => void) | undefined;
+  onSkip?: ((note: string) => void) | undefined;
   /** Pass on any mapping as an object, for a checker to say what it lacks. */
   lenient?: boolean | undefined;
   /** Set if a tool wrote the text, so that its lines mean nothing to the user. */
@@ -27,11 +28,11 @@ export function readManifests(
   } catch (error) {
     // Such as a tsconfig.json with comments. A broken manifest must stay an error, or its objects would be pruned.
     if (!onSkip || /apiVersion|\bkind\b|\bmetadata\b/.test(text) || !(error instanceof KubelatheError)) throw error;
-    onSkip();
+    onSkip(skipNote(file));
     return [];
   }
   if (onSkip && documents.length > 0 && !documents.some(({ value }) => resemblesObject(value))) {
-    onSkip();
+    onSkip(skipNote(file));
     return [];
   }
 
@@ -76,6 +77,10 @@ export function readManifests(
     };
     return open(document.value, []);
   });
+}
+
+function skipNote(file: string): string {
+  return `skipped ${formatLocation({ file })}: it is not a Kubernetes manifest`;
 }
 
 function resemblesObject(value: unknown): boolean {

@@ -4,7 +4,7 @@ import { expressionOf } from '../objects/reference.js';
 import { mergeConfig } from './config.js';
 import { type Collected, collectObjects } from './exports.js';
 import { type Host, IN_MEMORY } from './host.js';
-import { type Setting, within } from './setting.js';
+import { hostWithin, type Setting } from './setting.js';
 import {
   isStack,
   type Objects,
@@ -68,10 +68,7 @@ export function programOf(source: unknown, own: Host = IN_MEMORY): Program {
   if (isFields(source) && PROGRAM in source) return source as unknown as Program;
   const stack = isStack(source) ? source : undefined;
   return new Program(stack, async (context, setting) => {
-    const host: Host = {
-      run: (work) => within(setting, () => own.run(work)),
-      originOf: (object) => own.originOf(object),
-    };
+    const host = hostWithin(setting, own);
     const call = (value: unknown): Promise<unknown> =>
       host.run(() =>
         Promise.resolve(

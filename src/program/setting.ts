@@ -6,6 +6,7 @@
 import type { AsyncLocalStorage } from 'node:async_hooks';
 import type { SourceLocation } from '../objects/errors.js';
 import type { UntypedObject } from '../objects/object.js';
+import type { Host } from './host.js';
 
 /** A read-only view of a cluster. */
 export interface ClusterView {
@@ -41,6 +42,11 @@ export const shared: Shared = ((globalThis as Record<symbol, Shared | undefined>
 
 export function within<T>(setting: Setting, work: () => T): T {
   return shared.storage ? shared.storage.run(setting, work) : work();
+}
+
+/** A host whose code runs within a setting. */
+export function hostWithin(setting: Setting, host: Host): Host {
+  return { run: (work) => within(setting, () => host.run(work)), originOf: (object) => host.originOf(object) };
 }
 
 /** Marks a promise that has not begun its work, with a `then` that does not begin it either. */

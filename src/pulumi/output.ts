@@ -3,7 +3,7 @@ import { derive } from '../program/references.js';
 import { contribute, evaluation, frame, gather } from './context.js';
 import { guess } from './guess.js';
 import type { Resource } from './resource.js';
-import { isPending, SETTLE, settle, type Settled } from './settled.js';
+import { isFromHere, isPending, SETTLE, settle, type Settled } from './settled.js';
 
 export type Input<T> = T | Promise<T> | OutputInstance<T>;
 // oxlint-disable-next-line typescript/no-explicit-any -- programs are written against this type
@@ -123,8 +123,8 @@ function apply(
       runs.set(key, started);
       return started;
     };
-    const isHere = (await Promise.all([...cause.sources].map((source) => source.__isIncluded()))).every(Boolean);
-    if (isHere) contribute(Promise.resolve([derive(cause.value, async (value) => (await once(value)).objects)]));
+    if (await isFromHere(cause))
+      contribute(Promise.resolve([derive(cause.value, async (value) => (await once(value)).objects)]));
     return { ...cause, value: derive(cause.value, async (value) => (await once(value)).result.value) };
   }
   const result = run();

@@ -8,17 +8,16 @@ import { fieldAt, type Fields, isFields } from '../objects/object.js';
 import { bundleProgram } from '../program/bundle.js';
 import { RunningProgram } from '../program/evaluate.js';
 import { collectObjects } from '../program/exports.js';
-import type { Host } from '../program/host.js';
 import { findProgram, readTextFile } from '../program/inputs.js';
 import { type Connection, Program } from '../program/program.js';
-import { type Setting, within } from '../program/setting.js';
+import { hostWithin, type Setting } from '../program/setting.js';
 import type { ProgramContext } from '../program/stack.js';
 import { type Evaluation, gather, unsupported } from './context.js';
 import { readConfig, readSettings } from './files.js';
 import { defaultSettings } from './kubernetes/provider.js';
 import { stackName } from './names.js';
 import { Resource } from './resource.js';
-import { isPlain, settle, settlerOf } from './settled.js';
+import { isFromHere, isPlain, settle, settlerOf } from './settled.js';
 import { Takeover } from './takeover.js';
 
 import '../sources/lazy.js';
@@ -72,10 +71,7 @@ export async function loadProject(folder: string, exported: string | undefined):
       undefined,
       async (context, setting) => {
         const running = new RunningProgram(entry.file, bundle);
-        const host: Host = {
-          run: (work) => within(setting, () => running.run(work)),
-          originOf: (object) => running.originOf(object),
-        };
+        const host = hostWithin(setting, running);
         const evaluation = begin(context, setting, (await setting.recall?.()) ?? {}, only);
         const { result, objects } = await host.run(() =>
           gather(evaluation, false, async () => outputsOf(await running.exports())),
@@ -135,8 +131,7 @@ async function outputsOf(exported: Fields, settles = true): Promise<Fields> {
   for (const [name, value] of Object.entries(settles && isFields(given) ? given : {})) {
     if (typeof value === 'function' || value === undefined) continue;
     const settled = await settle(withoutResources(value), true);
-    if ((await Promise.all([...settled.sources].map((source) => source.__isIncluded()))).every(Boolean))
-      outputs[name] = withoutResources(settled.value);
+    if (await isFromHere(settled)) outputs[name] = withoutResources(settled.value);
   }
   return outputs;
 }

@@ -30,6 +30,11 @@ export function isPending(value: unknown): boolean {
   );
 }
 
+/** Whether all that a value came from goes to the cluster of this evaluation. */
+export async function isFromHere({ sources }: Settled): Promise<boolean> {
+  return (await Promise.all([...sources].map((source) => source.__isIncluded()))).every(Boolean);
+}
+
 export function masked(value: unknown): unknown {
   return value === undefined ? value : referenceOf({ type: 'secret', read: () => Promise.resolve(value as string) });
 }

@@ -4,7 +4,7 @@ import { AsyncLocalStorage } from 'node:async_hooks';
 import { dirname, isAbsolute } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import type { InstallOptions } from '../binaries/install.js';
-import { isKubelatheError, KubelatheError, type SourceLocation } from '../objects/errors.js';
+import { amended, isKubelatheError, type SourceLocation } from '../objects/errors.js';
 import { LAZY_THEN, type Setting, shared } from '../program/setting.js';
 
 const storage = (shared.storage ??= new AsyncLocalStorage());
@@ -61,13 +61,7 @@ export function lazily<T>(source: (...args: never[]) => unknown, work: (call: Ca
     const report = storage.getStore()?.report;
     return work({ folder, tools: { env: process.env, onProgress: (message) => report?.('note', message) } }).catch(
       (error: unknown) => {
-        if (!isKubelatheError(error) || error.location) throw error;
-        throw new KubelatheError(error.code, error.message, {
-          location,
-          details: error.details,
-          hint: error.hint,
-          cause: error,
-        });
+        throw isKubelatheError(error) && !error.location ? amended(error, { location }) : error;
       },
     );
   });

@@ -6,7 +6,6 @@ import { cacheFolder, fillAtomically } from '../binaries/cache.js';
 import { download } from '../binaries/download.js';
 import { buildKustomization } from '../binaries/tools.js';
 import { KubelatheError, messageOf } from '../objects/errors.js';
-import { formatLocation } from '../objects/location.js';
 import type { Declared } from '../program/collection.js';
 import { findManifestFiles, readTextFile, readTextStream } from '../program/inputs.js';
 import { readManifests } from '../program/manifests.js';
@@ -41,10 +40,9 @@ async function readPath(path: string, { folder, tools }: Call): Promise<Declared
     : findManifestFiles(exact);
   // Read as no objects, a mistyped path would have them all pruned.
   if (files.length === 0) throw new KubelatheError('unreadable-input', `no file matches ${path}`);
-  return files.flatMap((file) => {
-    const onSkip = (): void => tools.onProgress(`skipped ${formatLocation({ file })}: it is not a Kubernetes manifest`);
-    return readManifests(readTextFile(file), file, { onSkip: file === exact ? undefined : onSkip });
-  });
+  return files.flatMap((file) =>
+    readManifests(readTextFile(file), file, { onSkip: file === exact ? undefined : tools.onProgress }),
+  );
 }
 
 async function readUrl(address: string): Promise<Declared[]> {

@@ -1,5 +1,4 @@
 import type { Command, Option } from 'commander';
-import { addOptions } from './options.js';
 
 /** A command as data, from which come its parser, its help, its completion and its page in the manual. */
 export interface CommandDefinition {
@@ -19,7 +18,8 @@ export const INPUT = { '[input...]': 'programs, manifests, folders, or - for std
 
 export function addCommand(parent: Command, definition: CommandDefinition): void {
   const { name, summary, operands = {}, examples, subcommands = [] } = definition;
-  const command = addOptions(parent.command(name).description(summary), ...(definition.options?.() ?? []));
+  const command = parent.command(name).description(summary);
+  for (const option of definition.options?.().flat() ?? []) command.addOption(option);
   for (const [operand, description] of Object.entries(operands)) command.argument(operand, description);
   if (examples) command.addHelpText('after', ['\nExamples:', ...formatExamples(examples)].join('\n  '));
   for (const subcommand of subcommands) addCommand(command, subcommand);

@@ -1,6 +1,6 @@
 /** The flags that commands share, so that each has one name and one meaning everywhere. */
 
-import { type Command, InvalidArgumentError, Option } from 'commander';
+import { InvalidArgumentError, Option } from 'commander';
 import type { Selection } from '../../engine/consent.js';
 import { parseDuration } from '../../objects/duration.js';
 
@@ -85,11 +85,6 @@ export function changeOptions(): Option[] {
     narrowable('--allow-data-loss', 'let deletions take claims, volumes or objects that are not ours'),
     new Option('--no-hooks', 'run no hook of a chart'),
   ];
-}
-
-export function addOptions(command: Command, ...options: (Option | Option[])[]): Command {
-  for (const option of options.flat()) command.addOption(option);
-  return command;
 }
 
 function grouped(heading: string, options: Option[]): Option[] {

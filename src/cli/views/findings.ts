@@ -42,15 +42,11 @@ export function formatFindings(result: CheckResult, texts: ReadonlyMap<string, s
   const alike = groupBy([...result.findings.entries()], ([index, { rule, path, message }]) =>
     rule === 'unchecked' && path === 'kind' ? message : String(index),
   );
-  const blocks = [...alike.values()].flatMap((same) =>
-    same
-      .slice(0, 1)
-      .flatMap(([, finding]) => [
-        `${paint(formatLocation({ file: '', ...finding }), 'cyan')}: ${paint(`${finding.severity}[${finding.rule}]`, finding.severity === 'error' ? 'red' : 'yellow')}: ${paint(sentence(finding))}`,
-        ...(same.length > 1 ? [paint(`  and ${count(same.length - 1, 'other')} of that kind`, 'dim')] : frame(finding)),
-        '',
-      ]),
-  );
+  const blocks = [...alike.values()].flatMap(([[, finding], ...others]) => [
+    `${paint(formatLocation({ file: '', ...finding }), 'cyan')}: ${paint(`${finding.severity}[${finding.rule}]`, finding.severity === 'error' ? 'red' : 'yellow')}: ${paint(sentence(finding))}`,
+    ...(others.length > 0 ? [paint(`  and ${count(others.length, 'other')} of that kind`, 'dim')] : frame(finding)),
+    '',
+  ]);
   return [...blocks, paint(summary(result), 'bold')];
 }
 

@@ -13,6 +13,7 @@ import {
   referencesOf,
   type Schema,
 } from '../../schema/model.js';
+import { splitType } from '../changes.js';
 import { DECLARATION_FILE, type Declaration, Declarations } from './resolve.js';
 import type { Scope, TypeNode } from './syntax.js';
 
@@ -64,7 +65,7 @@ class Reader {
   model(kinds: ReadonlyMap<string, Declaration>): Model {
     const users = new Map<Declaration, Set<string>>();
     for (const [id, kind] of kinds) {
-      const apiVersion = id.slice(0, id.lastIndexOf('.'));
+      const { apiVersion } = splitType(id);
       const reached = new Set([kind]);
       for (const each of reached) {
         if (users.get(each)?.has(apiVersion)) continue;

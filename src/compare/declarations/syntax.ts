@@ -32,7 +32,11 @@ const STATEMENTS = new Set(['export', 'declare', 'import', 'interface']);
 const MOST_DEPTH = 200;
 
 export function parseDeclarations(file: string, source: string): Scope {
-  return new Parser(source).scope(file);
+  return new Parser(source).fill(emptyScope(file));
+}
+
+function emptyScope(file: string, parent?: Scope): Scope {
+  return { file, ...(parent && { parent }), types: new Map(), namespaces: new Map(), links: new Map(), stars: [] };
 }
 
 function unquote(token: string): string {
@@ -53,18 +57,8 @@ class Parser {
     }
   }
 
-  scope(
-    file: string,
-    parent?: Scope,
-    scope: Scope = {
-      file,
-      ...(parent && { parent }),
-      types: new Map(),
-      namespaces: new Map(),
-      links: new Map(),
-      stars: [],
-    },
-  ): Scope {
+  /** Reads statements into a scope, up to its end. */
+  fill(scope: Scope): Scope {
     while (!this.#closes('}')) {
       const doc = this.#docs.get(this.#next) ?? '';
       while (this.#take('export') || this.#take('declare') || this.#take('import'));
@@ -89,18 +83,11 @@ class Parser {
     let scope = outer;
     do {
       const [name, parent] = [this.#read(), scope];
-      scope = parent.namespaces.get(name) ?? {
-        file: outer.file,
-        parent,
-        types: new Map(),
-        namespaces: new Map(),
-        links: new Map(),
-        stars: [],
-      };
+      scope = parent.namespaces.get(name) ?? emptyScope(outer.file, parent);
       parent.namespaces.set(name, scope);
     } while (this.#take('.'));
     this.#depth++;
-    if (this.#take('{')) this.scope(outer.file, outer, scope);
+    if (this.#take('{')) this.fill(scope);
     this.#depth--;
   }
 

@@ -2,10 +2,8 @@
 
 import { Inspector } from '../../check/inspector.js';
 import { findBuiltIn, successorOf } from '../../check/kinds.js';
-import { Shapes } from '../../check/shapes.js';
 import { formatPath } from '../../objects/field-path.js';
 import type { Manifest } from '../../objects/object.js';
-import { Catalog } from '../../schema/catalog.js';
 import { CONVERSIONS, updateMentions } from './conversions.js';
 
 export interface Migration {
@@ -19,14 +17,12 @@ export interface Migration {
 
 export function migrator(release: string): (object: Manifest) => Migration {
   const inspector = new Inspector(release, new Map());
-  const shapes = new Shapes(new Catalog(), release);
-  const kinds = new Map<string, ReturnType<typeof findBuiltIn>>();
+  const { shapes } = inspector;
   return (original) => {
     const { apiVersion, kind } = original;
-    const [object, notes, key] = [structuredClone(original), new Set<string>(), `${apiVersion}/${kind}`];
+    const [object, notes] = [structuredClone(original), new Set<string>()];
     const note = (message: string): void => void notes.add(message);
-    if (!kinds.has(key)) kinds.set(key, findBuiltIn(shapes, apiVersion, kind));
-    const problem = kinds.get(key)?.problem;
+    const problem = findBuiltIn(shapes, apiVersion, kind)?.problem;
     updateMentions(object, note);
     if (problem?.rule === 'unknown-kind') note(`the server will refuse this: ${problem.message}`);
     if (problem?.rule !== 'removed-api') return { object, notes: [...notes] };

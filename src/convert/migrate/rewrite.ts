@@ -53,13 +53,15 @@ function applyEdits(source: string, outline: Outline, before: unknown, after: un
   const lines: (string | undefined)[] = source.split('\n');
   const original = source.split('\n');
   const added: { row: number; column: number; lines: string[] }[] = [];
-  const placeOf = (path: FieldPath): { row: number; column: number } => ({
-    row: outline.locate(path).line - 1,
-    column: outline.locate(path).column - 1,
-  });
-  const isBlockKey = (path: FieldPath): boolean =>
-    typeof path.at(-1) === 'string' &&
-    /^[ -]*$/.test(original[placeOf(path).row]?.slice(0, placeOf(path).column) ?? '');
+  const placeOf = (path: FieldPath): { row: number; column: number } => {
+    const { line, column } = outline.locate(path);
+    return { row: line - 1, column: column - 1 };
+  };
+  const isBlockKey = (path: FieldPath): boolean => {
+    if (typeof path.at(-1) !== 'string') return false;
+    const { row, column } = placeOf(path);
+    return /^[ -]*$/.test(original[row]?.slice(0, column) ?? '');
+  };
   const lastRowOf = (path: FieldPath): number => {
     const { row, column } = placeOf(path);
     let last = row;

@@ -16,7 +16,7 @@ import { autoName } from '../names.js';
 import type { Input, Inputs, Output, Unwrap } from '../output.js';
 import type { ComponentResourceOptions } from '../resource.js';
 import { type CollectionArgs, KeyedCollection, ListedCollection, requireKnownArgs } from './collection.js';
-import { defaultSettings } from './provider.js';
+import { settingsFor } from './provider.js';
 
 interface Repository {
   repo?: Input<string>;
@@ -135,9 +135,7 @@ export class Release extends ListedCollection {
       };
       return known.createNamespace && namespace ? [home, ...objects] : objects;
     });
-    const fallback = (this.__provider()?.__settings ?? defaultSettings()).then(
-      ({ namespace }) => namespace ?? setting.namespace,
-    );
+    const fallback = settingsFor(this).then(({ namespace }) => namespace ?? setting.namespace);
     this.name = output([args.name]).apply(([given]) => nameOf(given));
     this.namespace = output(args.namespace ?? fallback);
     // Whatever reads the status waits for the release, as in Pulumi.

@@ -16,7 +16,7 @@ import {
   objectsOf,
 } from '../resource.js';
 import { KubernetesObject, withSecretsMasked } from './object.js';
-import { defaultSettings } from './provider.js';
+import { settingsFor } from './provider.js';
 
 /* oxlint-disable typescript/no-explicit-any -- programs are written against these types */
 
@@ -49,7 +49,7 @@ abstract class Collection extends ComponentResource {
   ) {
     super(`kubernetes:${type}`, name, {}, opts);
     const { survey, secrets } = evaluation();
-    const settings = this.__provider()?.__settings ?? defaultSettings();
+    const settings = settingsFor(this);
     survey?.push(settings.then(({ connection }) => connection));
     const isOlder = !/\/v2:|\/v4:|:Release/.test(type);
     this.__members = output<Fields>(args).apply(async (known) => {

@@ -21,7 +21,7 @@ import {
   type Resource,
 } from '../resource.js';
 import { isPending, isPlain, masked, settle, type Settled } from '../settled.js';
-import { defaultSettings } from './provider.js';
+import { settingsFor } from './provider.js';
 import { tuningOf } from './tuning.js';
 
 export interface Blueprint {
@@ -55,7 +55,7 @@ export class KubernetesObject extends CustomResource {
     const marks = {};
     trace(marks, new.target as never);
     this.__mode = blueprint.mode;
-    this.__settings = this.__provider()?.__settings ?? defaultSettings();
+    this.__settings = settingsFor(this);
     evaluation().survey?.push(this.__settings.then(({ connection }) => connection));
     this.__registration = register(this, { ...blueprint, marks: { ...marks, ...blueprint.marks } }, args);
     contribute(this.__objects());

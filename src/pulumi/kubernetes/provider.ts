@@ -3,7 +3,7 @@ import { resolve } from 'node:path';
 import type { Fields } from '../../objects/object.js';
 import { evaluation, frame, unsupported, warn } from '../context.js';
 import type { Input } from '../output.js';
-import { ProviderResource, type ProviderSettings, type ResourceOptions } from '../resource.js';
+import { ProviderResource, type ProviderSettings, type Resource, type ResourceOptions } from '../resource.js';
 import { isPending, settle } from '../settled.js';
 
 const HONOURED = [
@@ -49,6 +49,10 @@ export class Provider extends ProviderResource {
     connection.catch(() => {});
     survey?.push(connection);
   }
+}
+
+export function settingsFor(resource: Resource): Promise<ProviderSettings> {
+  return resource.__provider()?.__settings ?? defaultSettings();
 }
 
 const defaults = new WeakMap<object, Promise<ProviderSettings>>();
