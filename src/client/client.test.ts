@@ -168,4 +168,7 @@ test('discovery finds a kind that came after the first look, and warnings are he
 
   await client.list(Endpoints);
   expect(warnings).toEqual([expect.stringContaining('deprecated')]);
+  const own = [];
+  await client.apply(Endpoints({ metadata: { name: 'e' } }), { onWarning: (message) => own.push(message) });
+  expect([own, warnings.length]).toEqual([[expect.stringContaining('deprecated')], 1]);
 });

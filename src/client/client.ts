@@ -134,6 +134,7 @@ export class Client {
       body: object,
       contentType: APPLY_PATCH,
       retries: options.retries,
+      onWarning: options.onWarning,
       signal: options.signal,
     });
   }

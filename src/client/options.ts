@@ -27,6 +27,8 @@ export interface ApplyOptions extends WriteOptions {
   force?: boolean | undefined;
   /** How often to try again after a passing failure. By default 9, which takes about 20 seconds. */
   retries?: number | undefined;
+  /** Hears the server's warnings about this call, in place of the client's own `onWarning`. */
+  onWarning?: ((message: string) => void) | undefined;
 }
 
 export interface PatchOptions extends WriteOptions {
