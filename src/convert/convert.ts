@@ -9,7 +9,7 @@ import { hoistRecords } from '../codegen/hoist.js';
 import { literal, typeName } from '../codegen/syntax.js';
 import { groupBy } from '../objects/collections.js';
 import { KubelatheError } from '../objects/errors.js';
-import { displayName, groupOf, identityOf, keyOf } from '../objects/identity.js';
+import { displayName, groupOf, identityOf, keyOfObject } from '../objects/identity.js';
 import { formatLocation } from '../objects/location.js';
 import type { Fields } from '../objects/object.js';
 import type { Declared } from '../program/collection.js';
@@ -56,7 +56,7 @@ export function convert(
       warn(`is left out, since ${reason}`);
       return [];
     }
-    if (seen.size === seen.add(keyOf(identityOf(original))).size)
+    if (seen.size === seen.add(keyOfObject(original)).size)
       warn('is in the input twice; unless the two are the same, remove one');
     if (
       kind === 'Secret' &&

@@ -1,7 +1,8 @@
 import { ApiError, hasStatus } from '../client/api-error.js';
 import { isDefinition } from '../objects/definition.js';
+import type { IdentityKey } from '../objects/identity.js';
 import { rejection } from './apply.js';
-import { walk } from './graph.js';
+import { isObjectNode, walk } from './graph.js';
 import { releaseOf, retireRelease } from './helm-release.js';
 import { Hooks, hooksOf } from './hooks.js';
 import { isJob } from './jobs.js';
@@ -32,10 +33,10 @@ export class Applier {
   readonly #forceConflicts: boolean;
   readonly #waits: boolean;
   /** The members that are in place. A Job that has had its run has no object to wait for. */
-  readonly #inPlace = new Map<string, { member: Member; object: LiveObject | undefined }>();
+  readonly #inPlace = new Map<IdentityKey, { member: Member; object: LiveObject | undefined }>();
   /** What this run has written, as digests. A later plan must not make it write the same again. */
-  readonly #written = new Map<string, string | undefined>();
-  readonly #readiness = new Map<string, Promise<boolean>>();
+  readonly #written = new Map<IdentityKey, string | undefined>();
+  readonly #readiness = new Map<IdentityKey, Promise<boolean>>();
   readonly #begun = new Map<string, Promise<unknown>>();
 
   constructor(
@@ -69,7 +70,7 @@ export class Applier {
     }
   }
 
-  isInPlace(key: string): boolean {
+  isInPlace(key: IdentityKey): boolean {
     return this.#inPlace.has(key);
   }
 
@@ -82,11 +83,15 @@ export class Applier {
     );
     return walk(schedule.order, (key, edges) =>
       this.#run.attempt(async () => {
-        const needed = edges.filter(({ ready }) => ready === 'always' || (ready && this.#waits));
-        if (needed.length > 0 && (await Promise.all(needed.map(({ to }) => this.ready(to)))).includes(false))
-          return false;
-        const hooks = hookNodes.get(key);
-        if (hooks) return this.#runHooks(schedule, hooks.chart, hooks.moment);
+        const needed = edges
+          .filter(({ ready }) => ready === 'always' || (ready && this.#waits))
+          .map(({ to }) => to)
+          .filter(isObjectNode);
+        if (needed.length > 0 && (await Promise.all(needed.map((to) => this.ready(to)))).includes(false)) return false;
+        if (!isObjectNode(key)) {
+          const hooks = hookNodes.get(key);
+          return !hooks || this.#runHooks(schedule, hooks.chart, hooks.moment);
+        }
         const step = schedule.steps.get(key);
         if (step && !this.#inPlace.has(key) && (step.method === 'defer' || !(await this.apply(schedule, step))))
           return false;
@@ -109,7 +114,10 @@ export class Applier {
     const release = step.method === 'adopt' && step.live && releaseOf(step.live);
     if (release) await this.#once(release, () => retireRelease(session, release));
     const definitionIsNew = (schedule.order.get(key) ?? []).some(
-      ({ to }) => this.#written.has(to) && isDefinition(this.#inPlace.get(to)?.member.manifest ?? member.manifest),
+      ({ to }) =>
+        isObjectNode(to) &&
+        this.#written.has(to) &&
+        isDefinition(this.#inPlace.get(to)?.member.manifest ?? member.manifest),
     );
     const applied = await perform(run, vault, step, { forceConflicts: this.#forceConflicts, definitionIsNew }).catch(
       (error: unknown) => {
@@ -128,7 +136,7 @@ export class Applier {
   }
 
   /** Resolves to false if the member is not in place, or the run stops first. */
-  ready(key: string): Promise<boolean> {
+  ready(key: IdentityKey): Promise<boolean> {
     const placed = this.#inPlace.get(key);
     if (!placed?.object) return Promise.resolve(placed !== undefined);
     const { member, object } = placed;

@@ -1,4 +1,5 @@
 import { KubelatheError } from '../objects/errors.js';
+import { keyOfReference } from './live.js';
 import type { Loss, ObjectReference, Plan } from './results.js';
 
 /** `true` for every object, or some as `Kind/name` or `Kind/namespace/name`. */
@@ -18,6 +19,10 @@ export function selects(selection: Selection | undefined, { kind, namespace, nam
   if (typeof selection !== 'object') return selection ?? false;
   const forms = [`${kind}/${name}`, `${kind}/${namespace ?? ''}/${name}`].map((form) => form.toLowerCase());
   return selection.some((chosen) => forms.includes(chosen.toLowerCase()));
+}
+
+export function keyOfLoss({ cause, object, message }: Loss): string {
+  return `${keyOfReference(cause)} ${object ? keyOfReference(object) : message}`;
 }
 
 /** Says whether the run may write. Declining a plan that has changes is an error; declining mere bookkeeping is not. */

@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { KubelatheError } from '../objects/errors.js';
-import { identityOf, keyOf } from '../objects/identity.js';
+import { identityOf, keyOfObject } from '../objects/identity.js';
 import { count } from '../objects/text.js';
 import { obtainConsent } from './consent.js';
 import { exclusively, type RunOptions } from './exclusive.js';
@@ -132,6 +132,6 @@ async function awaitDependants({ session, timeout, stopping }: Run, casualties: 
       session.about(session.stack, session.namespace, true),
       left.map((object) => ({ identity: identityOf(object), apiVersion: object.apiVersion, recorded: false })),
     );
-    left = left.filter((object) => objects.get(keyOf(identityOf(object)))?.metadata.uid === object.metadata.uid);
+    left = left.filter((object) => objects.get(keyOfObject(object))?.metadata.uid === object.metadata.uid);
   }
 }

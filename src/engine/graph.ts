@@ -1,8 +1,16 @@
 import { KubelatheError } from '../objects/errors.js';
+import type { IdentityKey } from '../objects/identity.js';
+
+/** An object, or a name for all the nodes that it comes after. */
+export type GraphNode = IdentityKey | `#${string}`;
+
+export function isObjectNode(node: GraphNode): node is IdentityKey {
+  return !node.startsWith('#');
+}
 
 export interface Edge {
   /** The node that comes first. */
-  to: string;
+  to: GraphNode;
   /** Whether that node must also be ready, and not merely applied. */
   ready?: 'always' | 'unless-no-wait';
   /** Set if the program asked for this order. Any other edge gives way where it would close a cycle. */
@@ -11,11 +19,11 @@ export interface Edge {
   preferred?: true;
 }
 
-/** What each node comes after. A node that is no object stands for all that it comes after. */
-export type Graph = Map<string, Edge[]>;
+/** What each node comes after. */
+export type Graph = Map<GraphNode, Edge[]>;
 
 /** Drops inferred edges that close a cycle, and throws if the program's own close one. */
-export function breakCycles(graph: Graph, describe: (node: string) => string): void {
+export function breakCycles(graph: Graph, describe: (node: GraphNode) => string): void {
   for (let cycle = findCycle(graph); cycle; cycle = findCycle(graph)) {
     const weak = cycle.filter(({ edge }) => !edge.explicit && edge.ready !== 'always');
     const weakest = weak.findLast(({ edge }) => !edge.preferred) ?? weak.at(-1);
@@ -34,8 +42,8 @@ export function breakCycles(graph: Graph, describe: (node: string) => string): v
 }
 
 /** Depth first, with a stack of its own, since a chain may be as long as the program. */
-function findCycle(graph: Graph): { from: string; edge: Edge }[] | undefined {
-  const finished = new Set<string>();
+function findCycle(graph: Graph): { from: GraphNode; edge: Edge }[] | undefined {
+  const finished = new Set<GraphNode>();
   for (const root of graph.keys()) {
     const path = [{ node: root, next: 0 }];
     const onPath = new Set([root]);
@@ -59,7 +67,7 @@ function findCycle(graph: Graph): { from: string; edge: Edge }[] | undefined {
   return undefined;
 }
 
-export function reaches(graph: Graph, from: string, goal: string): boolean {
+export function reaches(graph: Graph, from: GraphNode, goal: GraphNode): boolean {
   const found = new Set([from]);
   for (const node of found) for (const { to } of graph.get(node) ?? []) found.add(to);
   return found.has(goal);
@@ -74,9 +82,9 @@ export function reversed(graph: Graph): Graph {
 /** Visits each node of an acyclic graph as soon as all that it comes after is done. A failure skips its dependants. */
 export async function walk(
   graph: Graph,
-  visit: (node: string, edges: readonly Edge[]) => Promise<boolean>,
+  visit: (node: GraphNode, edges: readonly Edge[]) => Promise<boolean>,
 ): Promise<void> {
-  const outcomes = new Map<string, Promise<boolean>>();
+  const outcomes = new Map<GraphNode, Promise<boolean>>();
   for (const [node, edges] of graph) {
     const outcome = Promise.resolve().then(async () => {
       const earlier = await Promise.all(edges.map(({ to }) => outcomes.get(to) ?? Promise.resolve(true)));

@@ -1,7 +1,7 @@
 /** Runs the hooks of charts. A hook's object is in the inventory before it exists, so no crash leaves it unowned. */
 
 import { hasStatus } from '../client/api-error.js';
-import { identityOf, keyOf } from '../objects/identity.js';
+import { identityOf, isKind, keyOf } from '../objects/identity.js';
 import { applyMember, rejection } from './apply.js';
 import { isJob } from './jobs.js';
 import { type LiveObject, referenceTo } from './live.js';
@@ -116,7 +116,7 @@ export class Hooks {
       charts.map((chart) => [chart, runsHooks ? storedHooks(this.#run.session, this.#store, chart) : []]),
     );
     const doomed = new Set(
-      deletedBy(removals).flatMap(({ kind, metadata }) => (kind === 'Namespace' ? metadata.name : [])),
+      deletedBy(removals).flatMap((live) => (isKind(live, 'Namespace') ? live.metadata.name : [])),
     );
     for (const [chart, hooks] of all) {
       // What they need may be gone by the time that a failed deletion is run again.
@@ -182,5 +182,5 @@ export class Hooks {
 }
 
 function runsToEnd(object: Pick<LiveObject, 'apiVersion' | 'kind'>): boolean {
-  return isJob(object) || object.kind === 'Pod';
+  return isJob(object) || isKind(object, 'Pod');
 }

@@ -3,7 +3,7 @@
 import { ignoreStatus } from '../client/api-error.js';
 import { HorizontalPodAutoscaler } from '../generated/api/autoscaling/v1.js';
 import { type FieldPath, pathsMatching, valueAt, withValueAt } from '../objects/field-path.js';
-import { groupOf, identityOf, keyOf } from '../objects/identity.js';
+import { groupOf, type IdentityKey, isKind, keyOf, keyOfObject } from '../objects/identity.js';
 import { fieldAt, type KubeObject, type Manifest } from '../objects/object.js';
 import type { LiveObject } from './live.js';
 import { isWithinAtomic, ownedPart } from './managed-fields.js';
@@ -31,8 +31,9 @@ export function leavingIgnored(session: Session, { manifest, ignore, tuning }: M
 }
 
 /** The key of what an autoscaler scales. KEDA's ScaledObject counts, since its own autoscaler comes a little later. */
-export function scaledBy(object: KubeObject): string | undefined {
-  if (object.kind !== 'HorizontalPodAutoscaler' && object.kind !== 'ScaledObject') return undefined;
+export function scaledBy(object: KubeObject): IdentityKey | undefined {
+  if (!isKind(object, 'HorizontalPodAutoscaler.autoscaling') && !isKind(object, 'ScaledObject.keda.sh'))
+    return undefined;
   const {
     apiVersion = 'apps/v1',
     kind = 'Deployment',
@@ -46,8 +47,8 @@ export function scaledBy(object: KubeObject): string | undefined {
 export async function findScaled(
   { client }: Session,
   namespace: string,
-  excludes: (key: string) => boolean,
-): Promise<Set<string | undefined>> {
+  excludes: (key: IdentityKey) => boolean,
+): Promise<Set<IdentityKey | undefined>> {
   const autoscalers = (await client.list(HorizontalPodAutoscaler, { namespace }).catch(ignoreStatus(403, 404))) ?? [];
-  return new Set(autoscalers.filter((autoscaler) => !excludes(keyOf(identityOf(autoscaler)))).map(scaledBy));
+  return new Set(autoscalers.filter((autoscaler) => !excludes(keyOfObject(autoscaler))).map(scaledBy));
 }

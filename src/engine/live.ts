@@ -1,6 +1,6 @@
 import type { Live } from '../client/live.js';
 import type { ObjectMeta } from '../generated/apimachinery/apis/meta/v1.js';
-import type { Identity } from '../objects/identity.js';
+import { groupOf, type Identity, type IdentityKey, keyOf } from '../objects/identity.js';
 import type { KubeObject, UntypedObject } from '../objects/object.js';
 import type { ObjectReference } from './results.js';
 
@@ -13,4 +13,8 @@ export function referenceTo({ apiVersion, kind, metadata }: KubeObject): ObjectR
 
 export function referenceFor(apiVersion: string, { kind, namespace, name }: Omit<Identity, 'group'>): ObjectReference {
   return { apiVersion, kind, ...(namespace && { namespace }), name };
+}
+
+export function keyOfReference({ namespace = '', name, ...kind }: ObjectReference): IdentityKey {
+  return keyOf({ group: groupOf(kind), kind: kind.kind, namespace, name });
 }

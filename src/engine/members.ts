@@ -1,5 +1,6 @@
 import { digestOf } from '../objects/digest.js';
 import { type FieldPath, parsePath, pathsMatching, withValueAt } from '../objects/field-path.js';
+import { type IdentityKey, isKind } from '../objects/identity.js';
 import { type Manifest, SERVER_METADATA } from '../objects/object.js';
 import { UNKNOWN } from '../objects/reference.js';
 import { contentHashPath, contentOf } from '../program/content-hash.js';
@@ -15,7 +16,7 @@ import type { Session } from './session.js';
 export interface Member extends Placed, Omit<Resolved<Manifest>, 'value'> {
   tuning: Tuning;
   /** The keys of the members that must be ready first. */
-  after: readonly string[];
+  after: readonly IdentityKey[];
   /** The fields that are somebody else's to change once it exists. */
   ignore: readonly FieldPath[];
   /** Set if an autoscaler had its replicas until now. */
@@ -28,7 +29,7 @@ export interface Member extends Placed, Omit<Resolved<Manifest>, 'value'> {
 
 /** What a member is made of, beside its object. */
 export interface Ingredients extends Resolved<Manifest> {
-  after: readonly string[];
+  after: readonly IdentityKey[];
   /** The `hashed` members that its pods use. */
   hashed: readonly Member[];
 }
@@ -94,7 +95,7 @@ export function buildMember(
       ? digestOf(masked.reduce((rest, path) => withValueAt(rest, path, null), manifest))
       : undefined;
   const ignore = (tuning.ignore ?? []).map(parsePath);
-  if (manifest.kind === 'ClusterRole' && manifest.aggregationRule) ignore.push(['rules']);
+  if (isKind(manifest, 'ClusterRole.rbac.authorization.k8s.io') && manifest.aggregationRule) ignore.push(['rules']);
   session.secrets.addObject(manifest);
   return { ...placed, manifest, tuning, secretPaths, volatilePaths, unknowns, after, ignore, wanted: digest(), shape };
 }

@@ -1,7 +1,7 @@
 import { hasStatus, ignoreStatus } from '../client/api-error.js';
 import type { Resource } from '../client/discovery.js';
 import { groupBy } from '../objects/collections.js';
-import { type Identity, identityOf, keyOf } from '../objects/identity.js';
+import { type Identity, type IdentityKey, keyOf, keyOfObject } from '../objects/identity.js';
 import type { LiveObject } from './live.js';
 import { MEMBER_LABEL } from './ownership.js';
 import { isSecret } from './secrets.js';
@@ -17,11 +17,11 @@ export interface Subject {
 
 export interface Observation {
   /** The objects that exist, by the keys of their identities. */
-  objects: Map<string, LiveObject>;
+  objects: Map<IdentityKey, LiveObject>;
   /** The keys of those about which nothing is known, because their API group does not answer. */
-  unreachable: Set<string>;
+  unreachable: Set<IdentityKey>;
   /** The keys of those that a read-only session may not read. */
-  unread: Set<string>;
+  unread: Set<IdentityKey>;
 }
 
 /** Up to this many objects, a GET each is cheaper for the server than a LIST, which scans the whole namespace. */
@@ -48,7 +48,7 @@ export async function observe(session: Session, subjects: readonly Subject[]): P
       for (const [index, found] of (await Promise.all(buckets.map(read))).entries()) {
         if (!found) for (const { identity } of buckets[index] ?? []) observation.unread.add(keyOf(identity));
         for (const live of found ?? []) {
-          observation.objects.set(keyOf(identityOf(live)), live);
+          observation.objects.set(keyOfObject(live), live);
           session.secrets.addObject(live);
         }
       }

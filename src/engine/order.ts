@@ -1,17 +1,17 @@
 /** Which objects must exist before which: as the program says, and as can be told from the objects. */
 
 import { definedKind, isDefinition } from '../objects/definition.js';
-import { displayName, groupKindOf, type Identity, keyOf } from '../objects/identity.js';
+import { displayName, groupKindOf, type Identity, type IdentityKey, keyOf } from '../objects/identity.js';
 import { fieldAt, isFields, type UntypedObject } from '../objects/object.js';
 import { objectsUsedBy, podTemplateOf, stringsAt } from '../objects/pod-spec.js';
-import { breakCycles, type Edge, type Graph, reversed } from './graph.js';
+import { breakCycles, type Edge, type Graph, type GraphNode, reversed } from './graph.js';
 
 export interface Node {
-  key: string;
+  key: IdentityKey;
   identity: Identity;
   manifest: UntypedObject;
   /** The keys of what it refers to or depends on. */
-  after?: readonly string[] | undefined;
+  after?: readonly IdentityKey[] | undefined;
 }
 
 const RBAC = 'rbac.authorization.k8s.io';
@@ -39,8 +39,8 @@ const EXTENSIONS = new Set([
 // Nodes that stand for many objects, so that the edges grow in step with the objects.
 const BUILT_INS = '#built-in objects';
 const WORKLOADS = '#workloads';
-const surroundings = (namespace: string): string => `#surroundings of ${namespace}`;
-const admission = (group: string): string => `#admission of ${group}`;
+const surroundings = (namespace: string): GraphNode => `#surroundings of ${namespace}`;
+const admission = (group: string): GraphNode => `#admission of ${group}`;
 
 export function isCustom({ group }: Identity): boolean {
   return group.includes('.') && !BUILT_IN_GROUP.test(group);
@@ -82,7 +82,7 @@ function acyclic(graph: Graph, nodes: readonly Node[]): Graph {
 
 function inferEdges(nodes: readonly Node[]): Graph {
   const graph: Graph = new Map(nodes.map(({ key }) => [key, []]));
-  const add = (from: string, edge: Edge): void => {
+  const add = (from: GraphNode, edge: Edge): void => {
     if (!graph.get(from)?.push(edge)) graph.set(from, [edge]);
   };
   const definitions = new Map(

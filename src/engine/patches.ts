@@ -1,6 +1,7 @@
 /** A patch owns some fields of an object that is not the stack's, and leaves that object as it found it. */
 
 import { type FieldPath, valueAt, withValueAt } from '../objects/field-path.js';
+import type { IdentityKey } from '../objects/identity.js';
 import { canonicalJson } from '../objects/json.js';
 import { type Fields, isFields, type Manifest } from '../objects/object.js';
 import { rewriteOwnership } from './adoption.js';
@@ -17,7 +18,7 @@ function heldPaths({ patchManager }: Session, object: LiveObject): Map<string, F
 }
 
 /** A restore from backup changes the UID and keeps the owners of fields. An object that was made anew has neither. */
-function displacedIn(session: Session, vault: Vault, key: string, live: LiveObject): Displaced['values'] {
+function displacedIn(session: Session, vault: Vault, key: IdentityKey, live: LiveObject): Displaced['values'] {
   const record = vault.displaced.get(key);
   return record && (record.uid === live.metadata.uid || heldPaths(session, live).size > 0) ? record.values : [];
 }
@@ -67,7 +68,7 @@ export async function applyPatch(
 export async function withdrawPatch(
   session: Session,
   vault: Vault,
-  key: string,
+  key: IdentityKey,
   seen: LiveObject,
   signal: AbortSignal | undefined,
 ): Promise<void> {

@@ -3,7 +3,7 @@
 import type { Resource } from '../client/discovery.js';
 import { definedKind, isDefinition } from '../objects/definition.js';
 import { KubelatheError } from '../objects/errors.js';
-import { displayName, groupOf, type Identity, identityOf, keyOf } from '../objects/identity.js';
+import { displayName, groupOf, type Identity, type IdentityKey, identityOf, keyOf } from '../objects/identity.js';
 import { fieldAt, type Manifest } from '../objects/object.js';
 import { stringsAt } from '../objects/pod-spec.js';
 import type { Target } from '../objects/reference.js';
@@ -12,7 +12,7 @@ import type { Session } from './session.js';
 import { isRecordName } from './state/records.js';
 
 export interface Placed extends Declared {
-  key: string;
+  key: IdentityKey;
   identity: Identity;
   /** How the cluster serves it now. Absent if that waits for a CRD of this run. */
   resource: Resource | undefined;
@@ -66,7 +66,7 @@ export async function placeObjects(
 }
 
 /** What a map by identity keys holds for the object that a reference names. */
-export function findTarget<T>(session: Session, byKey: ReadonlyMap<string, T>, target: Target): T | undefined {
+export function findTarget<T>(session: Session, byKey: ReadonlyMap<IdentityKey, T>, target: Target): T | undefined {
   const inNamespace = (namespace: string): T | undefined =>
     byKey.get(keyOf({ group: groupOf(target), kind: target.kind, namespace, name: target.name }));
   return inNamespace(target.namespace || session.namespace) ?? inNamespace('');

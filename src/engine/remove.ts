@@ -1,5 +1,5 @@
 import { hasStatus, ignoreStatus } from '../client/api-error.js';
-import { walk } from './graph.js';
+import { type GraphNode, walk } from './graph.js';
 import { type LiveObject, referenceTo } from './live.js';
 import { deletionOrder } from './order.js';
 import { isMember, MEMBER_LABEL } from './ownership.js';
@@ -20,7 +20,7 @@ export async function removeAll(
   inventory: Inventory,
   vault: Vault,
 ): Promise<void> {
-  const byKey = new Map(removals.map((removal) => [removal.key, removal]));
+  const byKey = new Map<GraphNode, Removal>(removals.map((removal) => [removal.key, removal]));
   const order = deletionOrder(
     removals.map(({ key, entry, live }) => ({ key, identity: entry.identity, manifest: live, after: entry.after })),
   );
@@ -29,7 +29,7 @@ export async function removeAll(
       const removal = byKey.get(key);
       if (!removal) return true;
       if (!(await remove(run, removal, vault))) return false;
-      inventory.entries.delete(key);
+      inventory.entries.delete(removal.key);
       run.session.report(removal.method === 'delete' ? 'deleted' : 'released', referenceTo(removal.live));
       return true;
     }),

@@ -1,12 +1,12 @@
 import { KubelatheError, messageOf } from '../objects/errors.js';
 import { type FieldPath, formatPath, valueAt, withValueAt } from '../objects/field-path.js';
-import { displayName, identityOf, keyOf } from '../objects/identity.js';
+import { displayName, type IdentityKey, keyOf, keyOfObject } from '../objects/identity.js';
 import type { Manifest } from '../objects/object.js';
 import { referenceOf } from '../objects/reference.js';
 import type { Declared } from '../program/collection.js';
 import { IN_MEMORY } from '../program/host.js';
 import { deploy, type DeployOptions } from './deploy.js';
-import { referenceTo } from './live.js';
+import { keyOfReference, referenceTo } from './live.js';
 import { ownedPart } from './managed-fields.js';
 import type { Goal } from './plan/plan.js';
 import { readTarget } from './plan/values.js';
@@ -46,10 +46,10 @@ export async function undo(
   begun: readonly Change[],
   { timeout, lockTimeout, wait, hooks, forceConflicts }: DeployOptions,
 ): Promise<string> {
-  const names = (action: Change['action']): Set<string> =>
-    new Set(begun.filter((change) => change.action === action).map((change) => displayName(change)));
+  const names = (action: Change['action']): Set<IdentityKey> =>
+    new Set(begun.filter((change) => change.action === action).map(keyOfReference));
   const [created, adopted] = [names('create'), names('adopt')];
-  const releases = ({ identity }: Entry): boolean => adopted.has(displayName(identity));
+  const releases = ({ identity }: Entry): boolean => adopted.has(keyOf(identity));
   const spared = ({ role, protect }: Entry): boolean => role === 'task' || protect === true;
   const allowDataLoss = begun
     .filter(({ action }) => action === 'create')
@@ -68,8 +68,7 @@ export async function undo(
         keeps: (entry) => spared(entry) || entry.role === 'hook',
         releases,
       };
-    const keeps = (entry: Entry): boolean =>
-      spared(entry) || !(created.has(displayName(entry.identity)) || releases(entry));
+    const keeps = (entry: Entry): boolean => spared(entry) || !(created.has(keyOf(entry.identity)) || releases(entry));
     return {
       declaration: { objects: [], later: [], outputs: {}, host: IN_MEMORY },
       keeps,
@@ -112,8 +111,7 @@ async function goalOf(session: Session, { inventory, vault }: Store, revision: n
   const origin: Declared['origin'] = () => ({ file: `revision ${revision}` });
   const objects = snapshot.objects.map(({ manifest, tuning, secret = [] }): Declared => {
     // Protection is lifted by a program that says so, and never by the way.
-    const { protect = tuning?.protect, retain = tuning?.retain } =
-      inventory.entries.get(keyOf(identityOf(manifest))) ?? {};
+    const { protect = tuning?.protect, retain = tuning?.retain } = inventory.entries.get(keyOfObject(manifest)) ?? {};
     return {
       manifest: secret.reduce(
         (rest, path) =>

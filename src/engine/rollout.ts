@@ -4,12 +4,13 @@
  */
 
 import { KubelatheError } from '../objects/errors.js';
-import { displayName } from '../objects/identity.js';
+import { displayName, type IdentityKey } from '../objects/identity.js';
 import type { Unknown } from '../program/resolve.js';
 import { Applier } from './applier.js';
-import { obtainConsent } from './consent.js';
+import { keyOfLoss, obtainConsent } from './consent.js';
 import type { RunOptions, TakeLock } from './exclusive.js';
 import { Hooks } from './hooks.js';
+import { keyOfReference } from './live.js';
 import { holdsOutputs, splitOutputs } from './outputs.js';
 import { isHook } from './plan/charts.js';
 import { homeKey } from './plan/home.js';
@@ -22,7 +23,7 @@ import type { Session } from './session.js';
 import { copyInventory, type Inventory } from './state/inventory.js';
 import { withNewRevision, withOutcome } from './state/revisions.js';
 import { saveSnapshot, snapshotOf } from './state/snapshots.js';
-import { awaitAnyValue } from './wait/values.js';
+import { awaitAnyValue, distinctUnknowns } from './wait/values.js';
 
 export interface RolloutOptions extends RunOptions {
   /** With `false`, wait only for what other objects need. */
@@ -35,8 +36,8 @@ export interface RolloutOptions extends RunOptions {
 const FALLOUT_LIFETIME = 5000;
 
 export class Rollout {
-  /** The changes that were begun, by the display names of their objects. */
-  readonly begun = new Map<string, Change>();
+  /** The changes that were begun, by the keys of their objects. */
+  readonly begun = new Map<IdentityKey, Change>();
   /** The number of the revision that this run has recorded, if it has. */
   revision: number | undefined;
   readonly #session: Session;
@@ -145,16 +146,19 @@ export class Rollout {
         schedule.outputs.unknowns.length > 0 && [...schedule.steps.values()].some(writes) && !met.has('');
       const isLast = awaited.length === 0 && !looksAgain;
       for (const step of schedule.steps.values()) {
-        if (step.change && step.method !== 'defer' && !this.begun.has(displayName(step.change)))
-          this.begun.set(displayName(step.change), step.change);
+        if (step.change && step.method !== 'defer' && !this.begun.has(step.member.key))
+          this.begun.set(step.member.key, step.change);
       }
       await Promise.all([applier.applyAll(schedule), isLast && run.attempt(() => this.#record())]);
       if (isLast || run.stopping.aborted) return isLast;
 
-      const reasons = [...new Set(awaited.map(({ reason }) => reason))];
-      if (met.has(reasons.join()))
-        throw new KubelatheError('unresolved', 'some values never became known', { details: reasons });
-      met.add(reasons.join());
+      const unknowns = distinctUnknowns(awaited);
+      const round = [...unknowns.keys()].join();
+      if (met.has(round)) {
+        const details = [...unknowns.values()].map(({ reason }) => reason);
+        throw new KubelatheError('unresolved', 'some values never became known', { details });
+      }
+      met.add(round);
       if (awaited.length > 0 && !(await awaitAnyValue(run, awaited, schedule.steps, applier))) return false;
       await this.#planAgain(applier);
     }
@@ -186,9 +190,9 @@ export class Rollout {
     this.#schedule = await makeSchedule(this.#session, this.#goal, store, this.#options);
     this.#plannedAt = Date.now();
     const { plan } = this.#schedule;
-    const shown = new Map(earlier.changes.map((change) => [displayName(change), change.action]));
+    const shown = new Map(earlier.changes.map((change) => [keyOfReference(change), change.action]));
     const changes = plan.changes.filter(
-      (change) => shown.get(displayName(change)) !== change.action && !this.begun.has(displayName(change)),
+      (change) => shown.get(keyOfReference(change)) !== change.action && !this.begun.has(keyOfReference(change)),
     );
     await this.#confirm({ ...plan, changes });
     applier.intend(this.#schedule);
@@ -197,8 +201,8 @@ export class Rollout {
 
   /** Asks about what no earlier plan of this run has shown. */
   async #confirm(plan: Plan): Promise<void> {
-    const known = new Set(this.#accepted.map(({ message }) => message));
-    const news = { ...plan, losses: plan.losses.filter(({ message }) => !known.has(message)) };
+    const known = new Set(this.#accepted.map(keyOfLoss));
+    const news = { ...plan, losses: plan.losses.filter((loss) => !known.has(keyOfLoss(loss))) };
     if (news.changes.length + news.losses.length === 0) return;
     this.#session.emit({ type: 'planned', plan: news });
     const destructive = news.changes.filter(({ action }) => action === 'delete' || action === 'replace');
@@ -238,9 +242,7 @@ export class Rollout {
     if (plan === this.#first) return { ...plan, losses: this.#accepted };
     const { stack, namespace, digest } = this.#first;
     const changes = [...this.begun.values(), ...removals.map(({ change }) => change)];
-    const unchanged = [...steps.values()].filter(
-      (step) => !isHook(step) && !this.begun.has(displayName(step.member.identity)),
-    ).length;
+    const unchanged = [...steps.values()].filter((step) => !isHook(step) && !this.begun.has(step.member.key)).length;
     return { stack, namespace, digest, changes, unchanged, losses: this.#accepted, unchecked: [] };
   }
 }

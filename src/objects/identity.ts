@@ -41,9 +41,17 @@ export function identityOf(object: KubeObject): Identity {
   return { group: groupOf(object), kind: object.kind, namespace, name };
 }
 
-/** An identity as a string, for maps and sets. */
-export function keyOf({ group, kind, namespace, name }: Identity): string {
-  return `${group}/${kind}/${namespace}/${name}`;
+declare const IDENTITY_KEY: unique symbol;
+
+/** An identity as a string, for maps and sets. Only `keyOf` makes one, so a display name cannot be passed for it. */
+export type IdentityKey = string & { readonly [IDENTITY_KEY]: true };
+
+export function keyOf({ group, kind, namespace, name }: Identity): IdentityKey {
+  return `${group}/${kind}/${namespace}/${name}` as IdentityKey;
+}
+
+export function keyOfObject(object: KubeObject): IdentityKey {
+  return keyOf(identityOf(object));
 }
 
 /** `Deployment.apps`, or plain `Service` in the core group. */
@@ -51,7 +59,12 @@ export function groupKindOf({ group, kind }: Pick<Identity, 'group' | 'kind'>): 
   return group ? `${kind}.${group}` : kind;
 }
 
-/** How messages name an object: `Deployment shop/web`. */
+/** Whether an object is of a kind, named as `groupKindOf` names it. Any group may define a kind called `Service`. */
+export function isKind(object: Pick<KubeObject, 'apiVersion' | 'kind'>, groupKind: string): boolean {
+  return groupKindOf({ group: groupOf(object), kind: object.kind }) === groupKind;
+}
+
+/** How messages name an object: `Deployment shop/web`. It lacks the group, so two objects may share it. */
 export function displayName({ kind, namespace, name }: { kind: string; namespace?: string; name: string }): string {
   return namespace ? `${kind} ${namespace}/${name}` : `${kind} ${name}`;
 }

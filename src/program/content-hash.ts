@@ -1,10 +1,10 @@
 import type { FieldPath } from '../objects/field-path.js';
-import { keyOf } from '../objects/identity.js';
+import { type IdentityKey, keyOf } from '../objects/identity.js';
 import type { Manifest } from '../objects/object.js';
 import { objectsUsedBy, podTemplateOf, podTemplatePath } from '../objects/pod-spec.js';
 
 /** The keys of the objects in a namespace that a workload's pods use. */
-export function keysUsedBy(workload: Manifest, namespace: string): string[] {
+export function keysUsedBy(workload: Manifest, namespace: string): IdentityKey[] {
   return [
     ...new Set(objectsUsedBy(podTemplateOf(workload) ?? {}).map((used) => keyOf({ ...used, group: '', namespace }))),
   ];

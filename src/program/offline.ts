@@ -1,7 +1,7 @@
 import { digestOf } from '../objects/digest.js';
 import { KubelatheError, type SourceLocation } from '../objects/errors.js';
 import { formatPath, withValueAt } from '../objects/field-path.js';
-import { displayName, identityOf, keyOf } from '../objects/identity.js';
+import { displayName, identityOf, keyOfObject } from '../objects/identity.js';
 import type { Fields, Manifest } from '../objects/object.js';
 import { parseRelease } from '../objects/release.js';
 import { type Declared, distinct } from './collection.js';
@@ -86,7 +86,7 @@ export async function renderOffline(program: Program, options: OfflineOptions, s
 
   const placed = namespace === undefined ? resolved : distinct(withNamespace(resolved, namespace));
   const hashed = new Map(
-    placed.filter(({ tuning }) => tuning?.hashed).map(({ manifest }) => [keyOf(identityOf(manifest)), manifest]),
+    placed.filter(({ tuning }) => tuning?.hashed).map(({ manifest }) => [keyOfObject(manifest), manifest]),
   );
   const stamp = (manifest: Manifest): Manifest => {
     const used =

@@ -2,6 +2,7 @@ import type { Live } from '../client/live.js';
 import { parseDuration } from '../objects/duration.js';
 import { KubelatheError } from '../objects/errors.js';
 import { parsePath } from '../objects/field-path.js';
+import type { IdentityKey } from '../objects/identity.js';
 import { TUNING } from '../objects/kind.js';
 import type { KubeObject, UntypedObject } from '../objects/object.js';
 import { expressionOf } from '../objects/reference.js';
@@ -49,7 +50,7 @@ export interface Tuning extends Omit<ObjectOptions, 'dependsOn'> {
   ifAbsent?: true;
   hashed?: true;
   /** The keys of members that come first, where they are known without `dependsOn`. */
-  after?: readonly string[];
+  after?: readonly IdentityKey[];
   /** Set if it was derived from a secret, so that any of its fields may be one. */
   secret?: true;
 }

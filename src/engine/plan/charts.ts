@@ -3,8 +3,8 @@
 import { groupBy } from '../../objects/collections.js';
 import { isDefinition } from '../../objects/definition.js';
 import { digestOf } from '../../objects/digest.js';
-import { displayName } from '../../objects/identity.js';
-import { breakCycles, type Edge, type Graph } from '../graph.js';
+import { displayName, type IdentityKey, isKind } from '../../objects/identity.js';
+import { breakCycles, type Edge, type Graph, type GraphNode, isObjectNode } from '../graph.js';
 import { hookChange, storedHooks } from '../hooks.js';
 import type { Member } from '../members.js';
 import type { Change } from '../results.js';
@@ -24,7 +24,7 @@ export interface ChartPlan {
   changes: Change[];
 }
 
-export function hookNode(moment: 'pre' | 'post', chart: string): string {
+export function hookNode(moment: 'pre' | 'post', chart: string): GraphNode {
   return `#the ${moment} hooks of ${chart}`;
 }
 
@@ -36,7 +36,7 @@ export function isHook({ member }: Step): boolean {
 export function planCharts(
   session: Session,
   store: Store,
-  all: ReadonlyMap<string, Step>,
+  all: ReadonlyMap<IdentityKey, Step>,
   order: Graph,
   mode: { rollback: boolean; hooks: boolean },
 ): ChartPlan[] {
@@ -76,8 +76,10 @@ export function planCharts(
       changes: pending ? hooks.flatMap((hook) => hookChange(hook, pending) ?? []) : [],
     };
   });
-  const describe = (key: string): string =>
-    displayName(all.get(key)?.member.identity ?? { kind: '', name: key.slice(1) }).trim();
+  const describe = (node: GraphNode): string => {
+    const step = isObjectNode(node) ? all.get(node) : undefined;
+    return step ? displayName(step.member.identity) : node.slice(1);
+  };
   if (plans.length > 0) breakCycles(order, describe);
   return plans;
 }
@@ -86,11 +88,11 @@ export function planCharts(
 function place(order: Graph, id: string, hooks: readonly Step[], members: readonly Step[]): void {
   const [pre, post] = [hookNode('pre', id), hookNode('post', id)];
   const comesFirst = ({ member }: Step): boolean =>
-    member.identity.kind === 'Namespace' || isDefinition(member.manifest);
+    isKind(member.manifest, 'Namespace') || isDefinition(member.manifest);
   const inChart = new Set([...hooks, ...members.filter((step) => !comesFirst(step))].map(({ member }) => member.key));
   const needed = hooks
     .flatMap(({ member }) => order.get(member.key) ?? [])
-    .filter(({ to }) => !to.startsWith('#') && !inChart.has(to));
+    .filter(({ to }) => isObjectNode(to) && !inChart.has(to));
   const first = members.filter(comesFirst).map(({ member }): Edge => ({ to: member.key, ready: 'always' }));
   order.set(pre, [...needed, ...first]);
   order.set(

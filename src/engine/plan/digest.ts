@@ -4,7 +4,8 @@
  */
 
 import { createHash } from 'node:crypto';
-import { displayName } from '../../objects/identity.js';
+import type { IdentityKey } from '../../objects/identity.js';
+import { keyOfReference } from '../live.js';
 import { isSensitive } from '../members.js';
 import type { Change } from '../results.js';
 import type { Session } from '../session.js';
@@ -15,13 +16,13 @@ import type { Step } from './step.js';
 export function planDigest(
   session: Session,
   steps: Iterable<Step>,
-  unread: ReadonlySet<string>,
+  unread: ReadonlySet<IdentityKey>,
   removals: readonly Change[],
 ): string {
   const facts = [...steps].flatMap((step) =>
     factsOf(session, step, unread.has(step.member.key)).map((fact) => `${step.member.key} ${fact}`),
   );
-  const departures = removals.map((change) => `${displayName(change)} ${change.action}`);
+  const departures = removals.map((change) => `${keyOfReference(change)} ${change.action}`);
   return createHash('sha256')
     .update([session.id, ...facts, ...departures].toSorted().join('\n'))
     .digest('hex')

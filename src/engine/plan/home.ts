@@ -2,7 +2,7 @@
 
 import { hasStatus } from '../../client/api-error.js';
 import { Namespace } from '../../generated/api/core/v1.js';
-import { type Identity, keyOf } from '../../objects/identity.js';
+import { type Identity, type IdentityKey, keyOf } from '../../objects/identity.js';
 import type { LiveObject } from '../live.js';
 import type { Session } from '../session.js';
 
@@ -10,7 +10,7 @@ export function homeIdentity({ namespace }: Session): Identity {
   return { group: '', kind: 'Namespace', namespace: '', name: namespace };
 }
 
-export function homeKey(session: Session): string {
+export function homeKey(session: Session): IdentityKey {
   return keyOf(homeIdentity(session));
 }
 

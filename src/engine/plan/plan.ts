@@ -1,5 +1,5 @@
 import { isKubelatheError, type KubelatheError } from '../../objects/errors.js';
-import { displayName } from '../../objects/identity.js';
+import { displayName, type IdentityKey } from '../../objects/identity.js';
 import type { Fields } from '../../objects/object.js';
 import { distinct } from '../../program/collection.js';
 import { type Declaration, requireObjects } from '../../program/program.js';
@@ -17,7 +17,7 @@ import { type ChartPlan, deleteHookChanges, isHook, planCharts } from './charts.
 import { beingDeleted } from './decide.js';
 import { planDigest } from './digest.js';
 import { homeKey, readHome } from './home.js';
-import { Planner, type Permissions } from './planner.js';
+import { type Permissions, Planner } from './planner.js';
 import { deletedBy, judgeFallout, planRemovals, type Removal, type Removals } from './removals.js';
 import { Scene } from './scene.js';
 import type { Step } from './step.js';
@@ -43,10 +43,10 @@ export interface ScheduleOptions extends Permissions {
 /** A plan, with all that is needed to carry it out. */
 export interface Schedule extends Removals {
   store: Store;
-  steps: Map<string, Step>;
+  steps: Map<IdentityKey, Step>;
   order: Graph;
   /** The removals that must come before a step, by the step's key. */
-  blockers: Map<string, Removal[]>;
+  blockers: Map<IdentityKey, Removal[]>;
   /** Why there may be further objects. */
   pending: Unknown[];
   outputs: Resolved<Fields>;
@@ -95,7 +95,7 @@ export async function makeSchedule(
     )
     .map(([id]) => id);
 
-  const stays = (key: string, entry: Entry): boolean =>
+  const stays = (key: IdentityKey, entry: Entry): boolean =>
     pending.length > 0 || steps.has(key) || key === homeKey(session) || goal.keeps?.(entry) === true;
   const departing = [...entries].filter(([key, entry]) => !stays(key, entry)).map(([, entry]) => entry);
   const removals = planRemovals(session, departing, steps.keys(), scene.observation, goal.releases);
@@ -144,16 +144,16 @@ async function wantedObjects(session: Session, { objects }: Declaration): Promis
   ]);
 }
 
-async function planSteps(planner: Planner, objects: readonly Placed[]): Promise<Map<string, Step>> {
-  const steps = new Map<string, Step>();
-  const refusals = new Map<string, KubelatheError>();
+async function planSteps(planner: Planner, objects: readonly Placed[]): Promise<Map<IdentityKey, Step>> {
+  const steps = new Map<IdentityKey, Step>();
+  const refusals = new Set<KubelatheError>();
   for (const result of await Promise.allSettled(objects.map((placed) => planner.stepOf(placed)))) {
     if (result.status === 'fulfilled') steps.set(result.value.member.key, result.value);
-    else if (isKubelatheError(result.reason) && REFUSALS.has(result.reason.code))
-      refusals.set(result.reason.message, result.reason);
+    else if (isKubelatheError(result.reason) && REFUSALS.has(result.reason.code)) refusals.add(result.reason);
     else throw result.reason;
   }
-  const [first, ...more] = refusals.values();
+  // An object that refers to a refused one fails with the very same error.
+  const [first, ...more] = refusals;
   if (first) throw combineErrors([first, ...more]);
   return steps;
 }
@@ -161,13 +161,13 @@ async function planSteps(planner: Planner, objects: readonly Placed[]): Promise<
 /** Also says in each such removal's change why it comes first. */
 function findBlockers(
   scene: Scene,
-  steps: ReadonlyMap<string, Step>,
+  steps: ReadonlyMap<IdentityKey, Step>,
   removals: readonly Removal[],
-): Map<string, Removal[]> {
+): Map<IdentityKey, Removal[]> {
   const deletions = new Map(
     removals.filter(({ method }) => method === 'delete').map((removal) => [removal.key, removal]),
   );
-  const blockers = new Map<string, Removal[]>();
+  const blockers = new Map<IdentityKey, Removal[]>();
   for (const [key, { member, change }] of steps) {
     for (const [holder, claim] of change ? scene.blockersOf(member) : []) {
       const removal = deletions.get(holder);

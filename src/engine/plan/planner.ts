@@ -1,7 +1,7 @@
 /** Turns a program's objects into steps. A reference makes one object's step wait for that of another. */
 
 import { KubelatheError } from '../../objects/errors.js';
-import { displayName } from '../../objects/identity.js';
+import { displayName, type IdentityKey } from '../../objects/identity.js';
 import type { Fields } from '../../objects/object.js';
 import type { Target } from '../../objects/reference.js';
 import { type Declared, distinct } from '../../program/collection.js';
@@ -11,7 +11,7 @@ import { type Host, IN_MEMORY } from '../../program/host.js';
 import { mergeTuning } from '../../program/options.js';
 import { type Resolved, Resolver, type Sources, type Unknown } from '../../program/resolve.js';
 import type { Selection } from '../consent.js';
-import { breakCycles, type Graph, reaches } from '../graph.js';
+import { breakCycles, type Graph, isObjectNode, reaches } from '../graph.js';
 import { buildMember, type Member } from '../members.js';
 import { readOutput } from '../outputs.js';
 import { findTarget, type Placed, placeObjects } from '../placement.js';
@@ -35,7 +35,7 @@ export class Planner {
   readonly #scene: Scene;
   readonly #secrets: Sources['secrets'];
   readonly #outsiders: Outsiders;
-  readonly #steps = new Map<string, Promise<Step>>();
+  readonly #steps = new Map<IdentityKey, Promise<Step>>();
   readonly #uses: Graph = new Map();
   /** Many objects may share one `dependsOn`. */
   readonly #dependencies = new Map<unknown, Promise<Collected>>();
@@ -52,7 +52,7 @@ export class Planner {
     const unknowns: Unknown[] = [];
     const queue = [...pending];
     for (const { expression, tuning, host } of queue) {
-      const used = new Set<string>();
+      const used = new Set<IdentityKey>();
       const answer = await this.#resolver(undefined, used, host, host.originOf({}), false).answer(expression);
       // An object that is only read has to exist, and is no member.
       if (expression.type === 'live') continue;
@@ -120,7 +120,7 @@ export class Planner {
     placed: Placed,
     { objects, later }: Collected,
     resolver: Resolver,
-    used: Set<string>,
+    used: Set<IdentityKey>,
     unknowns: Member['unknowns'],
   ): Promise<void> {
     for (const { manifest } of objects.filter(({ tuning }) => tuning?.role !== 'hook')) {
@@ -147,8 +147,8 @@ export class Planner {
 
   /** `user` is the key of the member that is being resolved. `used` gains the keys of those that it reads. */
   #resolver(
-    user: string | undefined,
-    used: Set<string>,
+    user: IdentityKey | undefined,
+    used: Set<IdentityKey>,
     host: Host,
     origin: Declared['origin'],
     hasDependencies: boolean,
@@ -168,11 +168,13 @@ export class Planner {
     return new Resolver(sources, host, origin);
   }
 
-  #use(user: string | undefined, used: Placed): Promise<Step> {
+  #use(user: IdentityKey | undefined, used: Placed): Promise<Step> {
     if (user !== undefined) {
       this.#uses.set(user, [...(this.#uses.get(user) ?? []), { to: used.key, explicit: true }]);
       if (reaches(this.#uses, used.key, user))
-        breakCycles(this.#uses, (key) => displayName(this.#scene.placed.get(key)?.identity ?? used.identity));
+        breakCycles(this.#uses, (key) =>
+          displayName(((isObjectNode(key) && this.#scene.placed.get(key)) || used).identity),
+        );
     }
     return this.stepOf(used);
   }

@@ -2,6 +2,7 @@
 
 import { ApiError, hasStatus } from '../../client/api-error.js';
 import { valueAt, withValueAt } from '../../objects/field-path.js';
+import type { IdentityKey } from '../../objects/identity.js';
 import { isFields } from '../../objects/object.js';
 import type { Handover } from '../adoption.js';
 import { applyMember, rejection } from '../apply.js';
@@ -110,7 +111,7 @@ async function dryRun(
 }
 
 /** The keys of one object for each namespace, kind and set of fields. */
-export function oneOfEachShape(objects: readonly Placed[]): Set<string> {
+export function oneOfEachShape(objects: readonly Placed[]): Set<IdentityKey> {
   return new Set(
     new Map(
       objects.map(({ key, identity, manifest }) => [

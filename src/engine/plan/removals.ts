@@ -1,6 +1,6 @@
 import { KubelatheError } from '../../objects/errors.js';
-import { displayName, identityOf, keyOf } from '../../objects/identity.js';
-import { type LiveObject, referenceFor, referenceTo } from '../live.js';
+import { displayName, type IdentityKey, keyOf, keyOfObject } from '../../objects/identity.js';
+import { keyOfReference, type LiveObject, referenceFor, referenceTo } from '../live.js';
 import type { Observation } from '../observe.js';
 import { isMember } from '../ownership.js';
 import type { Change } from '../results.js';
@@ -10,7 +10,7 @@ import { type Fallout, findFallout } from './fallout.js';
 import { READ_ONLY } from './rehearse.js';
 
 export interface Removal {
-  key: string;
+  key: IdentityKey;
   entry: Entry;
   live: LiveObject;
   /** `release` leaves the object without the stack's label. `withdraw` undoes a patch. */
@@ -22,7 +22,7 @@ export interface Removal {
 export interface Removals {
   removals: Removal[];
   /** The keys of entries whose object is gone or is no longer ours. Only the entry goes. */
-  forgotten: string[];
+  forgotten: IdentityKey[];
   /** The likely fate of those that a read-only session may not look at. */
   presumed: Change[];
 }
@@ -31,7 +31,7 @@ export interface Removals {
 export function planRemovals(
   session: Session,
   departing: readonly Entry[],
-  wanted: Iterable<string>,
+  wanted: Iterable<IdentityKey>,
   observation: Observation,
   releases?: (entry: Entry) => boolean,
 ): Removals {
@@ -66,9 +66,9 @@ export function planRemovals(
   const doomed = new Set(
     [...result.removals.map(({ change }) => change), ...result.presumed]
       .filter(({ action }) => action === 'delete')
-      .map((change) => displayName(change)),
+      .map(keyOfReference),
   );
-  const guarded = departing.filter(({ protect, identity }) => protect && doomed.has(displayName(identity)));
+  const guarded = departing.filter(({ protect, identity }) => protect && doomed.has(keyOf(identity)));
   if (guarded.length > 0)
     throw protectedError(guarded.map(({ identity }) => `${displayName(identity)} would be deleted`));
   return result;
@@ -82,13 +82,13 @@ export function deletedBy(removals: readonly Removal[]): LiveObject[] {
 export async function judgeFallout(
   session: Session,
   deleted: readonly LiveObject[],
-  entries: ReadonlyMap<string, Entry>,
-  isWanted: (key: string) => boolean,
+  entries: ReadonlyMap<IdentityKey, Entry>,
+  isWanted: (key: IdentityKey) => boolean,
 ): Promise<Fallout> {
   const fallout = await findFallout(session, deleted);
-  const taken = (matters: (key: string) => boolean | undefined): string[] =>
+  const taken = (matters: (key: IdentityKey) => boolean | undefined): string[] =>
     fallout.casualties
-      .filter(({ object }) => matters(keyOf(identityOf(object))))
+      .filter(({ object }) => matters(keyOfObject(object)))
       .map(
         ({ object, cause }) =>
           `deleting ${displayName(referenceTo(cause))} also deletes ${displayName(referenceTo(object))}`,

@@ -2,10 +2,10 @@
 
 import { isDefinition } from '../../objects/definition.js';
 import { KubelatheError } from '../../objects/errors.js';
-import { displayName, keyOf } from '../../objects/identity.js';
+import { displayName, type IdentityKey, keyOf } from '../../objects/identity.js';
 import { fieldAt } from '../../objects/object.js';
 import { selects } from '../consent.js';
-import type { Graph } from '../graph.js';
+import { type Graph, isObjectNode } from '../graph.js';
 import { findScaled, isReplicas, REPLICAS, scaledBy } from '../ignored.js';
 import { referenceTo } from '../live.js';
 import type { Member } from '../members.js';
@@ -30,19 +30,19 @@ export class Scene implements StepContext {
   readonly session: Session;
   readonly key: Buffer | undefined;
   readonly forceConflicts: boolean;
-  readonly placed = new Map<string, Placed>();
+  readonly placed = new Map<IdentityKey, Placed>();
   readonly observation: Observation = { objects: new Map(), unreachable: new Set(), unread: new Set() };
   hasHashed = false;
-  readonly #entries: ReadonlyMap<string, Entry>;
+  readonly #entries: ReadonlyMap<IdentityKey, Entry>;
   readonly #adopt: Permissions['adopt'];
   readonly #samples: boolean;
   readonly #precheck: Precheck | undefined;
-  readonly #members = new Map<string, Member>();
-  readonly #autoscaled = new Map<string, Promise<Set<string | undefined>>>();
-  #scaled = new Set<string | undefined>();
+  readonly #members = new Map<IdentityKey, Member>();
+  readonly #autoscaled = new Map<string, Promise<Set<IdentityKey | undefined>>>();
+  #scaled = new Set<IdentityKey | undefined>();
   /** The key of the departing member that holds each claim. */
-  #holders = new Map<string, string>();
-  #rehearsed: Set<string> | undefined;
+  #holders = new Map<string, IdentityKey>();
+  #rehearsed: Set<IdentityKey> | undefined;
   #order: Graph | undefined;
 
   /** With `samples`, a large first deploy dry-runs only one new object of each shape. */
@@ -111,12 +111,12 @@ export class Scene implements StepContext {
 
   awaited({ key, identity, after }: Member): Awaited {
     const home = keyOf({ group: '', kind: 'Namespace', namespace: '', name: identity.namespace });
-    const earlier = (): string[] => {
+    const earlier = (): IdentityKey[] => {
       const order = (this.#order ??= looseOrder([...this.placed.values()]));
       const edges = (order.get(key) ?? []).flatMap((edge) =>
-        edge.to.startsWith('#') ? (order.get(edge.to) ?? []) : edge,
+        isObjectNode(edge.to) ? edge : (order.get(edge.to) ?? []),
       );
-      return [...after, ...edges.map(({ to }) => to)].filter((each) => this.#mayChange(each));
+      return [...after, ...edges.map(({ to }) => to).filter(isObjectNode)].filter((each) => this.#mayChange(each));
     };
     const { placed } = this;
     return {
@@ -133,7 +133,7 @@ export class Scene implements StepContext {
   }
 
   /** The departing members that hold what a member needs, by their keys. */
-  blockersOf({ manifest }: Member): [key: string, claim: string][] {
+  blockersOf({ manifest }: Member): [key: IdentityKey, claim: string][] {
     return (this.#holders.size > 0 ? claimsOf(manifest) : []).flatMap((claim) => {
       const holder = this.#holders.get(claim);
       return holder === undefined ? [] : [[holder, claim]];
@@ -153,7 +153,7 @@ export class Scene implements StepContext {
     return this.#precheck?.refusal(member);
   }
 
-  #mayChange(key: string): boolean {
+  #mayChange(key: IdentityKey): boolean {
     const [member, live] = [this.#members.get(key), this.observation.objects.get(key)];
     return (
       this.placed.has(key) &&

@@ -1,7 +1,7 @@
 /** The stored form of a stack's state. docs/state.md describes it; what was once written must always be read. */
 
 import type { FieldPath } from '../../objects/field-path.js';
-import { groupOf, type Identity, keyOf } from '../../objects/identity.js';
+import { groupOf, type Identity, type IdentityKey, keyOf } from '../../objects/identity.js';
 import { canonicalJson } from '../../objects/json.js';
 import type { Role } from '../../program/options.js';
 import type { Revision } from '../results.js';
@@ -32,7 +32,7 @@ export interface Entry {
   /** The fields that hold secrets. */
   secret?: FieldPath[];
   /** The keys of the members that it refers to or depends on. */
-  after?: string[];
+  after?: IdentityKey[];
 }
 
 /** The value of a secret output is in the vault. */
@@ -47,7 +47,7 @@ export interface ChartRecord {
 
 export interface Inventory {
   /** By the key of each identity. */
-  entries: Map<string, Entry>;
+  entries: Map<IdentityKey, Entry>;
   /** The oldest first. */
   revisions: Revision[];
   outputs: Record<string, StoredOutput>;

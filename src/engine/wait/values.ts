@@ -1,6 +1,8 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { formatDuration } from '../../objects/duration.js';
 import { KubelatheError } from '../../objects/errors.js';
+import type { IdentityKey } from '../../objects/identity.js';
+import { canonicalJson } from '../../objects/json.js';
 import { partOf, type Unknown } from '../../program/resolve.js';
 import type { Applier } from '../applier.js';
 import { findTarget } from '../placement.js';
@@ -8,15 +10,20 @@ import type { Step } from '../plan/step.js';
 import { mayComeLater, readTarget } from '../plan/values.js';
 import type { Run } from '../run.js';
 
+/** Each unknown value once, by a text that identifies it. */
+export function distinctUnknowns(unknowns: readonly Unknown[]): Map<string, Unknown> {
+  return new Map(unknowns.map((unknown) => [canonicalJson(unknown.awaits ?? unknown.reason), unknown]));
+}
+
 /** Resolves to true once at least one of some values has come, and to false if the run stops first. */
 export async function awaitAnyValue(
   run: Run,
   unknowns: readonly Unknown[],
-  steps: ReadonlyMap<string, Step>,
+  steps: ReadonlyMap<IdentityKey, Step>,
   applier: Pick<Applier, 'isInPlace' | 'ready'>,
 ): Promise<boolean> {
   const { session, stopping, timeout } = run;
-  const distinct = [...new Map(unknowns.map((unknown) => [unknown.reason, unknown])).values()];
+  const distinct = [...distinctUnknowns(unknowns).values()];
   const due = distinct.flatMap(({ reason, awaits }) => {
     const step = awaits && findTarget(session, steps, awaits.target);
     const inPlace = step !== undefined && applier.isInPlace(step.member.key);

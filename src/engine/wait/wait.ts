@@ -1,6 +1,6 @@
 import { formatDuration, parseDuration } from '../../objects/duration.js';
 import { KubelatheError } from '../../objects/errors.js';
-import { displayName } from '../../objects/identity.js';
+import { displayName, isKind } from '../../objects/identity.js';
 import { fieldAt } from '../../objects/object.js';
 import { stringsAt } from '../../objects/pod-spec.js';
 import { type LiveObject, referenceTo } from '../live.js';
@@ -93,7 +93,7 @@ export async function awaitGone(run: Run, deleted: LiveObject): Promise<boolean>
 
 function whatHolds(object: LiveObject): string[] {
   const finalizers = (object.metadata.finalizers ?? []).map((finalizer) => `the finalizer ${finalizer} holds it`);
-  const conditions = object.kind === 'Namespace' ? fieldAt(object, 'status', 'conditions') : undefined;
+  const conditions = isKind(object, 'Namespace') ? fieldAt(object, 'status', 'conditions') : undefined;
   const obstacles = Array.isArray(conditions)
     ? conditions.filter((condition) => fieldAt(condition, 'status') === 'True')
     : [];

@@ -1,0 +1,38 @@
+import { expect, test } from 'vitest';
+import { failure, newStack, unique } from '../../test/support/cluster.js';
+import { configMap, definition, widget } from '../../test/support/objects.js';
+import { options } from '../index.js';
+
+/** A stack on a cluster that serves a kind called Widget in each of two groups, and a `Widget/w` of each. */
+async function twins() {
+  const stack = await newStack('bare');
+  const groups = [`${unique('a')}.test`, `${unique('b')}.test`];
+  await stack.up(
+    groups.map((group) => definition(group)),
+    { stack: 'crds' },
+  );
+  const [a, b] = groups.map((group) => widget(group, 'w'));
+  return { stack, groups, a, b };
+}
+
+test('an atomic run that creates one twin and adopts the other deletes only the first', async () => {
+  const { stack, a, b } = await twins();
+  await stack.up([configMap('base')]);
+  const { uid } = (await stack.client.create(b)).metadata;
+  const never = options(configMap('never'), { wait: () => false, timeout: '1s' });
+  await failure(stack.up([a, b, never], { atomic: true, adopt: true }));
+  expect([await stack.read(a), (await stack.read(b)).metadata.uid]).toEqual([undefined, uid]);
+});
+
+test('plans that delete different twins have different digests', async () => {
+  const { stack, a, b } = await twins();
+  await stack.up([a, b]);
+  const reviewed = await stack.plan([a]);
+  expect((await failure(stack.up([b], { expect: reviewed.digest }))).code).toBe('plan-changed');
+});
+
+test('a protected twin does not shield the other', async () => {
+  const { stack, a, b } = await twins();
+  await stack.up([options(a, { protect: true }), b, configMap('base')]);
+  expect((await failure(stack.up([configMap('base')]))).details).toHaveLength(1);
+});
