@@ -1,9 +1,7 @@
 import { KubelatheError } from '../objects/errors.js';
 import { keyOfReference } from './live.js';
-import type { Loss, ObjectReference, Plan } from './results.js';
-
-/** `true` for every object, or some as `Kind/name` or `Kind/namespace/name`. */
-export type Selection = boolean | readonly string[];
+import type { Loss, Plan } from './results.js';
+import { select, type Selection } from './selection.js';
 
 export interface ConsentOptions {
   /** Consent to lose claims, volumes and objects that are not the stack's, named or through the member that takes them along. */
@@ -15,20 +13,16 @@ export interface ConsentOptions {
   confirm?: ((plan: Plan, losses: readonly Loss[]) => boolean | Promise<boolean>) | undefined;
 }
 
-export function selects(selection: Selection | undefined, { kind, namespace, name }: ObjectReference): boolean {
-  if (typeof selection !== 'object') return selection ?? false;
-  const forms = [`${kind}/${name}`, `${kind}/${namespace ?? ''}/${name}`].map((form) => form.toLowerCase());
-  return selection.some((chosen) => forms.includes(chosen.toLowerCase()));
-}
-
 export function keyOfLoss({ cause, object, message }: Loss): string {
   return `${keyOfReference(cause)} ${object ? keyOfReference(object) : message}`;
 }
 
 /** Says whether the run may write. Declining a plan that has changes is an error; declining mere bookkeeping is not. */
 export async function obtainConsent(plan: Plan, { allowDataLoss, confirm }: ConsentOptions): Promise<boolean> {
+  const named = plan.losses.flatMap(({ cause, object = cause }) => [cause, object]);
+  const allowed = select(allowDataLoss, named, '--allow-data-loss');
   const losses = plan.losses.filter(
-    ({ cause, object = cause }) => !selects(allowDataLoss, cause) && !selects(allowDataLoss, object),
+    ({ cause, object = cause }) => !allowed.has(keyOfReference(cause)) && !allowed.has(keyOfReference(object)),
   );
   if (confirm ? await confirm(plan, losses) : losses.length === 0) return true;
   if (losses.length > 0) {

@@ -36,3 +36,19 @@ test('a protected twin does not shield the other', async () => {
   await stack.up([options(a, { protect: true }), b, configMap('base')]);
   expect((await failure(stack.up([configMap('base')]))).details).toHaveLength(1);
 });
+
+test('--adopt refuses a name that fits both twins, and takes the one that Kind.group/name names', async () => {
+  const { stack, groups, a, b } = await twins();
+  for (const object of [a, b]) await stack.client.create(object);
+  const adopt = (names) => stack.cli(['up', '--yes', `--adopt=${names.join()}`], [a, b]);
+  const [first, second] = groups.map((group) => `Widget.${group}/w`);
+  expect(await adopt(['Widget/w'])).toMatchObject({
+    code: 2,
+    stderr: expect.stringContaining(`Widget.${groups[1]}/${stack.namespace}/w`),
+  });
+  expect((await adopt([first])).stderr).toContain('1 object already exists');
+  expect(await adopt([first, second])).toMatchObject({
+    code: 0,
+    stdout: expect.stringContaining(`adopt Widget.${groups[0]} ${stack.namespace}/w`),
+  });
+});

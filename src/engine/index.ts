@@ -1,7 +1,6 @@
 /** `kubelathe/engine`: what the command line does to stacks, as functions. None of them prints, asks or exits. */
 export { type LoadOptions, loadProgram } from '../program/load.js';
 export type { ProgramSource } from '../program/program.js';
-export type { Selection } from './consent.js';
 export { down, type DownOptions } from './down.js';
 export { history, list, type ListOptions, type StackSummary } from './history.js';
 export { type Output, output, outputs } from './outputs.js';
@@ -17,6 +16,7 @@ export type {
   Revision,
 } from './results.js';
 export { rollback, type RollbackOptions } from './rollback.js';
+export type { Selection } from './selection.js';
 export { type ObjectStatus, type Status, status } from './status.js';
 export type { ClusterOptions, DeployedOptions, StackOptions } from './target.js';
 export { plan, type PlanOptions, up, type UpOptions } from './up.js';

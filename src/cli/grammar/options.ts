@@ -1,7 +1,7 @@
 /** The flags that commands share, so that each has one name and one meaning everywhere. */
 
 import { InvalidArgumentError, Option } from 'commander';
-import type { Selection } from '../../engine/consent.js';
+import type { Selection } from '../../engine/selection.js';
 import { parseDuration } from '../../objects/duration.js';
 
 /** Flags that stand alone or take `=Kind/name`. */
@@ -95,8 +95,8 @@ function narrowable(flag: string, description: string): Option {
   return new Option(`${flag} [=Kind/name]`, description).argParser((value, previous: Selection | undefined) => {
     if (value === EVERYTHING || previous === true) return true;
     const names = value.split(',');
-    if (!names.every((name) => /^\w+(?:\/[^/]+){1,2}$/.test(name)))
-      throw new InvalidArgumentError('Write it as Kind/name.');
+    if (!names.every((name) => /^\w[\w.-]*(?:\/[^/]+){1,2}$/.test(name)))
+      throw new InvalidArgumentError('Write it as Kind/name, or in full as Kind.group/namespace/name.');
     return [...(previous || []), ...names];
   });
 }

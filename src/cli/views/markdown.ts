@@ -3,13 +3,13 @@
 import type { Plan } from '../../engine/results.js';
 import { count } from '../../objects/text.js';
 import { printable } from '../terminal.js';
-import { formatCaveats, formatChange, formatTotals } from './plan.js';
+import { formatCaveats, formatChanges, formatTotals } from './plan.js';
 
 /** GitHub takes comments of up to 65,536 characters. */
 const ROOM = { changes: 45_000, caveats: 15_000 };
 
 export function formatMarkdown(plan: Plan, verbose: boolean): string[] {
-  const changes = plan.changes.flatMap((change) => formatChange(change, printable, verbose)).map(signFirst);
+  const changes = formatChanges(plan, printable, verbose).map(signFirst);
   return [
     `### Stack \`${plan.stack}\` in \`${plan.namespace}\``,
     '',

@@ -1,5 +1,5 @@
 import type { Action, Change, FieldChange, Plan } from '../../engine/results.js';
-import { displayName } from '../../objects/identity.js';
+import { displayName, groupKindOf, groupOf } from '../../objects/identity.js';
 import { toJson } from '../../objects/json.js';
 import { count } from '../../objects/text.js';
 import type { Paint, Style } from '../terminal.js';
@@ -17,7 +17,7 @@ const LONGEST_VALUE = 100;
 const MOST_LINES = 20;
 
 export function formatPlan(plan: Plan, paint: Paint, verbose: boolean): string[] {
-  const changes = plan.changes.flatMap((change) => formatChange(change, paint, verbose));
+  const changes = formatChanges(plan, paint, verbose);
   return [
     ...changes,
     ...(changes.length > 0 ? [''] : []),
@@ -49,10 +49,22 @@ export function formatCaveats({ changes, unchecked, incomplete, losses }: Plan, 
   ];
 }
 
-export function formatChange(change: Change, paint: Paint, verbose: boolean): string[] {
+/** A kind is shown with its group where the plan has another kind of that name. */
+export function formatChanges({ changes }: Plan, paint: Paint, verbose: boolean): string[] {
+  const groups = new Map(changes.map((change) => [change.kind, groupOf(change)]));
+  const shared = new Set(
+    changes.filter((change) => groups.get(change.kind) !== groupOf(change)).map(({ kind }) => kind),
+  );
+  return changes.flatMap((change) => {
+    const kind = shared.has(change.kind) ? groupKindOf({ group: groupOf(change), kind: change.kind }) : change.kind;
+    return formatChange(change, displayName({ kind, namespace: change.namespace, name: change.name }), paint, verbose);
+  });
+}
+
+function formatChange(change: Change, name: string, paint: Paint, verbose: boolean): string[] {
   const [sign, style] = ACTIONS[change.action];
   const remarks = [change.unverified && '?', change.note && `(${change.note})`].filter(Boolean).join(' ');
-  const heading = `${paint(`${sign} ${change.action}`, style)} ${paint(displayName(change), 'bold')}${remarks && ` ${paint(remarks, 'dim')}`}`;
+  const heading = `${paint(`${sign} ${change.action}`, style)} ${paint(name, 'bold')}${remarks && ` ${paint(remarks, 'dim')}`}`;
   const fields = change.action === 'create' && !verbose ? [] : change.fields;
   return [heading, ...fields.flatMap((field) => formatField(field, paint, verbose)).map((line) => `    ${line}`)];
 }

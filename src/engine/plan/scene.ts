@@ -2,9 +2,8 @@
 
 import { isDefinition } from '../../objects/definition.js';
 import { KubelatheError } from '../../objects/errors.js';
-import { displayName, type IdentityKey, keyOf } from '../../objects/identity.js';
+import { displayName, type IdentityKey, keyOf, keyOfObject } from '../../objects/identity.js';
 import { fieldAt } from '../../objects/object.js';
-import { selects } from '../consent.js';
 import { type Graph, isObjectNode } from '../graph.js';
 import { findScaled, isReplicas, REPLICAS, scaledBy } from '../ignored.js';
 import { referenceTo } from '../live.js';
@@ -13,6 +12,7 @@ import { type Observation, observe } from '../observe.js';
 import { looseOrder } from '../order.js';
 import { isMember, mayUpdate, notOurs } from '../ownership.js';
 import type { Placed } from '../placement.js';
+import { select } from '../selection.js';
 import type { Session } from '../session.js';
 import { isSettled } from '../state/entries.js';
 import type { Entry } from '../state/inventory.js';
@@ -82,12 +82,13 @@ export class Scene implements StepContext {
         tuning?.role === 'patch' ||
         tuning?.adopt ||
         tuning?.ifAbsent ||
-        mayUpdate(session, live, this.#entries.get(key)) ||
-        selects(this.#adopt, referenceTo(live))
+        mayUpdate(session, live, this.#entries.get(key))
         ? []
         : live;
     });
-    if (foreign.length > 0) throw notOurs(session, foreign);
+    const adopted = select(this.#adopt, foreign.map(referenceTo), '--adopt');
+    const refused = foreign.filter((live) => !adopted.has(keyOfObject(live)));
+    if (refused.length > 0) throw notOurs(session, refused);
 
     const creations = objects.filter(({ key }) => !observation.objects.has(key));
     this.#rehearsed = this.#samples && creations.length > ALWAYS_REHEARSED ? oneOfEachShape(creations) : undefined;

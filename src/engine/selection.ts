@@ -1,0 +1,45 @@
+/** The objects that `--adopt=` and `--allow-data-loss=` name. */
+
+import { groupBy } from '../objects/collections.js';
+import { KubelatheError } from '../objects/errors.js';
+import { groupOf, type IdentityKey } from '../objects/identity.js';
+import { keyOfReference } from './live.js';
+import type { ObjectReference } from './results.js';
+
+/**
+ * `true` for every object, or some as `Kind/name`. The kind may be `Kind.group`, where the core group is `core`, and the
+ * name may be `namespace/name`. A form that fits several objects is refused.
+ */
+export type Selection = boolean | readonly string[];
+
+/** The keys of the candidates that a selection names. `flag` is for the error if one of its names is ambiguous. */
+export function select(
+  selection: Selection | undefined,
+  candidates: readonly ObjectReference[],
+  flag: string,
+): Set<IdentityKey> {
+  if (typeof selection !== 'object') return new Set(selection ? candidates.map(keyOfReference) : []);
+  const distinct = new Map(candidates.map((candidate) => [keyOfReference(candidate), candidate]));
+  const byForm = groupBy(
+    [...distinct].flatMap(([key, object]) => formsOf(object).map((form) => ({ form, key, object }))),
+    ({ form }) => form.toLowerCase(),
+  );
+  return new Set(
+    selection.flatMap((chosen) => {
+      const found = byForm.get(chosen.toLowerCase()) ?? [];
+      if (found.length < 2) return found.map(({ key }) => key);
+      throw new KubelatheError('usage', `${flag}=${chosen} fits ${found.length} objects, so nothing was changed`, {
+        details: found.map(({ object }) => formsOf(object).at(-1) ?? '').toSorted(),
+        hint: 'Name each one that you mean in full, as it is listed here.',
+      });
+    }),
+  );
+}
+
+/** The ways to name an object. The last fits no other. */
+function formsOf({ apiVersion, kind, namespace, name }: ObjectReference): string[] {
+  const places = namespace ? [name, `${namespace}/${name}`] : [`/${name}`, name];
+  return [kind, `${kind}.${groupOf({ apiVersion, kind }) || 'core'}`].flatMap((each) =>
+    places.map((place) => `${each}/${place}`),
+  );
+}
