@@ -9,6 +9,7 @@ import { leavingIgnored } from './ignored.js';
 import type { LiveObject } from './live.js';
 import type { Member } from './members.js';
 import { mayUpdate, MEMBER_LABEL, notOurs } from './ownership.js';
+import { classifyRefusal } from './refusals.js';
 import type { Session } from './session.js';
 import { CREATE_ONLY } from './state/records.js';
 
@@ -112,7 +113,7 @@ function isExcused(
 }
 
 function tripsGuard(error: unknown): error is ApiError {
-  return hasStatus(error, 409) || (hasStatus(error, 422) && error.message.includes('metadata.uid'));
+  return hasStatus(error, 409) || (hasStatus(error, 422) && classifyRefusal(error) === 'other-uid');
 }
 
 function fieldConflict({ identity, origin }: Member, causes: readonly Conflict[]): KubelatheError {

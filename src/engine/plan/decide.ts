@@ -12,6 +12,7 @@ import { type LiveObject, referenceTo } from '../live.js';
 import { ownedPart, ownersOf } from '../managed-fields.js';
 import { isSensitive } from '../members.js';
 import { describeOwner, mayUpdate } from '../ownership.js';
+import { classifyRefusal, immutableFields } from '../refusals.js';
 import type { Action, Change, FieldChange } from '../results.js';
 import type { Session } from '../session.js';
 import { isSettled } from '../state/entries.js';
@@ -19,15 +20,7 @@ import { diffObjects, estimateDiff, type Secrecy } from './diff.js';
 import { scaleDownLosses } from './fallout.js';
 import { judgeJob } from './jobs.js';
 import { READ_ONLY, rehearseCreate, rehearseUpdate } from './rehearse.js';
-import {
-  holdsData,
-  proveValid,
-  refusedFields,
-  refusesChange,
-  refuseUnreplaceable,
-  replacementTrigger,
-  requireUnprotected,
-} from './replace.js';
+import { holdsData, proveValid, refuseUnreplaceable, replacementTrigger, requireUnprotected } from './replace.js';
 import type { Situation, Step, StepContext } from './step.js';
 
 type Existing = Situation & { live: LiveObject };
@@ -139,7 +132,7 @@ function decideRefused(context: StepContext, situation: Existing, refusal: ApiEr
   const { member } = situation;
   const fields = estimate(session, situation);
   const trigger = hasStatus(refusal, 403, 422) ? replacementTrigger(member, fields) : undefined;
-  if (member.tuning.role === 'patch' || (!trigger && !refusesChange(refusal)))
+  if (member.tuning.role === 'patch' || (!trigger && classifyRefusal(refusal) !== 'immutable'))
     throw rejection(session, member, refusal);
   if (isForeign(session, situation))
     throw refuseUnreplaceable(
@@ -156,7 +149,7 @@ function decideRefused(context: StepContext, situation: Existing, refusal: ApiEr
       refusal,
       `To replace it would lose what it holds. If you want that, name the field in the option replaceOn.`,
     );
-  const refused = refusedFields(refusal).filter((field) => field !== 'spec');
+  const refused = immutableFields(refusal).filter((field) => field !== 'spec' && field !== '<nil>');
   return replacement(
     context,
     situation,

@@ -9,6 +9,7 @@ import { applyMember, rejection } from '../apply.js';
 import type { LiveObject } from '../live.js';
 import type { Member } from '../members.js';
 import type { Placed } from '../placement.js';
+import { classifyRefusal } from '../refusals.js';
 import { strategySwitch } from '../strategy.js';
 import type { StepContext } from './step.js';
 
@@ -39,7 +40,7 @@ export async function rehearseCreate(
   }).then(
     () => true,
     (error: unknown) => {
-      const malformed = hasStatus(error, 400, 422, 500) && !/webhook|denied|already allocated/.test(error.message);
+      const malformed = hasStatus(error, 400, 422, 500) && classifyRefusal(error) === 'other';
       if (malformed && !context.awaited(member).definition) throw rejection(session, member, error);
       return false;
     },
@@ -97,14 +98,13 @@ async function dryRun(
   } catch (error) {
     if (!(error instanceof ApiError)) throw error;
     const awaited = context.awaited(member);
+    const reason = classifyRefusal(error);
     if (awaited.definition) return 'its CustomResourceDefinition changes in this run';
-    if (awaited.other && hasStatus(error, 403, 404) && !/ cannot (?:patch|create) resource /.test(error.message)) {
+    if (awaited.other && hasStatus(error, 403, 404) && reason !== 'rbac') {
       return 'it needs objects that this run has yet to write';
     }
-    if (error.message.includes('already allocated') && context.isBlocked(member))
-      return 'what it needs is not free yet';
-    if (/failed calling webhook|does not support dry run/.test(error.message))
-      return 'an admission webhook did not answer the dry run';
+    if (reason === 'allocated' && context.isBlocked(member)) return 'what it needs is not free yet';
+    if (reason === 'webhook-unavailable') return 'an admission webhook did not answer the dry run';
     if ([401, 429, 502, 503, 504].includes(error.status.code)) throw error;
     return error;
   }

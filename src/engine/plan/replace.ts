@@ -7,21 +7,10 @@ import { displayName, groupKindOf } from '../../objects/identity.js';
 import { rejection } from '../apply.js';
 import { withDetails } from '../errors.js';
 import type { Member } from '../members.js';
+import { classifyRefusal } from '../refusals.js';
 import type { FieldChange } from '../results.js';
 import { FIELD_MANAGER, type Session } from '../session.js';
 import type { Situation } from './step.js';
-
-/** The ways in which the server says that a field cannot change. Each has a test. */
-const CANNOT_CHANGE = [
-  /immutable/i,
-  /cannot change roleRef/,
-  /updates to statefulset spec for fields other than/,
-  /pod updates may not (?:change fields|add or remove containers)/,
-  /may not change once set/,
-  /updates to \w+ are forbidden/,
-  /may not be changed in an update/,
-  /failed rule: self == oldSelf/,
-];
 
 /** These hold data, so only `replaceOn` replaces them. */
 const HOLDERS = new Set([
@@ -30,18 +19,6 @@ const HOLDERS = new Set([
   'Namespace',
   'CustomResourceDefinition.apiextensions.k8s.io',
 ]);
-
-export function refusesChange({ status, message }: ApiError): boolean {
-  return status.code === 422 && CANNOT_CHANGE.some((rule) => rule.test(message));
-}
-
-/** The fields that a refusal names. */
-export function refusedFields({ status }: ApiError): string[] {
-  const causes = (status.details?.causes ?? []).filter(({ message = '' }) =>
-    CANNOT_CHANGE.some((rule) => rule.test(message)),
-  );
-  return [...new Set(causes.flatMap(({ field }) => field ?? []))];
-}
 
 /** The first changed field that `replaceOn` names. */
 export function replacementTrigger({ tuning }: Member, fields: readonly FieldChange[]): string | undefined {
@@ -78,9 +55,7 @@ export async function proveValid(session: Session, member: Member): Promise<void
     .create(member.manifest, { dryRun: true, fieldManager: FIELD_MANAGER })
     .catch((error: unknown) => {
       if (!hasStatus(error, 400, 403, 409, 422, 500)) throw error;
-      const messages = error.status.details?.causes?.map(({ message = '' }) => message) ?? [error.message];
-      const onlyTaken =
-        error.status.code === 409 || messages.every((message) => /already allocated|exceeded quota/.test(message));
+      const onlyTaken = error.status.code === 409 || ['allocated', 'quota'].includes(classifyRefusal(error));
       if (!onlyTaken) throw rejection(session, member, error);
     });
 }

@@ -1,0 +1,78 @@
+/**
+ * Why the API server refused a write: the only code in the engine that reads the server's wording. A Status quotes the
+ * object's name and values, which may hold any word, so each rule looks at one cause, with those taken out.
+ */
+
+import type { ApiError, FailureStatus } from '../client/api-error.js';
+
+export type RefusalReason =
+  /** A field cannot change, so only a new object can have the value. */
+  | 'immutable'
+  /** The UID that the request carried is not the object's. */
+  | 'other-uid'
+  /** Another Service holds a node port or an address. */
+  | 'allocated'
+  | 'quota'
+  | 'rbac'
+  /** An admission webhook could not be reached, or takes no dry runs. */
+  | 'webhook-unavailable'
+  /** An admission webhook or a ValidatingAdmissionPolicy said no. */
+  | 'denied'
+  | 'other';
+
+type Cause = NonNullable<NonNullable<FailureStatus['details']>['causes']>[number];
+
+/** The ways in which the server says that a field cannot change. */
+const CANNOT_CHANGE = [
+  /(?<![\w./`-])immutable(?![\w/`-]|\.\w| in body)/i,
+  /^cannot change roleRef/,
+  /^updates to statefulset spec for fields other than/,
+  /^pod updates may not (?:change fields|add or remove containers)/,
+  /^may not change once set/,
+  /^updates to \w+ are forbidden/,
+  /^may not be changed in an update/,
+  /^failed rule: (?:self ?== ?oldSelf|oldSelf ?== ?self)$/,
+];
+
+const FORBIDDEN = /^\S+(?: "[^"]*")? is forbidden: (.*)/;
+
+export function classifyRefusal(error: ApiError): RefusalReason {
+  const { code, message, details } = error.status;
+  const causes = details?.causes ?? [];
+  const forbidden = (code === 403 && FORBIDDEN.exec(message)?.[1]) || '';
+  if (code === 422 && causes.some(({ field }) => field === 'metadata.uid')) return 'other-uid';
+  if (immutableFields(error).length > 0) return 'immutable';
+  if (
+    /^Internal error occurred: failed calling webhook|^admission webhook "[^"]*" does not support dry run/.test(message)
+  )
+    return 'webhook-unavailable';
+  if (
+    message.startsWith('admission webhook "') ||
+    FORBIDDEN.exec(message)?.[1]?.startsWith('ValidatingAdmissionPolicy')
+  )
+    return 'denied';
+  if (causes.length > 0 && causes.every((cause) => complaintOf(cause).endsWith('already allocated')))
+    return 'allocated';
+  if (forbidden.startsWith('exceeded quota')) return 'quota';
+  return /^User ".*" cannot \w+ resource /.test(forbidden) ? 'rbac' : 'other';
+}
+
+/** The paths of the fields of which a 422 says that they cannot change. A rule on a whole object has the path `<nil>`. */
+export function immutableFields({ status: { code, details } }: ApiError): string[] {
+  // A CEL rule's messageExpression may repeat the object's name.
+  const rules = details?.name === 'immutable' ? [/ is immutable/, ...CANNOT_CHANGE.slice(1)] : CANNOT_CHANGE;
+  const causes = (code === 422 ? (details?.causes ?? []) : []).filter(
+    (cause) =>
+      (cause.reason === 'FieldValueInvalid' || cause.reason === 'FieldValueForbidden') &&
+      rules.some((rule) => rule.test(complaintOf(cause))),
+  );
+  return [...new Set(causes.flatMap(({ field }) => field || []))];
+}
+
+/** What a cause says after `Invalid value: VALUE: ` or `Forbidden: `, with nothing that it quotes. */
+function complaintOf({ message = '' }: Cause): string {
+  let text = message.replace(/"(?:[^"\\]|\\.)*"/g, '""').replace(/(?<=\s)'[^']*'/g, "''");
+  // The value may be a whole struct, in Go's syntax or in JSON.
+  for (let before = ''; before !== text;) [before, text] = [text, text.replace(/\{[^{}]*\}/g, '')];
+  return text.replace(/^(?:Invalid value: .*?|Forbidden): /s, '');
+}
