@@ -1,10 +1,17 @@
 import { KubelatheError } from '../objects/errors.js';
+import { Refusal } from './errors.js';
 import { keyOfReference } from './live.js';
-import type { Loss, Plan } from './results.js';
-import { select, type Selection } from './selection.js';
+import type { Change, Loss, Plan } from './results.js';
+import { fullName, select, type Selection } from './selection.js';
+import { Session } from './session.js';
+
+const FLAG = '--allow-data-loss';
 
 export interface ConsentOptions {
-  /** Consent to lose claims, volumes and objects that are not the stack's, named or through the member that takes them along. */
+  /**
+   * Consent to lose the PVCs, PersistentVolumes and objects of others that the plan shows, named themselves or through the
+   * member that takes them along.
+   */
   allowDataLoss?: Selection | undefined;
   /**
    * Asked before anything is written, with the losses that `allowDataLoss` does not cover, and again if the run learns
@@ -13,26 +20,86 @@ export interface ConsentOptions {
   confirm?: ((plan: Plan, losses: readonly Loss[]) => boolean | Promise<boolean>) | undefined;
 }
 
-export function keyOfLoss({ cause, object, message }: Loss): string {
-  return `${keyOfReference(cause)} ${object ? keyOfReference(object) : message}`;
+function keyOfLoss({ cause, object, uid, message }: Loss): string {
+  return uid ?? (object ? keyOfReference(object) : `${keyOfReference(cause)} ${message}`);
 }
 
-/** Says whether the run may write. Declining a plan that has changes is an error; declining mere bookkeeping is not. */
-export async function obtainConsent(plan: Plan, { allowDataLoss, confirm }: ConsentOptions): Promise<boolean> {
-  const named = plan.losses.flatMap(({ cause, object = cause }) => [cause, object]);
-  const allowed = select(allowDataLoss, named, '--allow-data-loss');
-  const losses = plan.losses.filter(
-    ({ cause, object = cause }) => !allowed.has(keyOfReference(cause)) && !allowed.has(keyOfReference(object)),
-  );
-  if (confirm ? await confirm(plan, losses) : losses.length === 0) return true;
-  if (losses.length > 0) {
-    throw new KubelatheError('data-loss', 'this would lose data, so it was not done', {
-      details: losses.map(({ message }) => message),
-      hint: 'If that is what you want, pass --allow-data-loss, or --allow-data-loss=Kind/name for one object.',
+/** What the user has agreed to in one run. */
+export class Consent {
+  readonly #session: Session;
+  readonly #options: ConsentOptions;
+  readonly #plan: Plan;
+  readonly #accepted = new Map<string, Loss>();
+
+  constructor(session: Session, plan: Plan, options: ConsentOptions) {
+    this.#session = session;
+    this.#plan = plan;
+    this.#options = options;
+  }
+
+  /** Every loss that was shown and accepted. */
+  get losses(): Loss[] {
+    return [...this.#accepted.values()];
+  }
+
+  /** Says whether the run may write. Declining a plan that has changes is an error; declining mere bookkeeping is not. */
+  obtain(): Promise<boolean> {
+    return this.#ask(this.#plan, this.#options.allowDataLoss, 'this would lose data, so it was not done');
+  }
+
+  /** For what the first plan could not show, since it waited for a value. */
+  obtainForMore(changes: Change[], losses: readonly Loss[]): Promise<void> {
+    return this.#askAgain(changes, losses, this.#options.allowDataLoss, 'this would lose data, so it was not done');
+  }
+
+  /** For losses that have come about since the plan. Only a name given for the lost object itself covers one. */
+  obtainForNew(losses: readonly Loss[]): Promise<void> {
+    const { allowDataLoss } = this.#options;
+    const objects = losses.flatMap(({ object }) => object ?? []);
+    const named = select(allowDataLoss !== true && allowDataLoss, objects, FLAG);
+    const covered = objects.filter((object) => named.has(keyOfReference(object))).map(fullName);
+    return this.#askAgain([], losses, covered, 'this would lose data that the plan did not show, so it was not done');
+  }
+
+  async #askAgain(
+    changes: Change[],
+    all: readonly Loss[],
+    allowed: Selection | undefined,
+    problem: string,
+  ): Promise<void> {
+    const losses = all.filter((loss) => !this.#accepted.has(keyOfLoss(loss)));
+    if (changes.length + losses.length === 0) return;
+    const plan = { ...this.#plan, changes, losses, unchecked: [], incomplete: undefined };
+    this.#session.emit({ type: 'planned', plan });
+    await this.#ask(plan, allowed, problem);
+  }
+
+  async #ask(plan: Plan, selection: Selection | undefined, problem: string): Promise<boolean> {
+    const { confirm } = this.#options;
+    const allowed = select(
+      selection,
+      plan.losses.flatMap(({ cause, object = cause }) => [cause, object]),
+      FLAG,
+    );
+    const open = plan.losses.filter(
+      ({ cause, object = cause }) => !allowed.has(keyOfReference(cause)) && !allowed.has(keyOfReference(object)),
+    );
+    if (confirm ? await confirm(plan, open) : open.length === 0) {
+      for (const loss of plan.losses) this.#accepted.set(keyOfLoss(loss), loss);
+      return true;
+    }
+    if (open.length > 0) {
+      const hint = `If that is what you want, run the command again with ${FLAG}=Kind/name for one object, or ${FLAG} for all.`;
+      throw new Refusal(
+        'data-loss',
+        problem,
+        open.map(({ cause, message }) => [keyOfReference(cause), message]),
+        { hint },
+      );
+    }
+    if (plan.changes.length === 0) return false;
+    throw new KubelatheError('not-confirmed', 'the plan was not confirmed, so it was not carried out', {
+      hint: 'To go ahead without being asked, pass --yes.',
     });
   }
-  if (plan.changes.length === 0) return false;
-  throw new KubelatheError('not-confirmed', 'the plan was not confirmed, so it was not carried out', {
-    hint: 'To go ahead without being asked, pass --yes.',
-  });
 }

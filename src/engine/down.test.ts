@@ -1,6 +1,7 @@
-import { expect, test } from 'vitest';
+import { describe, expect, test } from 'vitest';
 import { actions, failure, newStack, unique } from '../../test/support/cluster.js';
 import { claim, configMap, definition, deployment, namespace, widget } from '../../test/support/objects.js';
+import { options } from '../index.js';
 
 test('a namespace that the stack made for itself stays until down, and then goes last', async () => {
   const stack = await newStack('full', { create: false });
@@ -25,11 +26,12 @@ test('whatever a deletion takes along needs consent, asked before any change', a
   const { uid } = (await stack.read(configMap('owner'))).metadata;
   await stack.client.create(configMap('tenant', {}, { namespace: other }));
   await stack.client.create(widget(group, 'handmade'));
-  await stack.client.create(
-    configMap('child', {}, { ownerReferences: [{ apiVersion: 'v1', kind: 'ConfigMap', name: 'owner', uid }] }),
-  );
+  const ownerReferences = [{ apiVersion: 'v1', kind: 'ConfigMap', name: 'owner', uid }];
+  await stack.client.create({ ...claim('child'), metadata: { name: 'child', ownerReferences } });
+  // As Cilium does for a Pod, with no `controller: true`. This one needs no consent.
+  await stack.client.create(configMap('endpoint', {}, { ownerReferences }));
 
-  const error = await failure(stack.down({ allowDataLoss: ['configmap/child'] }));
+  const error = await failure(stack.down({ allowDataLoss: ['persistentvolumeclaim/child'] }));
   expect(error.code).toBe('data-loss');
   expect(error.details.toSorted()).toEqual([
     expect.stringContaining('Widget'),
@@ -56,5 +58,30 @@ test('down in the wrong namespace says where the stack is', async () => {
   expect(stack.events).toContainEqual({
     type: 'warning',
     message: expect.stringContaining(`there is one in ${stack.namespace}`),
+  });
+});
+
+describe.concurrent('the namespace that up made stays, and down succeeds, if it holds', () => {
+  test.for([
+    ["a neighbour's stack", (stack) => stack.up([configMap('kept')], { stack: 'neighbour' })],
+    ['an object made by hand', (stack) => stack.client.create(configMap('kept'))],
+    ['a retained object', (stack) => stack.up([configMap('own'), options(configMap('kept'), { retain: true })])],
+  ])('%s', async ([, arrive]) => {
+    const stack = await newStack('bare', { create: false });
+    await stack.up([configMap('own')]);
+    await arrive(stack);
+    expect(actions(await stack.down({ allowDataLoss: true }))).toContain(`release Namespace/${stack.namespace}`);
+    const { metadata } = await stack.read(namespace(stack.namespace));
+    expect([metadata.deletionTimestamp, await stack.read(configMap('own'))]).toEqual([undefined, undefined]);
+    expect(await stack.read(configMap('kept'))).toBeDefined();
+    expect((await failure(stack.status())).code).toBe('no-such-stack');
+  });
+
+  test('what came after the plan', async () => {
+    const stack = await newStack('bare', { create: false });
+    await stack.up([configMap('own')]);
+    const plan = await stack.down({ confirm: async () => Boolean(await stack.client.create(claim('late'))) });
+    expect(actions(plan)).toEqual(['delete ConfigMap/own', `release Namespace/${stack.namespace}`]);
+    expect((await stack.read(namespace(stack.namespace))).metadata.deletionTimestamp).toBeUndefined();
   });
 });

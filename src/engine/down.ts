@@ -2,18 +2,20 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { KubelatheError } from '../objects/errors.js';
 import { identityOf, keyOfObject } from '../objects/identity.js';
 import { count } from '../objects/text.js';
-import { obtainConsent } from './consent.js';
+import { Consent } from './consent.js';
 import { exclusively, type RunOptions } from './exclusive.js';
 import { Hooks } from './hooks.js';
 import { referenceTo } from './live.js';
+import { LossGuard } from './loss-guard.js';
 import { observe } from './observe.js';
 import { isMember } from './ownership.js';
 import { deleteHookChanges } from './plan/charts.js';
 import { planDigest } from './plan/digest.js';
-import type { Casualty } from './plan/fallout.js';
+import type { Casualty, Fallout } from './plan/fallout.js';
 import { homeIdentity, homeKey, readHome } from './plan/home.js';
-import { deletedBy, judgeFallout, planRemovals, type Removal, type Removals } from './plan/removals.js';
-import { requestDeletion } from './remove.js';
+import { type DeletionContext, judgeDeletions, judgeRemovals, reasonToStay, spare } from './plan/judge-removals.js';
+import { planRemovals, type Removal, type Removals } from './plan/removals.js';
+import { removeAll, requestDeletion } from './remove.js';
 import type { Plan } from './results.js';
 import { Run } from './run.js';
 import type { Session } from './session.js';
@@ -47,7 +49,10 @@ function takeDown(session: Session, options: RunOptions): Promise<Plan> {
       [...entries.values()].map((entry) => ({ ...entry, recorded: true })),
     );
     const removals = planRemovals(session, [...entries.values()], [], observation);
-    const { losses, casualties } = await judgeFallout(session, deletedBy(removals.removals), entries, () => false);
+    const { losses, casualties, context } = await judgeRemovals(session, store.vault, removals.removals, [], {
+      entries,
+      isWanted: () => false,
+    });
     const hooks = options.hooks === false ? [] : deleteHookChanges(session, store, Object.keys(store.inventory.charts));
     const changes = [...hooks, ...removals.removals.map(({ change }) => change)];
     const { stack, namespace } = session;
@@ -61,27 +66,30 @@ function takeDown(session: Session, options: RunOptions): Promise<Plan> {
       unchecked: [],
     };
     session.emit({ type: 'planned', plan });
-    if (!(store.exists || store.vault.exists || ownsHome) || !(await obtainConsent(plan, options))) return plan;
+    const consent = new Consent(session, plan, options);
+    if (!(store.exists || store.vault.exists || ownsHome) || !(await consent.obtain())) return plan;
 
-    const run = new Run(session, options.timeout);
+    const run = new Run(session, new LossGuard(session, consent, () => context), options.timeout);
     // A namespace that is being deleted admits no Lease, and for that reason no other run either.
     const terminating = typeof home !== 'string' && home.metadata.deletionTimestamp !== undefined;
     const begun = await run.attempt(async () => terminating || takeLock(run, store));
-    if (begun) await run.attempt(() => dismantle(run, store, removals, casualties, !terminating && options.hooks));
+    if (begun)
+      await run.attempt(() =>
+        dismantle(run, store, { ...removals, casualties, context, losses }, !terminating && options.hooks),
+      );
     await run.end();
-    return begun ? plan : undefined;
+    return begun ? { ...plan, losses: consent.losses } : undefined;
   });
 }
 
 async function dismantle(
   run: Run,
   store: Store,
-  { removals, forgotten }: Removals,
-  casualties: readonly Casualty[],
+  { removals, forgotten, casualties, context, losses }: Removals & Fallout & { context: DeletionContext },
   runsHooks: boolean | undefined,
 ): Promise<boolean> {
   const { session } = run;
-  const home = removals.find(({ key, method }) => key === homeKey(session) && method === 'delete');
+  const home = removals.find(({ key }) => key === homeKey(session));
   const inventory = copyInventory(store.inventory);
   for (const key of forgotten) inventory.entries.delete(key);
   const others = removals.filter((removal) => removal !== home);
@@ -96,15 +104,30 @@ async function dismantle(
     throw new KubelatheError('not-deleted', `${count(left, 'object')} could not be reached`, {
       hint: 'Run the command again once their API group answers.',
     });
-  if (home) return removeHome(run, home);
-  await awaitDependants(run, casualties);
+  if (home?.method === 'delete' && !home.live.metadata.deletionTimestamp) {
+    const judgement = await judgeDeletions(session, [home.live], { ...context, entries: inventory.entries });
+    const shown = new Set(losses.map(({ uid }) => uid));
+    const hasNew = judgement.losses.some(({ uid }) => uid === undefined || !shown.has(uid));
+    const reason = reasonToStay(session, home.live, judgement, context);
+    if (reason ?? hasNew) spare(home, reason ?? 'it holds a PVC that the plan did not show');
+  }
+  if (home?.method === 'delete') return removeHome(run, home);
+  if (home) {
+    await removeAll(run, [home], inventory, store.vault);
+    if (run.stopping.aborted) return false;
+    session.emit({ type: 'note', message: `The namespace ${session.namespace} is not deleted: ${home.change.note}.` });
+  }
+  await awaitDependants(
+    run,
+    casualties.filter(({ cause }) => cause !== home?.live),
+  );
   await store.erase();
   return true;
 }
 
 /** The state goes with its namespace. */
 async function removeHome(run: Run, home: Removal): Promise<boolean> {
-  const outcome = await requestDeletion(run, home);
+  const outcome = await requestDeletion(run, home, { isJudged: true });
   await run.releaseLock();
   run.session.report('deleting', referenceTo(home.live));
   if (!outcome || !(await awaitGone(run, home.live))) return false;

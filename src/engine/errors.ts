@@ -1,6 +1,23 @@
-import { amended, KubelatheError } from '../objects/errors.js';
+import { amended, type ErrorCode, type ErrorOptions, KubelatheError } from '../objects/errors.js';
+import type { IdentityKey } from '../objects/identity.js';
 import { formatLocation } from '../objects/location.js';
 import { count } from '../objects/text.js';
+
+/** An error that knows which members it is about, so that the undoing of a failed run can go on without them. */
+export class Refusal extends KubelatheError {
+  readonly reasons: ReadonlyMap<IdentityKey, string>;
+
+  /** By default, the reasons are the error's details. */
+  constructor(
+    code: ErrorCode,
+    message: string,
+    reasons: readonly (readonly [IdentityKey, string])[],
+    options: ErrorOptions,
+  ) {
+    super(code, message, { details: reasons.map(([, reason]) => reason), ...options });
+    this.reasons = new Map(reasons);
+  }
+}
 
 /** One error for several, so that a user sees every mistake at once. */
 export function combineErrors(errors: readonly [KubelatheError, ...KubelatheError[]]): KubelatheError {

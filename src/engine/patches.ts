@@ -95,6 +95,14 @@ export async function withdrawPatch(
   vault.displaced.delete(key);
 }
 
+/** The object as `withdrawPatch` leaves it. */
+export function afterWithdrawal(session: Session, vault: Vault, key: IdentityKey, live: LiveObject): LiveObject {
+  const displaced = new Map(
+    displacedIn(session, vault, key, live).map(([path, value]) => [canonicalJson(path), value]),
+  );
+  return [...heldPaths(session, live)].reduce((rest, [id, path]) => withValueAt(rest, path, displaced.get(id)), live);
+}
+
 /** Gives up all fields, with their values left in place. */
 function letGo(session: Session, live: LiveObject, signal: AbortSignal | undefined): Promise<LiveObject> {
   const isOurs = ({ manager }: { manager?: string }): boolean => manager === session.patchManager;

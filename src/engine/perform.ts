@@ -30,6 +30,7 @@ export async function perform(
       evenIfStopping: method === 'replace',
     });
   }
+  await run.guard.beforeUpdating(member, live);
   return run.write(async (signal) => {
     if (member.tuning.role === 'patch') return applyPatch(session, vault, member, live, { ...options, signal });
     const hands = method === 'adopt' ? deployers(session) : OWN_UPDATES;

@@ -55,12 +55,17 @@ async function remove(run: Run, removal: Removal, vault: Vault): Promise<boolean
   return done === true;
 }
 
-/** The preconditions tie the deletion to a form of the object that was seen to be ours. */
-export function requestDeletion(
+/**
+ * The preconditions tie the deletion to a form of the object that was seen to be ours. `isJudged` is set if the caller has
+ * just looked at what the deletion takes along.
+ */
+export async function requestDeletion(
   run: Run,
   { live: seen, entry }: { live: LiveObject; entry: Entry | undefined },
+  { isJudged = false } = {},
 ): Promise<'deleted' | 'terminating' | 'absent' | undefined> {
   const { session } = run;
+  if (!isJudged) await run.guard.beforeDeleting(seen);
   return run.write(async (signal) => {
     let live: LiveObject | undefined = seen;
     for (let attempt = 1; live?.metadata.uid === seen.metadata.uid && isMember(session, live, entry); attempt++) {

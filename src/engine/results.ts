@@ -38,6 +38,8 @@ export interface Loss {
   cause: ObjectReference;
   /** Absent if what would be lost cannot be listed. */
   object?: ObjectReference;
+  /** The UID of `object`, where it was read. */
+  uid?: string;
   message: string;
 }
 

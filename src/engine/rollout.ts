@@ -7,15 +7,16 @@ import { KubelatheError } from '../objects/errors.js';
 import { displayName, type IdentityKey } from '../objects/identity.js';
 import type { Unknown } from '../program/resolve.js';
 import { Applier } from './applier.js';
-import { keyOfLoss, obtainConsent } from './consent.js';
+import { Consent } from './consent.js';
 import type { RunOptions, TakeLock } from './exclusive.js';
 import { Hooks } from './hooks.js';
 import { keyOfReference } from './live.js';
+import { LossGuard } from './loss-guard.js';
 import { holdsOutputs, splitOutputs } from './outputs.js';
 import { isHook } from './plan/charts.js';
 import { homeKey } from './plan/home.js';
+import type { DeletionContext } from './plan/judge-removals.js';
 import { type Goal, makeSchedule, type Schedule, type ScheduleOptions } from './plan/plan.js';
-import { deletedBy, judgeFallout } from './plan/removals.js';
 import { writes } from './plan/step.js';
 import type { Change, Loss, Plan } from './results.js';
 import { Run } from './run.js';
@@ -32,9 +33,6 @@ export interface RolloutOptions extends RunOptions {
   expect?: string | undefined;
 }
 
-/** After this long, what a deletion takes along is looked at again. */
-const FALLOUT_LIFETIME = 5000;
-
 export class Rollout {
   /** The changes that were begun, by the keys of their objects. */
   readonly begun = new Map<IdentityKey, Change>();
@@ -44,9 +42,8 @@ export class Rollout {
   readonly #goal: Goal;
   readonly #options: RolloutOptions & ScheduleOptions;
   readonly #first: Plan;
-  readonly #accepted: Loss[];
+  readonly #consent: Consent;
   #schedule: Schedule;
-  #plannedAt = Date.now();
   /** The state as it should be stored now. */
   readonly #inventory: Inventory;
 
@@ -56,7 +53,7 @@ export class Rollout {
     this.#options = options;
     this.#schedule = schedule;
     this.#first = schedule.plan;
-    this.#accepted = [...schedule.plan.losses];
+    this.#consent = new Consent(session, schedule.plan, options);
     this.#inventory = copyInventory(schedule.store.inventory);
     this.#inventory.memo = goal.declaration.memo ?? this.#inventory.memo;
   }
@@ -64,7 +61,8 @@ export class Rollout {
   /** Returns what was done, or `undefined` if another run came between the plan and the lock. */
   async perform(takeLock: TakeLock): Promise<Plan | undefined> {
     const { store, steps, removals } = this.#schedule;
-    const run = new Run(this.#session, this.#options.timeout);
+    const context = (): DeletionContext => ({ ...this.#schedule.deletions, entries: this.#inventory.entries });
+    const run = new Run(this.#session, new LossGuard(this.#session, this.#consent, context), this.#options.timeout);
     const applier = new Applier(run, this.#inventory, this.#options);
     const begun = await run.attempt(async () => {
       const revises = this.#revises();
@@ -73,11 +71,7 @@ export class Rollout {
         this.#schedule.departingCharts.length > 0 || this.#schedule.charts.some(({ record }) => record.pending);
       const needsWrites =
         revises || hasHooks || removals.length > 0 || [...steps.values()].some(writes) || !store.holds(this.#inventory);
-      return (
-        !needsWrites ||
-        !(await obtainConsent(this.#first, this.#options)) ||
-        this.#begin(run, applier, takeLock, revises)
-      );
+      return !needsWrites || !(await this.#consent.obtain()) || this.#begin(run, applier, takeLock, revises);
     });
     if (begun && run.holdsLock) await this.#carryOut(run, applier);
     else if (begun) await applier.settle();
@@ -188,24 +182,12 @@ export class Rollout {
     const { store, plan: earlier } = this.#schedule;
     await store.save(this.#inventory);
     this.#schedule = await makeSchedule(this.#session, this.#goal, store, this.#options);
-    this.#plannedAt = Date.now();
     const { plan } = this.#schedule;
     const shown = new Map(earlier.changes.map((change) => [keyOfReference(change), change.action]));
     const changes = plan.changes.filter(
       (change) => shown.get(keyOfReference(change)) !== change.action && !this.begun.has(keyOfReference(change)),
     );
-    await this.#confirm({ ...plan, changes });
-    applier.intend(this.#schedule);
-    await store.save(this.#inventory);
-  }
-
-  /** Asks about what no earlier plan of this run has shown. */
-  async #confirm(plan: Plan): Promise<void> {
-    const known = new Set(this.#accepted.map(keyOfLoss));
-    const news = { ...plan, losses: plan.losses.filter((loss) => !known.has(keyOfLoss(loss))) };
-    if (news.changes.length + news.losses.length === 0) return;
-    this.#session.emit({ type: 'planned', plan: news });
-    const destructive = news.changes.filter(({ action }) => action === 'delete' || action === 'replace');
+    const destructive = changes.filter(({ action }) => action === 'delete' || action === 'replace');
     if (this.#options.expect !== undefined && destructive.length > 0) {
       throw new KubelatheError(
         'plan-changed',
@@ -216,33 +198,28 @@ export class Rollout {
         },
       );
     }
-    await obtainConsent(news, this.#options);
-    this.#accepted.push(...news.losses);
+    // A deletion that an earlier plan showed has had its consent, which does not grow with the new plan.
+    const wasShown = ({ cause }: Loss): boolean => /^(?:delete|replace)$/.test(shown.get(keyOfReference(cause)) ?? '');
+    await this.#consent.obtainForMore(
+      changes,
+      plan.losses.filter((loss) => !wasShown(loss)),
+    );
+    applier.intend(this.#schedule);
+    await store.save(this.#inventory);
   }
 
-  async #prune(run: Run): Promise<boolean> {
-    const { store, steps, plan } = this.#schedule;
-    const { entries } = this.#inventory;
-    const removals = this.#schedule.removals.filter(({ key }) => entries.has(key));
-    if (Date.now() - this.#plannedAt > FALLOUT_LIFETIME) {
-      const { losses } = await judgeFallout(
-        this.#session,
-        deletedBy(removals),
-        entries,
-        (key) => steps.has(key) && entries.get(key)?.role !== 'patch',
-      );
-      await this.#confirm({ ...plan, changes: [], losses });
-    }
-    const hooks = new Hooks(run, store, this.#inventory);
-    return hooks.aroundDeletion(this.#schedule.departingCharts, removals, this.#options.hooks);
+  #prune(run: Run): Promise<boolean> {
+    const { store, removals, departingCharts } = this.#schedule;
+    const due = removals.filter(({ key }) => this.#inventory.entries.has(key));
+    return new Hooks(run, store, this.#inventory).aroundDeletion(departingCharts, due, this.#options.hooks);
   }
 
   #outcome(): Plan {
     const { plan, removals, steps } = this.#schedule;
-    if (plan === this.#first) return { ...plan, losses: this.#accepted };
+    if (plan === this.#first) return { ...plan, losses: this.#consent.losses };
     const { stack, namespace, digest } = this.#first;
     const changes = [...this.begun.values(), ...removals.map(({ change }) => change)];
     const unchanged = [...steps.values()].filter((step) => !isHook(step) && !this.begun.has(step.member.key)).length;
-    return { stack, namespace, digest, changes, unchanged, losses: this.#accepted, unchecked: [] };
+    return { stack, namespace, digest, changes, unchanged, losses: this.#consent.losses, unchecked: [] };
   }
 }

@@ -1,6 +1,7 @@
 import { setMaxListeners } from 'node:events';
 import { isKubelatheError, KubelatheError } from '../objects/errors.js';
 import { combineErrors } from './errors.js';
+import { LossGuard } from './loss-guard.js';
 import type { Session } from './session.js';
 import type { Lock } from './state/lock.js';
 import { Diagnoser } from './wait/diagnoser.js';
@@ -13,6 +14,7 @@ export class Run {
   readonly session: Session;
   readonly tracker: Tracker;
   readonly diagnoser: Diagnoser;
+  readonly guard: LossGuard;
   /** How long one object may take to become ready or to go, in milliseconds. */
   readonly timeout: number;
   readonly #stopping = new AbortController();
@@ -21,7 +23,8 @@ export class Run {
     this.fail(new KubelatheError('interrupted', 'stopped on request', { hint: 'Run the command again to finish.' }));
   #lock: Lock | undefined;
 
-  constructor(session: Session, timeout = DEFAULT_TIMEOUT) {
+  constructor(session: Session, guard: LossGuard, timeout = DEFAULT_TIMEOUT) {
+    this.guard = guard;
     this.session = session;
     this.timeout = timeout;
     this.tracker = new Tracker(session);

@@ -29,14 +29,19 @@ export function select(
       const found = byForm.get(chosen.toLowerCase()) ?? [];
       if (found.length < 2) return found.map(({ key }) => key);
       throw new KubelatheError('usage', `${flag}=${chosen} fits ${found.length} objects, so nothing was changed`, {
-        details: found.map(({ object }) => formsOf(object).at(-1) ?? '').toSorted(),
+        details: found.map(({ object }) => fullName(object)).toSorted(),
         hint: 'Name each one that you mean in full, as it is listed here.',
       });
     }),
   );
 }
 
-/** The ways to name an object. The last fits no other. */
+/** The name of an object that fits no other. */
+export function fullName(object: ObjectReference): string {
+  return formsOf(object).at(-1) ?? '';
+}
+
+/** The ways to name an object. */
 function formsOf({ apiVersion, kind, namespace, name }: ObjectReference): string[] {
   const places = namespace ? [name, `${namespace}/${name}`] : [`/${name}`, name];
   return [kind, `${kind}.${groupOf({ apiVersion, kind }) || 'core'}`].flatMap((each) =>

@@ -17,10 +17,10 @@ import type { Action, Change, FieldChange } from '../results.js';
 import type { Session } from '../session.js';
 import { isSettled } from '../state/entries.js';
 import { diffObjects, estimateDiff, type Secrecy } from './diff.js';
-import { scaleDownLosses } from './fallout.js';
 import { judgeJob } from './jobs.js';
 import { READ_ONLY, rehearseCreate, rehearseUpdate } from './rehearse.js';
 import { holdsData, proveValid, refuseUnreplaceable, replacementTrigger, requireUnprotected } from './replace.js';
+import { estimateApply, scalingLosses } from './statefulset.js';
 import type { Situation, Step, StepContext } from './step.js';
 
 type Existing = Situation & { live: LiveObject };
@@ -46,7 +46,8 @@ export async function decide(context: StepContext, situation: Situation, unread:
         return (fields ??= estimate(session, situation));
       },
     };
-    return { ...situation, method: 'apply', change, isWellFormed };
+    const losses = await scalingLosses(session, undefined, member.manifest);
+    return { ...situation, method: 'apply', change, isWellFormed, losses };
   }
   if (live.metadata.deletionTimestamp) {
     if (holdsData(member) || member.tuning.role === 'patch' || isForeign(session, situation)) throw beingDeleted(live);
@@ -100,7 +101,7 @@ async function decideUpdate(context: StepContext, seen: Existing): Promise<Step>
   const fields = after
     ? diffObjects(live, after, ownersOf(live, manager), secrecyOf(session, situation))
     : estimate(session, situation);
-  const losses = scaleDownLosses(live, after ?? leavingIgnored(session, member, live));
+  const losses = await scalingLosses(session, live, after ?? estimateApply(session, member, live));
   if (adopts)
     return {
       ...situation,

@@ -1,17 +1,17 @@
 /** Finds all that deletions would take along: through a Namespace, a CRD, owner references or a retention policy. */
 
-import { hasStatus } from '../../client/api-error.js';
-import type { Resource } from '../../client/discovery.js';
+import type { OwnerReference } from '../../generated/apimachinery/apis/meta/v1.js';
 import { groupBy } from '../../objects/collections.js';
-import { definedKind, isDefinition } from '../../objects/definition.js';
-import { displayName, groupKindOf, groupOf, identityOf } from '../../objects/identity.js';
-import { fieldAt, type UntypedObject } from '../../objects/object.js';
-import { stringsAt } from '../../objects/pod-spec.js';
+import { isDefinition } from '../../objects/definition.js';
+import { displayName, groupKindOf, groupOf, identityOf, isKind } from '../../objects/identity.js';
 import { type LiveObject, referenceTo } from '../live.js';
+import { MEMBER_LABEL } from '../ownership.js';
 import type { Loss } from '../results.js';
 import { isSecret } from '../secrets.js';
-import type { Session } from '../session.js';
+import { Session } from '../session.js';
 import { RECORD_LABEL } from '../state/records.js';
+import { deletesClaims, isClaimOf } from './statefulset.js';
+import { CLAIMS, Survey, type Unlisted } from './survey.js';
 
 export interface Casualty {
   /** Only its metadata. */
@@ -25,166 +25,162 @@ export interface Fallout {
   losses: Loss[];
 }
 
-const STORAGE = ['PersistentVolumeClaim', 'PersistentVolume'];
-/** Made by the cluster or by running programs, with no owner reference to say so. */
-const AUTOMATIC =
-  /^(?:ServiceAccount\/default|ConfigMap\/(?:kube-root-ca\.crt|openshift-service-ca\.crt|istio-ca-root-cert)|Lease\.coordination\.k8s\.io\/.*)$/;
+/** What Kubernetes, OpenShift, Istio or running programs put into a namespace, with no owner reference to say so. */
+const AUTOMATIC = [
+  /^ServiceAccount\/(?:default|builder|deployer)$/,
+  /^ConfigMap\/(?:kube-root-ca\.crt|openshift-service-ca\.crt|istio-ca-root-cert)$/,
+  /^RoleBinding\.rbac\.authorization\.k8s\.io\/system:(?:image-pullers|image-builders|deployers)$/,
+  /^Lease\.coordination\.k8s\.io\//,
+];
 
-function groupKind(object: LiveObject): string {
-  return groupKindOf(identityOf(object));
+export function isContainer(object: LiveObject): boolean {
+  return isKind(object, 'Namespace') || isDefinition(object);
 }
 
-export async function findFallout(session: Session, deleted: readonly LiveObject[]): Promise<Fallout> {
+export function isStorage(object: LiveObject): boolean {
+  return isKind(object, 'PersistentVolumeClaim') || isKind(object, 'PersistentVolume');
+}
+
+/** What `deleted` take along. `planned` is all that the run deletes, which is no news. */
+export async function findFallout(
+  session: Session,
+  deleted: readonly LiveObject[],
+  planned: readonly LiveObject[],
+): Promise<Fallout> {
   if (deleted.length === 0) return { casualties: [], losses: [] };
-  const { objects, blindSpots } = await survey(session, deleted);
+  const survey = await Survey.open(session, planned);
+  const covered = new Set<string>();
+  let casualties: Casualty[] = [];
+  // A deleted object may own a Namespace or a CRD, whose contents must then be listed too.
+  for (let fresh = deleted; fresh.length > 0;) {
+    await survey.cover(fresh);
+    for (const { metadata } of fresh) covered.add(metadata.uid);
+    casualties = cascade(survey, deleted, planned);
+    fresh = casualties
+      .map(({ object }) => object)
+      .filter((object) => isContainer(object) && !covered.has(object.metadata.uid));
+  }
+  const doomed = [...deleted.map((cause) => ({ object: cause, cause })), ...casualties];
+  const lost = doomed.filter(
+    ({ object, cause }) =>
+      (object === cause || !object.metadata.deletionTimestamp) &&
+      (isStorage(object) || (object !== cause && !isExpendable(session, object))),
+  );
+  return { casualties, losses: [...lost.map(describeLoss), ...doomed.flatMap(blindSpots(survey))] };
+}
+
+/** Owner references are followed first, so that a Namespace or a CRD is blamed only for what would otherwise stay. */
+function cascade(survey: Survey, deleted: readonly LiveObject[], planned: readonly LiveObject[]): Casualty[] {
+  const objects = [...survey.objects.values()];
   const dependants = groupBy(
     objects.flatMap((object) => (object.metadata.ownerReferences ?? []).map(({ uid }) => ({ uid, object }))),
     ({ uid }) => uid,
   );
-
-  const causes = new Map(deleted.map((cause) => [cause.metadata.uid, cause]));
+  const gone = new Set([...deleted, ...planned].map(({ metadata }) => metadata.uid));
   const doomed = deleted.map((cause): Casualty => ({ object: cause, cause }));
-  for (const { object: parent, cause } of doomed) {
-    const orphans = (dependants.get(parent.metadata.uid) ?? [])
+  const ownedBy = (parent: LiveObject): LiveObject[] => [
+    ...(dependants.get(parent.metadata.uid) ?? [])
       .map(({ object }) => object)
-      .filter(({ metadata }) => metadata.ownerReferences?.every(({ uid }) => causes.has(uid)));
-    for (const object of [...orphans, ...contentsOf(parent, objects)]) {
-      if (causes.has(object.metadata.uid)) continue;
-      causes.set(object.metadata.uid, cause);
-      doomed.push({ object, cause });
+      .filter(({ metadata }) => metadata.ownerReferences?.every(({ uid }) => gone.has(uid))),
+    ...(deletesClaims(parent, 'whenDeleted') ? objects.filter((object) => isClaimOf(parent, object)) : []),
+  ];
+  for (const opensContainers of [false, true]) {
+    for (const { object: parent, cause } of doomed) {
+      for (const object of [...ownedBy(parent), ...(opensContainers ? contentsOf(survey, parent) : [])]) {
+        if (gone.has(object.metadata.uid)) continue;
+        gone.add(object.metadata.uid);
+        doomed.push({ object, cause });
+      }
     }
   }
-
-  const casualties = doomed.slice(deleted.length);
-  const lost = doomed.filter(
-    ({ object, cause }) => STORAGE.includes(groupKind(object)) || (object !== cause && !isExpendable(session, object)),
-  );
-  return { casualties, losses: [...lost.map(describeLoss), ...blindSpots] };
+  return doomed.slice(deleted.length);
 }
 
-/** The claims that a StatefulSet deletes when it shrinks. */
-export function scaleDownLosses(live: LiveObject, after: UntypedObject): Loss[] {
-  const [from, to] = [live, after].map((object) => Number(fieldAt(object, 'spec', 'replicas'))) as [number, number];
-  const templates = stringsAt(live, ['spec', 'volumeClaimTemplates', 'metadata', 'name']);
-  if (
-    fieldAt(after, 'spec', 'persistentVolumeClaimRetentionPolicy', 'whenScaled') !== 'Delete' ||
-    templates.length === 0 ||
-    !(to < from)
-  )
-    return [];
-  const cause = referenceTo(live);
-  return [
-    { cause, message: `scaling ${displayName(cause)} from ${from} to ${to} deletes the claims of the pods that go` },
-  ];
-}
-
-function contentsOf(parent: LiveObject, objects: readonly LiveObject[]): LiveObject[] {
-  const { name, namespace } = parent.metadata;
-  if (groupKind(parent) === 'Namespace') return objects.filter(({ metadata }) => metadata.namespace === name);
-  if (isDefinition(parent))
-    return objects.filter((object) => `${groupOf(object)}/${object.kind}` === definedKind(parent));
-  if (fieldAt(parent, 'spec', 'persistentVolumeClaimRetentionPolicy', 'whenDeleted') !== 'Delete') return [];
-  const prefixes = stringsAt(parent, ['spec', 'volumeClaimTemplates', 'metadata', 'name']).map(
-    (template) => `${template}-${name}-`,
-  );
-  return objects.filter(
-    ({ kind, metadata }) =>
-      kind === 'PersistentVolumeClaim' &&
-      metadata.namespace === namespace &&
-      prefixes.includes(metadata.name.replace(/\d+$/, '')),
+function contentsOf(survey: Survey, parent: LiveObject): LiveObject[] {
+  if (!isContainer(parent)) return [];
+  const defined = isDefinition(parent) ? survey.kindDefinedBy(parent) : undefined;
+  return [...survey.objects.values()].filter((object) =>
+    isDefinition(parent)
+      ? object.kind === defined?.kind && groupOf(object) === groupOf(defined)
+      : object.metadata.namespace === parent.metadata.name,
   );
 }
 
 function isExpendable(session: Session, object: LiveObject): boolean {
-  const { name, namespace, labels, ownerReferences, managedFields = [] } = object.metadata;
+  const { name, namespace, labels, annotations, ownerReferences = [], managedFields = [] } = object.metadata;
   if (labels?.[RECORD_LABEL] !== undefined)
     return labels[RECORD_LABEL] === session.stack && namespace === session.namespace;
-  const byControllerManager =
-    managedFields.length > 0 && managedFields.every(({ manager }) => manager === 'kube-controller-manager');
+  const id = `${groupKindOf(identityOf(object))}/${name}`;
   return (
-    byControllerManager ||
-    Boolean(ownerReferences?.some(({ controller }) => controller)) ||
-    AUTOMATIC.test(`${groupKind(object)}/${name}`)
+    ownerReferences.length > 0 ||
+    (managedFields.length > 0 && managedFields.every(({ manager }) => manager === 'kube-controller-manager')) ||
+    (isSecret(object) && annotations?.['kubernetes.io/service-account.name'] !== undefined) ||
+    (labels?.[MEMBER_LABEL] === undefined && AUTOMATIC.some((pattern) => pattern.test(id)))
   );
 }
 
-function describeLoss({ object, cause }: Casualty): Loss {
+export function describeLoss({ object, cause }: Casualty): Loss {
   const [from, lost] = [referenceTo(cause), referenceTo(object)];
-  const consequence = STORAGE.includes(groupKind(object))
-    ? 'and the data in it'
-    : 'which this run was not asked to delete';
+  const consequence = isStorage(object) ? 'and the data in it' : 'which this run was not asked to delete';
   const message =
     object === cause
       ? `deleting ${displayName(from)} loses the data in it`
       : `deleting ${displayName(from)} also deletes ${displayName(lost)}, ${consequence}`;
-  return { cause: from, object: lost, message };
+  return { cause: from, object: lost, uid: object.metadata.uid, message };
 }
 
 /**
- * Lists the metadata of whatever could be affected. For a cluster-scoped owner, only claims are sought in every
- * namespace: to read every object of a large cluster would cost too much.
+ * What could not be listed counts as lost: all of it in a Namespace or under a CRD. Any other deletion loses only PVCs, so
+ * there it counts if the list of PVCs failed, or if it hides the owner of one.
  */
-async function survey(
-  session: Session,
-  deleted: readonly LiveObject[],
-): Promise<{ objects: LiveObject[]; blindSpots: Loss[] }> {
-  const { resources } = await session.client.discover();
-  const deletable = resources.filter(
-    ({ kind, verbs }) => kind !== 'Event' && verbs.includes('list') && verbs.includes('delete'),
+function blindSpots(survey: Survey): (doomed: Casualty) => Loss[] {
+  const covers = (unlisted: Unlisted, type: { apiVersion: string; kind: string }, namespace?: string): boolean =>
+    groupOf({ kind: type.kind, ...unlisted }) === groupOf(type) &&
+    (unlisted.kind ?? type.kind) === type.kind &&
+    (namespace === undefined || (unlisted.namespace ?? namespace) === namespace);
+  const hidingClaims = survey.unlisted.flatMap((unlisted) =>
+    unlisted.forbidden
+      ? []
+      : unseenOwnersOfClaims(survey)
+          .filter(({ owner, namespace }) => covers(unlisted, owner, namespace))
+          .map(({ namespace }) => ({ ...unlisted, namespace })),
   );
-  const kinds = [...groupBy(deletable, (resource) => `${groupOf(resource)}/${resource.kind}`)].map(
-    ([key, [resource]]) => ({ key, resource }),
-  );
-  const containers = new Map(
-    deleted.filter((object) => groupKind(object) === 'Namespace').map((object) => [object.metadata.name, object]),
-  );
-  const definitions = new Map(deleted.filter(isDefinition).map((object) => [definedKind(object), object]));
-  const namespaces = new Set([...containers.keys(), ...deleted.flatMap(({ metadata }) => metadata.namespace ?? [])]);
-  const clusterWide = deleted.some(({ metadata }) => !metadata.namespace);
 
-  const unlisted: { cause: LiveObject; kind: string }[] = [];
-  const lists = kinds.flatMap(({ key, resource }) => {
-    const everywhere =
-      definitions.has(key) || (clusterWide && (!resource.namespaced || resource.kind === 'PersistentVolumeClaim'));
-    return [...(everywhere ? [undefined] : []), ...(resource.namespaced ? namespaces : [])].map(async (namespace) => {
-      const found = await listMetadata(session, resource, namespace);
-      const cause = namespace === undefined ? definitions.get(key) : containers.get(namespace);
-      if (!found && cause) unlisted.push({ cause, kind: resource.kind });
-      return found ?? [];
-    });
-  });
-  const objects = (await Promise.all(lists)).flat();
-  const blindSpots = [...groupBy(unlisted, ({ cause }) => cause.metadata.uid).values()].map((group): Loss => {
-    const cause = referenceTo(group[0].cause);
-    return {
-      cause,
-      message: `deleting ${displayName(cause)} also deletes objects that cannot be listed: ${group
-        .map(({ kind }) => kind)
-        .toSorted()
-        .join(', ')}`,
-    };
-  });
-  return { objects, blindSpots };
+  function hiddenFrom({ object, cause }: Casualty): Unlisted[] {
+    const { name, namespace } = object.metadata;
+    if (isKind(object, 'Namespace'))
+      return survey.unlisted.filter((each) => each.kind === undefined || each.namespace === name);
+    const defined = isDefinition(object) ? survey.kindDefinedBy(object) : undefined;
+    if (isDefinition(object) && !defined) return [{ apiVersion: '', kind: name }];
+    if (object !== cause && !defined) return [];
+    return [
+      ...survey.unlisted.filter(
+        (each) =>
+          (defined && each.kind && each.namespace === undefined && covers(each, defined)) ||
+          (covers(each, CLAIMS, namespace) && (!each.forbidden || deletesClaims(object, 'whenDeleted'))),
+      ),
+      ...hidingClaims.filter((each) => namespace === undefined || each.namespace === namespace),
+    ];
+  }
+
+  return (doomed) => {
+    const names = [...new Set(hiddenFrom(doomed).map(({ apiVersion, kind }) => kind ?? `the kinds of ${apiVersion}`))];
+    const cause = referenceTo(doomed.cause);
+    const message = `deleting ${displayName(cause)} may delete objects that cannot be listed: ${names.toSorted().join(', ')}`;
+    return names.length > 0 ? [{ cause, message }] : [];
+  };
 }
 
-async function listMetadata(
-  { client, limit, readOnly }: Session,
-  resource: Resource,
-  namespace: string | undefined,
-): Promise<LiveObject[] | undefined> {
-  if (readOnly && isSecret(resource)) return undefined;
-  const pages: LiveObject[][] = [];
-  try {
-    await limit(async () => {
-      for await (const { items } of client.metadataPages(resource, {
-        namespace,
-        allNamespaces: namespace === undefined,
-      }))
-        pages.push(items);
-    });
-  } catch (error) {
-    if (!hasStatus(error, 403, 404, 405, 500, 503)) throw error;
-    if (error.status.code !== 404) return undefined;
+/** The places where the chain of owners above a PVC leaves what was listed. */
+function unseenOwnersOfClaims({ objects }: Survey): { owner: OwnerReference; namespace: string | undefined }[] {
+  const chain = new Set([...objects.values()].filter((object) => isKind(object, 'PersistentVolumeClaim')));
+  const unseen = [];
+  for (const { metadata } of chain) {
+    for (const owner of metadata.ownerReferences ?? []) {
+      const found = objects.get(owner.uid);
+      if (found) chain.add(found);
+      else unseen.push({ owner, namespace: metadata.namespace });
+    }
   }
-  return pages.flat();
+  return unseen;
 }

@@ -17,8 +17,9 @@ import { type ChartPlan, deleteHookChanges, isHook, planCharts } from './charts.
 import { beingDeleted } from './decide.js';
 import { planDigest } from './digest.js';
 import { homeKey, readHome } from './home.js';
+import { type DeletionContext, judgeRemovals } from './judge-removals.js';
 import { type Permissions, Planner } from './planner.js';
-import { deletedBy, judgeFallout, planRemovals, type Removal, type Removals } from './removals.js';
+import { planRemovals, type Removal, type Removals } from './removals.js';
 import { Scene } from './scene.js';
 import type { Step } from './step.js';
 
@@ -53,6 +54,7 @@ export interface Schedule extends Removals {
   charts: ChartPlan[];
   /** The charts that the stack has, and no longer wants. */
   departingCharts: string[];
+  deletions: DeletionContext;
   plan: Plan;
 }
 
@@ -99,16 +101,14 @@ export async function makeSchedule(
     pending.length > 0 || steps.has(key) || key === homeKey(session) || goal.keeps?.(entry) === true;
   const departing = [...entries].filter(([key, entry]) => !stays(key, entry)).map(([, entry]) => entry);
   const removals = planRemovals(session, departing, steps.keys(), scene.observation, goal.releases);
-  const blockers = findBlockers(scene, steps, removals.removals);
   const replaced = [...steps.values()].flatMap(({ method, live }) =>
     method === 'replace' && live && !live.metadata.deletionTimestamp ? live : [],
   );
-  const fallout = await judgeFallout(
-    session,
-    [...deletedBy(removals.removals), ...replaced],
+  const fallout = await judgeRemovals(session, store.vault, removals.removals, replaced, {
     entries,
-    (key) => steps.has(key) && steps.get(key)?.member.tuning.role !== 'patch',
-  );
+    isWanted: (key) => steps.has(key) && steps.get(key)?.member.tuning.role !== 'patch',
+  });
+  const blockers = findBlockers(scene, steps, removals.removals);
 
   const changes = [...steps.values()].flatMap(({ change }) => change ?? []);
   const departures = [...removals.removals.map(({ change }) => change), ...removals.presumed];
@@ -129,7 +129,19 @@ export async function makeSchedule(
     ),
     ...(pending[0] && { incomplete: pending[0].reason }),
   };
-  return { ...removals, store, steps, order, blockers, pending, outputs, charts, departingCharts, plan };
+  return {
+    ...removals,
+    store,
+    steps,
+    order,
+    blockers,
+    pending,
+    outputs,
+    charts,
+    departingCharts,
+    deletions: fallout.context,
+    plan,
+  };
 }
 
 /** The program's objects, and the stack's own namespace if nothing else would create it. */

@@ -1,12 +1,11 @@
-import { KubelatheError } from '../../objects/errors.js';
-import { displayName, type IdentityKey, keyOf, keyOfObject } from '../../objects/identity.js';
+import { displayName, type IdentityKey, keyOf } from '../../objects/identity.js';
 import { keyOfReference, type LiveObject, referenceFor, referenceTo } from '../live.js';
 import type { Observation } from '../observe.js';
 import { isMember } from '../ownership.js';
 import type { Change } from '../results.js';
 import type { Session } from '../session.js';
 import type { Entry } from '../state/inventory.js';
-import { type Fallout, findFallout } from './fallout.js';
+import { protectedError } from './protection.js';
 import { READ_ONLY } from './rehearse.js';
 
 export interface Removal {
@@ -70,7 +69,7 @@ export function planRemovals(
   );
   const guarded = departing.filter(({ protect, identity }) => protect && doomed.has(keyOf(identity)));
   if (guarded.length > 0)
-    throw protectedError(guarded.map(({ identity }) => `${displayName(identity)} would be deleted`));
+    throw protectedError(guarded.map(({ identity }) => [keyOf(identity), `${displayName(identity)} would be deleted`]));
   return result;
 }
 
@@ -78,34 +77,7 @@ export function deletedBy(removals: readonly Removal[]): LiveObject[] {
   return removals.filter(({ method }) => method === 'delete').map(({ live }) => live);
 }
 
-/** What deletions take along. It throws if that includes anything that no consent can cover. */
-export async function judgeFallout(
-  session: Session,
-  deleted: readonly LiveObject[],
-  entries: ReadonlyMap<IdentityKey, Entry>,
-  isWanted: (key: IdentityKey) => boolean,
-): Promise<Fallout> {
-  const fallout = await findFallout(session, deleted);
-  const taken = (matters: (key: IdentityKey) => boolean | undefined): string[] =>
-    fallout.casualties
-      .filter(({ object }) => matters(keyOfObject(object)))
-      .map(
-        ({ object, cause }) =>
-          `deleting ${displayName(referenceTo(cause))} also deletes ${displayName(referenceTo(object))}`,
-      );
-  const guarded = taken((key) => entries.get(key)?.protect ?? entries.get(key)?.retain);
-  if (guarded.length > 0) throw protectedError(guarded);
-  const needed = taken(isWanted);
-  if (needed.length === 0) return fallout;
-  throw new KubelatheError('data-loss', 'a deletion would take along objects that the program still has', {
-    details: needed,
-    hint: 'Put it back in the program, or remove those too.',
-  });
-}
-
-function protectedError(details: string[]): KubelatheError {
-  return new KubelatheError('protected', 'this would delete objects that have the option protect or retain', {
-    details,
-    hint: 'To let one go, first deploy it without that option.',
-  });
+/** Whether an object has Helm's annotation for those that outlive their release. */
+export function isKeptByChart({ metadata }: LiveObject): boolean {
+  return metadata.annotations?.['helm.sh/resource-policy']?.trim().toLowerCase() === 'keep';
 }

@@ -2,7 +2,7 @@
 
 import { isDefinition } from '../../objects/definition.js';
 import { KubelatheError } from '../../objects/errors.js';
-import { displayName, type IdentityKey, keyOf, keyOfObject } from '../../objects/identity.js';
+import { displayName, type IdentityKey, keyOf } from '../../objects/identity.js';
 import { fieldAt } from '../../objects/object.js';
 import { type Graph, isObjectNode } from '../graph.js';
 import { findScaled, isReplicas, REPLICAS, scaledBy } from '../ignored.js';
@@ -20,6 +20,7 @@ import type { Store } from '../state/store.js';
 import { claimsOf } from './handover.js';
 import type { Permissions } from './planner.js';
 import { Precheck } from './precheck.js';
+import { requireAdoptable } from './protection.js';
 import { oneOfEachShape } from './rehearse.js';
 import type { Awaited, Situation, StepContext } from './step.js';
 
@@ -76,19 +77,28 @@ export class Scene implements StepContext {
     for (const key of seen.unreachable) observation.unreachable.add(key);
     for (const key of seen.unread) observation.unread.add(key);
 
-    const foreign = added.flatMap(({ key, tuning }) => {
+    const foreign = added.flatMap(({ key, tuning = {} }) => {
       const live = seen.objects.get(key);
-      return !live ||
-        tuning?.role === 'patch' ||
-        tuning?.adopt ||
-        tuning?.ifAbsent ||
-        mayUpdate(session, live, this.#entries.get(key))
-        ? []
-        : live;
+      const isForeign =
+        live && tuning.role !== 'patch' && !tuning.ifAbsent && !mayUpdate(session, live, this.#entries.get(key));
+      return isForeign ? { key, live, tuning } : [];
     });
-    const adopted = select(this.#adopt, foreign.map(referenceTo), '--adopt');
-    const refused = foreign.filter((live) => !adopted.has(keyOfObject(live)));
-    if (refused.length > 0) throw notOurs(session, refused);
+    const unasked = foreign.filter(({ tuning }) => !tuning.adopt);
+    const chosen = select(
+      this.#adopt,
+      unasked.map(({ live }) => referenceTo(live)),
+      '--adopt',
+    );
+    const refused = unasked.filter(({ key }) => !chosen.has(key));
+    if (refused.length > 0)
+      throw notOurs(
+        session,
+        refused.map(({ live }) => live),
+      );
+    await requireAdoptable(
+      session,
+      foreign.filter(({ tuning }) => !tuning.protect).map(({ live }) => live),
+    );
 
     const creations = objects.filter(({ key }) => !observation.objects.has(key));
     this.#rehearsed = this.#samples && creations.length > ALWAYS_REHEARSED ? oneOfEachShape(creations) : undefined;

@@ -1,0 +1,86 @@
+/** Looks again just before each write that may lose data, since consent covers only what the plan showed. */
+
+import { setImmediate as nextTurn } from 'node:timers/promises';
+import { groupBy } from '../objects/collections.js';
+import { isKind, keyOfObject } from '../objects/identity.js';
+import { Consent } from './consent.js';
+import { keyOfReference, type LiveObject } from './live.js';
+import type { Member } from './members.js';
+import { type DeletionContext, judgeDeletions, requirePermitted } from './plan/judge-removals.js';
+import { deletesClaims, estimateApply, scalingLosses } from './plan/statefulset.js';
+import { CLAIMS, listMetadata } from './plan/survey.js';
+import { Session } from './session.js';
+
+export class LossGuard {
+  readonly #session: Session;
+  readonly #consent: Consent;
+  readonly #context: () => DeletionContext;
+  #batch: { objects: LiveObject[]; done: Promise<void> } | undefined;
+  #previous: Promise<unknown> = Promise.resolve();
+
+  constructor(session: Session, consent: Consent, context: () => DeletionContext) {
+    this.#session = session;
+    this.#consent = consent;
+    this.#context = context;
+  }
+
+  /** Throws unless all that the deletion takes along now is consented to. Deletions that are due together share a look. */
+  beforeDeleting(live: LiveObject): Promise<void> {
+    if (live.metadata.deletionTimestamp) return Promise.resolve();
+    if (!this.#batch) {
+      const objects: LiveObject[] = [];
+      const done = Promise.allSettled([this.#previous, nextTurn()]).then(() => {
+        this.#batch = undefined;
+        return this.#review(objects);
+      });
+      [this.#batch, this.#previous] = [{ objects, done }, done];
+    }
+    this.#batch.objects.push(live);
+    return this.#batch.done;
+  }
+
+  /** Somebody may have scaled a StatefulSet up since the plan, so that the same apply now scales it down. */
+  async beforeUpdating(member: Member, seen: LiveObject): Promise<void> {
+    if (!deletesClaims(member.manifest, 'whenScaled') && !deletesClaims(seen, 'whenScaled')) return;
+    const session = this.#session;
+    const live: LiveObject | undefined = await session.client.find(seen, seen.metadata);
+    if (!live || live.metadata.generation === seen.metadata.generation) return;
+    await this.#consent.obtainForNew(await scalingLosses(session, live, estimateApply(session, member, live)));
+  }
+
+  async #review(objects: readonly LiveObject[]): Promise<void> {
+    const session = this.#session;
+    const context = this.#context();
+    const risky = await Promise.all(
+      [...groupBy(objects, ({ metadata }) => metadata.namespace ?? '')].map(async ([namespace, group]) =>
+        namespace === '' || (await this.#mayLoseClaims(namespace, group)) ? group : [],
+      ),
+    );
+    // A StatefulSet's retention policy may have changed too.
+    const current = await Promise.all(
+      risky
+        .flat()
+        .map(
+          async (live) =>
+            (isKind(live, 'StatefulSet.apps') && (await session.client.find(live, live.metadata))) || live,
+        ),
+    );
+    const judgement = await judgeDeletions(session, current, context);
+    requirePermitted(judgement, context);
+    // No plan shows the deletions that a hook's delete policy asks for.
+    const planned = new Set(context.planned.map(keyOfObject));
+    const ofHooks = judgement.losses.filter(({ cause }) => !planned.has(keyOfReference(cause)));
+    await this.#consent.obtainForMore([], ofHooks);
+    await this.#consent.obtainForNew(judgement.losses);
+  }
+
+  /** A namespaced object loses data only through a PVC, so one LIST mostly settles it. */
+  async #mayLoseClaims(namespace: string, objects: readonly LiveObject[]): Promise<boolean> {
+    const claims = await listMetadata(this.#session, CLAIMS, { namespace });
+    return (
+      claims === 'failed' ||
+      objects.some((object) => isKind(object, 'StatefulSet.apps')) ||
+      (claims !== 'forbidden' && claims.some(({ metadata }) => metadata.ownerReferences?.length))
+    );
+  }
+}

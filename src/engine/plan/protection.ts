@@ -1,0 +1,92 @@
+/** Finds the objects that a stack, this one or any other, has marked with `protect` or `retain`. */
+
+import { ignoreStatus } from '../../client/api-error.js';
+import { ConfigMap } from '../../generated/api/core/v1.js';
+import { groupBy } from '../../objects/collections.js';
+import { KubelatheError } from '../../objects/errors.js';
+import { displayName, type IdentityKey, keyOfObject } from '../../objects/identity.js';
+import { Refusal } from '../errors.js';
+import { type LiveObject, referenceTo } from '../live.js';
+import { ownersOf } from '../managed-fields.js';
+import { MEMBER_LABEL } from '../ownership.js';
+import { Session } from '../session.js';
+import type { Entry } from '../state/inventory.js';
+import { RECORD_LABEL } from '../state/records.js';
+import { ID_LABEL, readInventory } from '../state/store.js';
+
+/** The option that guards an object and the other stack that set it, or `unknown` if that stack's state may not be read. */
+export type Protection = { option: 'protect' | 'retain'; stack?: string } | 'unknown';
+
+interface OtherStack {
+  /** `namespace/name`. */
+  name: string;
+  entries: ReadonlyMap<IdentityKey, Entry>;
+}
+
+/** The ApplySet id of the other stack that deployed an object. Controllers copy labels, so its fields must say so too. */
+export function otherStackOf({ id }: Session, object: LiveObject): string | undefined {
+  const label = object.metadata.labels?.[MEMBER_LABEL];
+  return label !== id && ownersOf(object).some(({ ours }) => ours) ? label : undefined;
+}
+
+/** The protection of each of some objects that has any. `entries` are this stack's. */
+export async function findProtections(
+  session: Session,
+  objects: readonly LiveObject[],
+  entries: ReadonlyMap<IdentityKey, Entry>,
+): Promise<Map<LiveObject, Protection>> {
+  const found = new Map<LiveObject, Protection>();
+  for (const [id, group] of groupBy(objects, (object) => otherStackOf(session, object) ?? '')) {
+    const other = id === '' ? undefined : await readOtherStack(session, id, group[0].metadata.namespace);
+    for (const object of group) {
+      const entry = (typeof other === 'object' ? other.entries : entries).get(keyOfObject(object));
+      const option = (['protect', 'retain'] as const).find((name) => entry?.[name]);
+      if (option) found.set(object, { option, ...(typeof other === 'object' && { stack: other.name }) });
+      else if (other === 'unknown') found.set(object, other);
+    }
+  }
+  return found;
+}
+
+/** Without the right to list ConfigMaps in every namespace, the likely namespaces are tried. */
+async function readOtherStack(
+  { client, namespace: own }: Session,
+  id: string,
+  likely: string | undefined,
+): Promise<OtherStack | 'unknown' | undefined> {
+  const labelSelector = `${RECORD_LABEL},${ID_LABEL}=${id}`;
+  for (const scope of [{ allNamespaces: true }, { namespace: likely ?? own }, { namespace: own }]) {
+    const parents = await client.list(ConfigMap, { ...scope, labelSelector }).catch(ignoreStatus(403));
+    const [parent] = parents ?? [];
+    if (parent) {
+      const name = `${parent.metadata.namespace}/${parent.metadata.labels?.[RECORD_LABEL]}`;
+      return { name, entries: (await readInventory(client, parent)).entries };
+    }
+    if (parents && scope.allNamespaces) return undefined;
+  }
+  return 'unknown';
+}
+
+export function describeProtection({ option, stack }: Exclude<Protection, 'unknown'>): string {
+  return `has the option ${option}${stack ? ` in the stack ${stack}` : ''}`;
+}
+
+export function protectedError(reasons: readonly (readonly [IdentityKey, string])[]): Refusal {
+  return new Refusal('protected', 'this would delete objects that have the option protect or retain', reasons, {
+    hint: 'To let one go, first deploy it without that option.',
+  });
+}
+
+/** Once adopted, an object could be deleted like any member, so another stack's `protect` must be stated again. */
+export async function requireAdoptable(session: Session, objects: readonly LiveObject[]): Promise<void> {
+  const details = [...(await findProtections(session, objects, new Map()))].flatMap(([object, protection]) =>
+    protection !== 'unknown' && protection.option === 'protect'
+      ? `${displayName(referenceTo(object))} ${describeProtection(protection)}`
+      : [],
+  );
+  if (details.length === 0) return;
+  throw new KubelatheError('protected', 'this would adopt objects that another stack protects', {
+    details,
+    hint: 'Give each the option protect in this program too, or first deploy it in that stack without the option.',
+  });
+}

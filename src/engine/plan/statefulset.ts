@@ -1,0 +1,102 @@
+/**
+ * The changes that make the StatefulSet controller delete PVCs. Under `whenScaled: Delete` it deletes those of each of its
+ * pods whose ordinal is outside the range that `ordinals.start` and `replicas` give, however the pod came to be there.
+ */
+
+import { ignoreStatus } from '../../client/api-error.js';
+import type { StatefulSet } from '../../generated/api/apps/v1.js';
+import { withValueAt } from '../../objects/field-path.js';
+import { displayName, isKind } from '../../objects/identity.js';
+import { fieldAt, type Fields, isFields, type UntypedObject } from '../../objects/object.js';
+import { stringsAt } from '../../objects/pod-spec.js';
+import { leavingIgnored, scaledBy } from '../ignored.js';
+import { type LiveObject, referenceTo } from '../live.js';
+import { ownedPart } from '../managed-fields.js';
+import type { Member } from '../members.js';
+import type { Loss, ObjectReference } from '../results.js';
+import { Session } from '../session.js';
+import { CLAIMS, listMetadata } from './survey.js';
+
+const PODS = { apiVersion: 'v1', kind: 'Pod', plural: 'pods', namespaced: true };
+
+export function deletesClaims(object: UntypedObject | undefined, when: 'whenDeleted' | 'whenScaled'): boolean {
+  return fieldAt(object, 'spec', 'persistentVolumeClaimRetentionPolicy', when) === 'Delete';
+}
+
+function claimPrefixes(set: UntypedObject): string[] {
+  return stringsAt(set, ['spec', 'volumeClaimTemplates', 'metadata', 'name']).map(
+    (template) => `${template}-${set.metadata?.name}-`,
+  );
+}
+
+export function isClaimOf(set: LiveObject, object: LiveObject): boolean {
+  return (
+    isKind(object, 'PersistentVolumeClaim') &&
+    object.metadata.namespace === set.metadata.namespace &&
+    claimPrefixes(set).includes(object.metadata.name.replace(/\d+$/, ''))
+  );
+}
+
+function rangeOf(set: UntypedObject): { start: number; end: number } {
+  const start = Number(fieldAt(set, 'spec', 'ordinals', 'start') ?? 0);
+  return { start, end: start + Number(fieldAt(set, 'spec', 'replicas') ?? 1) };
+}
+
+/** The PVCs that go if an object becomes `after`. An autoscaler counts if its maximum is below its StatefulSet's replicas. */
+export async function scalingLosses(
+  session: Session,
+  live: LiveObject | undefined,
+  after: UntypedObject,
+): Promise<Loss[]> {
+  const cause = referenceTo(after);
+  const target = fieldAt(after, 'spec', 'scaleTargetRef');
+  if (!scaledBy(after)?.startsWith('apps/StatefulSet/')) return lossesOf(session, cause, live, after);
+  const key = { name: String(fieldAt(target, 'name')), namespace: cause.namespace };
+  const set = await session.client.find({ apiVersion: 'apps/v1', kind: 'StatefulSet' }, key).catch(ignoreStatus(403));
+  const most = Number(fieldAt(after, 'spec', 'maxReplicas') ?? fieldAt(after, 'spec', 'maxReplicaCount'));
+  return set && most < Number(fieldAt(set, 'spec', 'replicas'))
+    ? lossesOf(session, cause, set, withValueAt(set, ['spec', 'replicas'], most))
+    : [];
+}
+
+async function lossesOf(
+  session: Session,
+  cause: ObjectReference,
+  live: LiveObject | undefined,
+  after: UntypedObject,
+): Promise<Loss[]> {
+  if (!deletesClaims(after, 'whenScaled')) return [];
+  const [before, wanted] = [live ? rangeOf(live) : { start: 0, end: 0 }, rangeOf(after)];
+  const present = Array.from({ length: before.end - before.start }, (_, index) => before.start + index);
+  // Pods outside the old range lose their PVCs anyway if the policy was in force already.
+  const strays = deletesClaims(live, 'whenScaled') ? [] : await podOrdinals(session, live, after);
+  const { name, namespace } = referenceTo(after);
+  return [...new Set([...present, ...strays])]
+    .filter((ordinal) => ordinal < wanted.start || ordinal >= wanted.end)
+    .flatMap((ordinal) =>
+      claimPrefixes(live ?? after).map((prefix) => {
+        const object = { apiVersion: CLAIMS.apiVersion, kind: CLAIMS.kind, namespace, name: prefix + ordinal };
+        const message = `${displayName(cause)} drops the pod ${name}-${ordinal}, and whenScaled: Delete then deletes ${displayName(object)}, and the data in it`;
+        return { cause, object, message };
+      }),
+    );
+}
+
+/** The ordinals of the pods that a StatefulSet has, or would adopt. */
+async function podOrdinals(session: Session, live: LiveObject | undefined, after: UntypedObject): Promise<number[]> {
+  const { metadata: { name, namespace } = {}, spec } = (live ?? after) as Partial<StatefulSet>;
+  const pods = await listMetadata(session, PODS, { namespace, labelSelector: spec?.selector?.matchLabels });
+  return (Array.isArray(pods) ? pods : []).flatMap(({ metadata }) => {
+    const [, parent, ordinal] = /^(.*)-(\d+)$/.exec(metadata.name) ?? [];
+    const controller = metadata.ownerReferences?.find((owner) => owner.controller);
+    return parent === name && (!controller || controller.uid === live?.metadata.uid) ? Number(ordinal) : [];
+  });
+}
+
+/** As much of an apply's result as `scalingLosses` reads, where no dry run gives it. */
+export function estimateApply(session: Session, member: Member, live: LiveObject): UntypedObject {
+  const specOf = (object: Fields): Fields => (isFields(object.spec) ? object.spec : {});
+  const owned = specOf(ownedPart(live, session.managerOf(member.tuning.role)));
+  const others = Object.entries(specOf(live)).filter(([name]) => !(name in owned));
+  return { ...live, spec: { ...Object.fromEntries(others), ...specOf(leavingIgnored(session, member, live)) } };
+}
