@@ -8,7 +8,7 @@ export async function installWithMicromamba(
   micromamba: string,
   packages: readonly string[],
   folder: string,
-  env: Environment,
+  { env, signal }: { env: Environment; signal?: AbortSignal | undefined },
 ): Promise<void> {
   const args = [
     'create',
@@ -22,7 +22,7 @@ export async function installWithMicromamba(
     ...packages,
   ];
   try {
-    await promisify(execFile)(micromamba, args, { env, maxBuffer: 2 ** 26 });
+    await promisify(execFile)(micromamba, args, { env, signal, maxBuffer: 2 ** 26 });
   } catch (cause) {
     const complaint = (cause as { stderr?: string }).stderr || messageOf(cause);
     throw new Error(complaint.replace(/\s+/g, ' ').trim().slice(0, 300), { cause });

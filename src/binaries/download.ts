@@ -12,21 +12,27 @@ import type { Environment } from '../objects/object.js';
 const MOST_REDIRECTS = 10;
 const IDLE_TIMEOUT = 60_000;
 
-export async function downloadText(url: string, env: Environment): Promise<string> {
-  return text(await open(new URL(url), env));
+interface DownloadOptions {
+  /** Names the proxies. */
+  env: Environment;
+  signal?: AbortSignal | undefined;
 }
 
-export function download(url: string, env: Environment): Promise<AsyncIterable<Buffer>> {
-  return open(new URL(url), env);
+export async function downloadText(url: string, options: DownloadOptions): Promise<string> {
+  return text(await open(new URL(url), options));
+}
+
+export function download(url: string, options: DownloadOptions): Promise<AsyncIterable<Buffer>> {
+  return open(new URL(url), options);
 }
 
 /** Saves a URL as an executable file, and throws unless its SHA-256 is the expected one. */
 export async function downloadVerified(
   url: string,
   file: string,
-  { sha256, env, onProgress }: { sha256: string; env: Environment; onProgress: (fraction: number) => void },
+  { sha256, onProgress, ...options }: DownloadOptions & { sha256: string; onProgress: (fraction: number) => void },
 ): Promise<void> {
-  const response = await open(new URL(url), env);
+  const response = await open(new URL(url), options);
   const size = Number(response.headers['content-length']);
   const hash = createHash('sha256');
   let received = 0;
@@ -46,12 +52,14 @@ export async function downloadVerified(
 }
 
 /** `fetch` would ignore HTTPS_PROXY, which is the only way out of many networks. */
-async function open(url: URL, env: Environment, redirects = 0): Promise<IncomingMessage> {
-  const socket = await openSocket(url, { proxy: proxyFromEnvironment(url, env) }).catch((cause: unknown) => {
+async function open(url: URL, options: DownloadOptions, redirects = 0): Promise<IncomingMessage> {
+  const { env, signal } = options;
+  const socket = await openSocket(url, { proxy: proxyFromEnvironment(url, env), signal }).catch((cause: unknown) => {
     throw new Error(`cannot reach ${url.origin}: ${messageOf(cause)}`, { cause });
   });
   socket.setTimeout(IDLE_TIMEOUT, () => socket.destroy(new Error(`${url.origin} stopped sending`)));
   const outgoing = request({
+    signal,
     createConnection: () => socket,
     path: url.pathname + url.search,
     headers: { host: url.host },
@@ -63,5 +71,5 @@ async function open(url: URL, env: Environment, redirects = 0): Promise<Incoming
   if (!location || redirects >= MOST_REDIRECTS) throw new Error(`${url.href} answered ${response.statusCode}`);
   const next = new URL(location, url);
   if (url.protocol === 'https:' && next.protocol !== 'https:') throw new Error(`${url.href} redirects away from https`);
-  return open(next, env, redirects + 1);
+  return open(next, options, redirects + 1);
 }

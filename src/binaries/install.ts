@@ -10,6 +10,7 @@ import type { Destination } from './official.js';
 export interface InstallOptions {
   env: Environment;
   onProgress: (message: string) => void;
+  signal?: AbortSignal | undefined;
 }
 
 /** A folder of the cache, and the ways to fill it. */
@@ -22,14 +23,15 @@ export interface Bundle {
 /** The bundle's folder, which has its programs in `bin`. The first call installs it, through micromamba if present. */
 export async function ensureInstalled(
   { name, condaPackage, download }: Bundle,
-  { env, onProgress }: InstallOptions,
+  { env, onProgress, signal }: InstallOptions,
 ): Promise<string> {
   const folder = join(cacheFolder(env), 'programs', name);
   if (existsSync(folder)) return folder;
   const [micromamba] = findExecutables('micromamba', pathFolders(env));
   const ways = new Map<string, (staging: string) => Promise<void>>();
-  if (micromamba) ways.set('conda-forge', (staging) => installWithMicromamba(micromamba, [condaPackage], staging, env));
-  if (download) ways.set('the official release', (staging) => download({ folder: staging, env, onProgress }));
+  if (micromamba)
+    ways.set('conda-forge', (staging) => installWithMicromamba(micromamba, [condaPackage], staging, { env, signal }));
+  if (download) ways.set('the official release', (staging) => download({ folder: staging, env, onProgress, signal }));
 
   const details: string[] = [];
   for (const [source, fill] of ways) {
@@ -38,6 +40,7 @@ export async function ensureInstalled(
       await fillAtomically(folder, fill);
       return folder;
     } catch (error) {
+      signal?.throwIfAborted();
       details.push(`from ${source}: ${messageOf(error)}`);
     }
   }

@@ -11,6 +11,7 @@ import { downloadText, downloadVerified } from './download.js';
 export interface Destination {
   folder: string;
   env: Environment;
+  signal?: AbortSignal | undefined;
   onProgress: (message: string) => void;
 }
 
@@ -29,16 +30,15 @@ export async function downloadKubernetes(programs: readonly string[], version: s
   const platform = `linux/${architecture()}`;
   const base = to.env.KUBELATHE_KUBERNETES_MIRROR || 'https://dl.k8s.io/release';
   const tag =
-    version.split('.').length === 3
-      ? `v${version}`
-      : (await downloadText(`${base}/stable-${version}.txt`, to.env)).trim();
+    version.split('.').length === 3 ? `v${version}` : (await downloadText(`${base}/stable-${version}.txt`, to)).trim();
   await mkdir(join(to.folder, 'bin'), { recursive: true });
   for (const program of programs) {
     const url = `${base}/${encodeURIComponent(tag)}/bin/${platform}/${program}`;
-    const [sha256 = ''] = (await downloadText(`${url}.sha256`, to.env)).trim().split(/\s/);
+    const [sha256 = ''] = (await downloadText(`${url}.sha256`, to)).trim().split(/\s/);
     await downloadVerified(url, join(to.folder, 'bin', program), {
       sha256,
       env: to.env,
+      signal: to.signal,
       onProgress: reporter(`${program} ${tag}`, to),
     });
   }
@@ -47,9 +47,7 @@ export async function downloadKubernetes(programs: readonly string[], version: s
 export async function downloadEtcd(to: Destination): Promise<void> {
   const name = `etcd-${ETCD_VERSION}-linux-${architecture()}`;
   const base = `${to.env.KUBELATHE_ETCD_MIRROR || 'https://github.com/etcd-io/etcd/releases/download'}/${ETCD_VERSION}`;
-  const sums = (await downloadText(`${base}/SHA256SUMS`, to.env))
-    .split('\n')
-    .map((line) => line.trim().split(/[\s*]+/));
+  const sums = (await downloadText(`${base}/SHA256SUMS`, to)).split('\n').map((line) => line.trim().split(/[\s*]+/));
   const sha256 = sums.find(([, file]) => file === `${name}.tar.gz`)?.[0];
   if (!sha256) throw new Error(`${base}/SHA256SUMS does not list ${name}.tar.gz`);
 
@@ -58,13 +56,13 @@ export async function downloadEtcd(to: Destination): Promise<void> {
 
 export async function downloadHelm(to: Destination): Promise<void> {
   const url = `${to.env.KUBELATHE_HELM_MIRROR || 'https://get.helm.sh'}/helm-${HELM_VERSION}-${process.platform}-${ARCHITECTURES[process.arch]}.tar.gz`;
-  await unpackProgram('helm', url, (await downloadText(`${url}.sha256sum`, to.env)).split(/\s/)[0] ?? '', to);
+  await unpackProgram('helm', url, (await downloadText(`${url}.sha256sum`, to)).split(/\s/)[0] ?? '', to);
 }
 
 async function unpackProgram(program: string, url: string, sha256: string, to: Destination): Promise<void> {
   const archive = join(to.folder, 'archive.tar.gz');
   await mkdir(join(to.folder, 'bin'), { recursive: true });
-  await downloadVerified(url, archive, { sha256, env: to.env, onProgress: reporter(program, to) });
+  await downloadVerified(url, archive, { sha256, env: to.env, signal: to.signal, onProgress: reporter(program, to) });
   const { unpackTar } = await import('modern-tar/fs');
   const unpack = unpackTar(join(to.folder, 'bin'), {
     filter: (entry) => entry.name.endsWith(program) && entry.type === 'file',

@@ -14,16 +14,31 @@ export interface Outcome {
   failure: string | undefined;
 }
 
-/** Runs a program with no shell. `input` goes to its stdin, which unlike its arguments nobody else can see. */
-export function runTool(program: string, args: readonly string[], input = ''): Promise<Outcome> {
-  return new Promise((resolve) => {
+/** Runs a program with no shell, until `signal` kills it. `input` goes to its stdin, which no other process can see. */
+export function runTool(
+  program: string,
+  args: readonly string[],
+  { input = '', signal }: { input?: string; signal?: AbortSignal | undefined } = {},
+): Promise<Outcome> {
+  return new Promise((resolve, reject) => {
+    signal?.throwIfAborted();
     const child = execFile(program, args, { maxBuffer: LIMITS.fileBytes }, (error, stdout, stderr) => {
+      signal?.removeEventListener('abort', kill);
+      if (signal?.aborted) return reject(signal.reason as Error);
       const complaint = stderr
         .slice(Math.max(stderr.search(/^error: /im), 0))
         .replace(/^error: /i, '')
         .trim();
       resolve({ stdout, failure: error ? complaint || messageOf(error) : undefined });
     });
+    function kill(): void {
+      // helm traps SIGTERM, and goes on rendering.
+      child.kill('SIGKILL');
+      // A process that the tool started may still hold these open.
+      child.stdout?.destroy();
+      child.stderr?.destroy();
+    }
+    signal?.addEventListener('abort', kill);
     child.stdin?.on('error', () => {}).end(input);
   });
 }
@@ -31,7 +46,7 @@ export function runTool(program: string, args: readonly string[], input = ''): P
 export async function findHelm(options: InstallOptions): Promise<{ program: string; major: number }> {
   for (const program of findExecutables('helm', pathFolders(options.env))) {
     const [, major, minor] = (
-      /^v?(\d+)\.(\d+)/.exec((await runTool(program, ['version', '--short'])).stdout) ?? []
+      /^v?(\d+)\.(\d+)/.exec((await runTool(program, ['version', '--short'], options)).stdout) ?? []
     ).map(Number);
     // Before 3.13, a template cannot look anything up.
     if (major === 4 || (major === 3 && Number(minor) >= 13)) return { program, major };
@@ -56,11 +71,11 @@ export async function buildKustomization(target: string, options: InstallOptions
     ];
     [kustomize, kubectl] = [find('kustomize', folders), find('kubectl', folders)];
   }
-  const { stdout, failure } = await runTool(kustomize ?? kubectl ?? 'kustomize', [
-    kustomize ? 'build' : 'kustomize',
-    '--',
-    target,
-  ]);
+  const { stdout, failure } = await runTool(
+    kustomize ?? kubectl ?? 'kustomize',
+    [kustomize ? 'build' : 'kustomize', '--', target],
+    options,
+  );
   if (failure === undefined) return stdout;
   throw new KubelatheError('unreadable-input', 'kustomize cannot build this', {
     location: { file: target },

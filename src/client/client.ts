@@ -18,7 +18,7 @@ import type {
   WatchOptions,
   WriteOptions,
 } from './options.js';
-import { APPLY_PATCH, MERGE_PATCH, type Request, Transport } from './transport.js';
+import { APPLY_PATCH, MERGE_PATCH, type Request, type Sender, sendingUntil, Transport } from './transport.js';
 import { type WatchEvent, watchObjects } from './watch.js';
 
 export interface Page<T> {
@@ -43,7 +43,8 @@ const METADATA_LIST = 'application/json;as=PartialObjectMetadataList;g=meta.k8s.
 export function connect(options: ConnectOptions = {}): Client {
   const access = loadAccess(options);
   const { namespace = access.namespace, impersonate = access.user.impersonate } = options;
-  return new Client({ ...access, namespace, user: { ...access.user, impersonate } }, options.onWarning);
+  const chosen = { ...access, namespace, user: { ...access.user, impersonate } };
+  return new Client(chosen, new Transport(chosen, options.onWarning));
 }
 
 /**
@@ -56,15 +57,25 @@ export class Client {
   readonly server: string;
   /** The namespace of calls that name none. */
   readonly namespace: string;
-  readonly #transport: Transport;
+  readonly #access: Access;
+  readonly #transport: Sender;
   readonly #discovery: Discovery;
 
-  constructor(access: Access, onWarning?: (message: string) => void) {
+  constructor(access: Access, transport: Sender = new Transport(access)) {
     this.context = access.context;
     this.server = access.server.origin + access.server.pathname.replace(/\/$/, '');
     this.namespace = access.namespace;
-    this.#transport = new Transport(access, onWarning);
-    this.#discovery = new Discovery(this.#transport);
+    this.#transport = transport;
+    this.#access = access;
+    this.#discovery = new Discovery(transport);
+  }
+
+  /**
+   * A client on the same connection whose every call ends when `signal` aborts. It has its own discovery cache.
+   * @internal
+   */
+  until(signal: AbortSignal): Client {
+    return new Client(this.#access, sendingUntil(this.#transport, signal));
   }
 
   /** Reads one object, and throws if there is none. */

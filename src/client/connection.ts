@@ -1,10 +1,11 @@
-import { once } from 'node:events';
+import { once, setMaxListeners } from 'node:events';
 import type * as http from 'node:http';
 import { type ClientHttp2Session, type ClientHttp2Stream, connect, constants } from 'node:http2';
 import type { Socket } from 'node:net';
 import type { Readable } from 'node:stream';
 import { TLSSocket } from 'node:tls';
 import { openSocket } from '../network/socket.js';
+import { untilAborted } from '../objects/abort.js';
 import type { Access, ClientCertificate } from './access.js';
 
 export interface RawRequest {
@@ -48,12 +49,14 @@ export class Connection {
   readonly certificate: ClientCertificate | undefined;
   readonly #access: Access;
   readonly #lanes = new Set<Lane>();
+  readonly #closing = new AbortController();
   #http1: { agent: http.Agent; request: typeof http.request } | undefined;
   #opening: Promise<void> | undefined;
 
   constructor(access: Access, certificate: ClientCertificate | undefined) {
     this.#access = access;
     this.certificate = certificate;
+    setMaxListeners(0, this.#closing.signal);
   }
 
   async send(request: RawRequest): Promise<RawResponse> {
@@ -66,12 +69,14 @@ export class Connection {
         if (!closed && !destroyed && lane.streams < (remoteSettings.maxConcurrentStreams ?? 100))
           return sendHttp2(lane, request);
       }
-      await (this.#opening ??= this.#open().finally(() => (this.#opening = undefined)));
+      this.#opening ??= this.#open().finally(() => (this.#opening = undefined));
+      await untilAborted(this.#opening, request.signal);
     }
   }
 
   /** Ends every connection, and with them any request under way. */
   close(): void {
+    this.#closing.abort();
     for (const { session } of this.#lanes) session.destroy();
     this.#http1?.agent.destroy();
   }
@@ -80,7 +85,7 @@ export class Connection {
     const { server, proxy, certificateAuthority: ca, insecure, serverName: servername } = this.#access;
     const tls = { ALPNProtocols, ca, rejectUnauthorized: !insecure, servername, ...this.certificate };
     try {
-      return await openSocket(server, { proxy, tls });
+      return await openSocket(server, { proxy, tls, signal: this.#closing.signal });
     } catch (cause) {
       throw new NotSent('', { cause });
     }

@@ -1,4 +1,5 @@
 import { readFile } from 'node:fs/promises';
+import { untilAborted } from '../objects/abort.js';
 import { KubelatheError, messageOf } from '../objects/errors.js';
 import type { Impersonation, User } from './access.js';
 import { type Credential, runExecPlugin } from './exec-plugin.js';
@@ -10,18 +11,21 @@ const TOKEN_FILE_LIFETIME = 60_000;
 export class Credentials {
   readonly #user: User;
   readonly #impersonation: Record<string, string | string[]>;
+  readonly #closing: AbortSignal;
   #held: Credential | undefined;
   #renewal: Promise<Credential> | undefined;
 
-  constructor(user: User) {
+  /** `closing` ends an exec plugin that is still running. */
+  constructor(user: User, closing: AbortSignal) {
+    this.#closing = closing;
     this.#user = user;
     this.#impersonation = user.impersonate ? impersonationHeaders(user.impersonate) : {};
   }
 
-  async current(): Promise<Credential> {
+  async current(signal: AbortSignal | undefined): Promise<Credential> {
     if (this.#held && Date.now() < this.#held.expires) return this.#held;
     this.#renewal ??= this.#obtain().finally(() => (this.#renewal = undefined));
-    return (this.#held = await this.#renewal);
+    return (this.#held = await untilAborted(this.#renewal, signal));
   }
 
   /** Drops a credential that got a 401, and says whether asking again could give another. */
@@ -45,7 +49,7 @@ export class Credentials {
       });
       return { token: stored.trim(), certificate, expires: Date.now() + TOKEN_FILE_LIFETIME };
     }
-    if (exec && !token && !certificate && !basic) return runExecPlugin(exec);
+    if (exec && !token && !certificate && !basic) return runExecPlugin(exec, this.#closing);
     return { token: token?.trim(), certificate, expires: Infinity };
   }
 }

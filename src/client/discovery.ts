@@ -1,6 +1,6 @@
 import { KubelatheError, messageOf } from '../objects/errors.js';
 import { ignoreStatus } from './api-error.js';
-import type { Transport } from './transport.js';
+import type { Sender } from './transport.js';
 
 /** A kind as one API version of a cluster serves it. */
 export interface Resource {
@@ -32,10 +32,10 @@ export function apiPath(apiVersion: string): string {
 
 /** Learns what a cluster serves. It asks only about the API versions in use, so a broken one stops no other. */
 export class Discovery {
-  readonly #transport: Transport;
+  readonly #transport: Sender;
   readonly #answers = new Map<string, Promise<Resource[]>>();
 
-  constructor(transport: Transport) {
+  constructor(transport: Sender) {
     this.#transport = transport;
   }
 

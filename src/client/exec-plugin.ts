@@ -13,7 +13,7 @@ export interface Credential {
 }
 
 /** Runs a kubeconfig's credential plugin. On a terminal it may talk to the user, as a browser login does. */
-export async function runExecPlugin(plugin: ExecPlugin): Promise<Credential> {
+export async function runExecPlugin(plugin: ExecPlugin, signal: AbortSignal): Promise<Credential> {
   const { apiVersion, command, cluster } = plugin;
   let complaints = '';
   function fail(problem: string, hint?: string): never {
@@ -28,6 +28,7 @@ export async function runExecPlugin(plugin: ExecPlugin): Promise<Credential> {
   if (plugin.interactiveMode === 'Always' && !interactive) fail('needs a terminal');
   const request = JSON.stringify({ apiVersion, kind: 'ExecCredential', spec: { interactive, cluster } });
   const child = spawn(command, plugin.args, {
+    signal,
     env: { ...plugin.env, KUBERNETES_EXEC_INFO: request },
     stdio: [interactive ? 'inherit' : 'ignore', 'pipe', isatty(2) ? 'inherit' : 'pipe'],
   });

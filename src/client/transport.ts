@@ -1,3 +1,4 @@
+import { setMaxListeners } from 'node:events';
 import type { Readable } from 'node:stream';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { gunzipSync } from 'node:zlib';
@@ -27,6 +28,8 @@ export interface Request {
   onWarning?: ((message: string) => void) | undefined;
 }
 
+export type Sender = Pick<Transport, 'json' | 'text' | 'lines' | 'close'>;
+
 export const APPLY_PATCH = 'application/apply-patch+yaml';
 export const MERGE_PATCH = 'application/merge-patch+json';
 
@@ -51,7 +54,7 @@ export class Transport {
 
   constructor(access: Access, onWarning?: (message: string) => void) {
     this.#access = access;
-    this.#credentials = new Credentials(access.user);
+    this.#credentials = new Credentials(access.user, this.#closing.signal);
     this.#onWarning = onWarning;
   }
 
@@ -133,7 +136,7 @@ export class Transport {
 
   async #authenticated(request: Request, body: string | undefined, streaming: boolean): Promise<RawResponse> {
     for (let renewed = false; ; renewed = true) {
-      const credential = await this.#credentials.current();
+      const credential = await this.#credentials.current(request.signal);
       this.#closing.signal.throwIfAborted();
       let connection = this.#connections.at(-1);
       if (!connection || connection.certificate?.cert !== credential.certificate?.cert) {
@@ -175,6 +178,35 @@ export class Transport {
       cause,
     });
   }
+}
+
+/** A view of a transport whose every request also ends when `signal` aborts. */
+export function sendingUntil(transport: Sender, signal: AbortSignal): Sender {
+  const joined = new WeakMap<AbortSignal, AbortSignal>();
+  const bind = (request: Request): Request => {
+    const own = request.signal;
+    if (own && !joined.has(own)) joined.set(own, either(own, signal));
+    return { ...request, signal: own ? joined.get(own) : signal };
+  };
+  return {
+    json: (request) => transport.json(bind(request)),
+    text: (request) => transport.text(bind(request)),
+    lines: (request) => transport.lines(bind(request)),
+    close: () => transport.close(),
+  };
+}
+
+/** Unlike `AbortSignal.any`, this keeps an `AbortSignal.timeout` from being garbage-collected before it fires. */
+function either(...signals: AbortSignal[]): AbortSignal {
+  const controller = new AbortController();
+  setMaxListeners(0, controller.signal);
+  const abort = (): void => {
+    for (const signal of signals) signal.removeEventListener('abort', abort);
+    controller.abort(signals.find(({ aborted }) => aborted)?.reason);
+  };
+  for (const signal of signals) signal.addEventListener('abort', abort);
+  if (signals.some(({ aborted }) => aborted)) abort();
+  return controller.signal;
 }
 
 function queryString(query: Request['query'] = {}): string {

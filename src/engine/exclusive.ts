@@ -29,11 +29,13 @@ export async function exclusively<T>(
   for (;;) {
     const lapsed = await awaitVacancy(session, deadline);
     const result = await attempt(async (run, store) => {
+      session.interruption.defer();
       const lock = await Lock.take(session, lapsed);
       if (lock) run.hold(lock);
       return lock !== undefined && store.isCurrent();
     });
     if (result !== undefined) return result;
     if (Date.now() >= deadline) throw lockedError(session, 'has just begun to change');
+    session.interruption.allow();
   }
 }

@@ -68,6 +68,7 @@ export class Run {
     send: (signal: AbortSignal | undefined) => Promise<T>,
     { evenIfStopping = false } = {},
   ): Promise<T | undefined> {
+    this.session.interruption.defer();
     return this.session.limit(async () => {
       const signal = this.#lock?.signal;
       return this.stopping.aborted && !evenIfStopping ? undefined : send(signal);

@@ -2,6 +2,7 @@ import { createHash } from 'node:crypto';
 import type { Client } from '../client/client.js';
 import { KubelatheError } from '../objects/errors.js';
 import type { Role } from '../program/options.js';
+import type { Interruption } from './interruption.js';
 import { type Limiter, limiter } from './limiter.js';
 import type { EngineEvent, ObjectReference, Phase } from './results.js';
 import type { Redactor } from './secrets.js';
@@ -14,6 +15,7 @@ export interface SessionOptions {
   readOnly: boolean;
   onEvent: ((event: EngineEvent) => void) | undefined;
   signal: AbortSignal | undefined;
+  interruption: Interruption;
 }
 
 export const FIELD_MANAGER = 'kubelathe';
@@ -39,10 +41,11 @@ export class Session {
   /** Set if no dry run may be sent, and no Secret read. */
   readonly readOnly: boolean;
   readonly signal: AbortSignal | undefined;
+  readonly interruption: Interruption;
   readonly limit: Limiter = limiter(REQUESTS_IN_FLIGHT);
   readonly emit: (event: EngineEvent) => void;
 
-  constructor({ client, stack, namespace, secrets, readOnly, onEvent, signal }: SessionOptions) {
+  constructor({ client, stack, namespace, secrets, readOnly, onEvent, signal, interruption }: SessionOptions) {
     const hint = 'Use at most 63 lower-case letters, digits and hyphens.';
     if (stack.length > 63 || !STACK_NAME.test(stack))
       throw new KubelatheError('usage', `"${stack}" cannot be the name of a stack`, { hint });
@@ -57,13 +60,14 @@ export class Session {
     this.secrets = secrets;
     this.readOnly = readOnly;
     this.signal = signal;
+    this.interruption = interruption;
     this.emit = onEvent ?? ((): void => {});
   }
 
   /** A view of another stack, or with other rights, for the same command. */
   about(stack: string, namespace: string, readOnly: boolean): Session {
-    const { client, secrets, signal, emit } = this;
-    return new Session({ client, stack, namespace, secrets, readOnly, signal, onEvent: emit });
+    const { client, secrets, signal, interruption, emit } = this;
+    return new Session({ client, stack, namespace, secrets, readOnly, signal, interruption, onEvent: emit });
   }
 
   managerOf(role: Role | undefined): string {

@@ -37,5 +37,12 @@ export function settingOf(session: Session, deploys: boolean): Setting {
 
   const recall = async (): Promise<Record<string, string>> =>
     (await Store.open(session.about(session.stack, namespace, true))).inventory.memo;
-  return { namespace, deploys, recall, cluster: { get }, report: (type, message) => session.emit({ type, message }) };
+  return {
+    namespace,
+    deploys,
+    recall,
+    signal: session.interruption.signal,
+    cluster: { get },
+    report: (type, message) => session.emit({ type, message }),
+  };
 }

@@ -6,6 +6,7 @@ import { Namespace } from '../generated/api/core/v1.js';
 import { KubelatheError } from '../objects/errors.js';
 import { chooseContext, type ContextOptions, programOf, type ProgramSource } from '../program/program.js';
 import type { ClusterMatch, ProgramContext } from '../program/stack.js';
+import { Interruption } from './interruption.js';
 import type { EngineEvent } from './results.js';
 import { Redactor } from './secrets.js';
 import { Session } from './session.js';
@@ -18,12 +19,14 @@ export interface ClusterOptions {
   /** A client to use in place of those two. It is left open, and the server's warnings go to its own `onWarning`. */
   client?: Client | undefined;
   onEvent?: ((event: EngineEvent) => void) | undefined;
-}
-
-export interface StackOptions extends ClusterOptions, ContextOptions {
-  /** Stops a run once the writes under way are recorded. */
+  /**
+   * Ends the call with the error `interrupted`: at once while it only reads, and otherwise once the writes under way
+   * are recorded and the lock is released.
+   */
   signal?: AbortSignal | undefined;
 }
+
+export interface StackOptions extends ClusterOptions, ContextOptions {}
 
 /** For a call that needs no objects. */
 export interface DeployedOptions extends StackOptions {
@@ -33,7 +36,7 @@ export interface DeployedOptions extends StackOptions {
 
 export async function withClient<T>(
   options: ClusterOptions,
-  work: (client: Client, secrets: Redactor) => Promise<T>,
+  work: (client: Client, secrets: Redactor, interruption: Interruption) => Promise<T>,
 ): Promise<T> {
   const secrets = new Redactor();
   const warned = new Set<string>();
@@ -44,7 +47,8 @@ export async function withClient<T>(
   };
   const client = options.client ?? connect({ kubeconfig: options.kubeconfig, context: options.context, onWarning });
   try {
-    return await work(client, secrets);
+    const interruption = new Interruption(options.signal);
+    return await interruption.during(() => work(client.until(interruption.signal), secrets, interruption));
   } catch (error) {
     const quotesSecret = error instanceof ApiError && secrets.message(error.message) !== error.message;
     throw quotesSecret
@@ -65,10 +69,14 @@ export async function withSession<T>(
       hint: 'Pass --stack NAME, or export stack({ name, objects }) from the program.',
     });
   }
-  return withClient(options, async (client, secrets) => {
-    const { onEvent, signal, readOnly = false } = options;
+  return withClient(options, async (client, secrets, interruption) => {
+    const { signal, readOnly = false } = options;
+    // Work that an interruption has left behind must not be heard from.
+    const onEvent = (event: EngineEvent): void => {
+      if (!interruption.signal.aborted) options.onEvent?.(event);
+    };
     const namespace = chosen ?? client.namespace;
-    const session = new Session({ client, stack, namespace, secrets, readOnly, onEvent, signal });
+    const session = new Session({ client, stack, namespace, secrets, readOnly, onEvent, signal, interruption });
     session.emit({ type: 'target', stack, namespace, context: client.context, server: client.server });
     if (environment) await requireCluster(client, env ?? '', [environment.cluster].flat());
     return work(session, { stack, namespace, config, ...(env !== undefined && { env }) });

@@ -9,13 +9,18 @@ export interface SocketOptions {
   proxy?: URL | undefined;
   /** For an https target. `servername` is the name that its certificate must bear, if that is not the URL's host. */
   tls?: ConnectionOptions;
+  /** Ends the attempt to connect. It has no effect on a socket that is open. */
+  signal?: AbortSignal | undefined;
 }
 
 /** Connects to a URL's host, through an HTTP or SOCKS5 proxy if one is given, with TLS if the URL is https. */
-export async function openSocket(target: URL, { proxy, tls = {} }: SocketOptions): Promise<Socket> {
+export async function openSocket(target: URL, { proxy, tls = {}, signal }: SocketOptions): Promise<Socket> {
+  signal?.throwIfAborted();
   const first = proxy ?? target;
   let socket = connect({ host: hostOf(first), port: portOf(first), noDelay: true, keepAlive: true });
   const timer = setTimeout(() => socket.destroy(new Error('the connection timed out')), CONNECT_TIMEOUT);
+  const abort = (): void => void socket.destroy(new Error('the connection was given up'));
+  signal?.addEventListener('abort', abort);
   try {
     await once(socket, 'connect');
     if (proxy?.protocol === 'https:') await once((socket = startTls(socket, proxy, {})), 'secureConnect');
@@ -27,6 +32,7 @@ export async function openSocket(target: URL, { proxy, tls = {} }: SocketOptions
     throw error;
   } finally {
     clearTimeout(timer);
+    signal?.removeEventListener('abort', abort);
   }
 }
 

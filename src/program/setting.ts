@@ -23,6 +23,8 @@ export interface Setting {
   recall?: () => Promise<Record<string, string>>;
   /** The release to assume with no cluster. */
   kube?: string | undefined;
+  /** Ends the child processes and downloads of sources. */
+  signal?: AbortSignal | undefined;
   report?: ((type: 'note' | 'warning', message: string) => void) | undefined;
 }
 

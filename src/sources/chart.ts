@@ -18,9 +18,9 @@ export interface ChartReference {
   version?: string | undefined;
 }
 
-/** Calls `use` with the path of a chart's folder or archive. */
+/** Calls `use` with the path of a chart's folder or archive. `program` is helm. */
 export async function withChart<T>(
-  helm: string,
+  { program, signal }: { program: string; signal: AbortSignal | undefined },
   { chart, repo, version }: ChartReference,
   folder: string,
   use: (path: string) => Promise<T>,
@@ -40,7 +40,9 @@ export async function withChart<T>(
   ];
   const pull = async (destination: string): Promise<void> => {
     await mkdir(destination, { recursive: true });
-    const { failure } = await runTool(helm, ['pull', `--destination=${destination}`, ...flags, '--', address]);
+    const { failure } = await runTool(program, ['pull', `--destination=${destination}`, ...flags, '--', address], {
+      signal,
+    });
     if (failure !== undefined)
       throw new KubelatheError('unreadable-input', `cannot download the chart ${chart}`, {
         details: failure.split('\n'),

@@ -42,7 +42,7 @@ async function render(options: HelmOptions<object>, values: unknown, { folder, t
   const { cluster, kube, report, ...setting } = currentSetting();
   const { name, chart, namespace = setting.namespace, valueFiles = [] } = options;
   const { program, major } = await findHelm(tools);
-  const text = await withChart(program, options, folder, async (path) => {
+  const text = await withChart({ program, signal: tools.signal }, options, folder, async (path) => {
     // The flag takes a list in CSV.
     const files = [...valueFiles.map((file) => `"${resolve(folder, file).replaceAll('"', '""')}"`), '-'].map(
       (file) => `--values=${file}`,
@@ -51,7 +51,7 @@ async function render(options: HelmOptions<object>, values: unknown, { folder, t
       runTool(
         program,
         ['template', '--include-crds', `--namespace=${namespace}`, ...files, ...flags, '--', name, path],
-        toJson(values),
+        { input: toJson(values), signal: tools.signal },
       );
     // With `--output-dir`, helm does not go on to hold the objects against the cluster, where a CRD may still be missing.
     const online = async (kubeconfig: string, scratch: string): Promise<Outcome> => {

@@ -58,12 +58,13 @@ export function lazily<T>(source: (...args: never[]) => unknown, work: (call: Ca
   const location = callerOf(source);
   const folder = location ? dirname(location.file) : process.cwd();
   return new Lazy(() => {
-    const report = storage.getStore()?.report;
-    return work({ folder, tools: { env: process.env, onProgress: (message) => report?.('note', message) } }).catch(
-      (error: unknown) => {
-        throw isKubelatheError(error) && !error.location ? amended(error, { location }) : error;
-      },
-    );
+    const { report, signal } = storage.getStore() ?? {};
+    return work({
+      folder,
+      tools: { env: process.env, signal, onProgress: (message) => report?.('note', message) },
+    }).catch((error: unknown) => {
+      throw isKubelatheError(error) && !error.location ? amended(error, { location }) : error;
+    });
   });
 }
 

@@ -19,7 +19,9 @@ import { objectsOf, type SourceObjects } from './objects.js';
 export function yaml(...paths: string[]): Promise<SourceObjects> {
   return lazily(yaml, async (call) =>
     objectsOf(
-      (await Promise.all(paths.map((path) => (path.includes('://') ? readUrl(path) : readPath(path, call))))).flat(),
+      (
+        await Promise.all(paths.map((path) => (path.includes('://') ? readUrl(path, call) : readPath(path, call))))
+      ).flat(),
     ),
   );
 }
@@ -45,7 +47,7 @@ async function readPath(path: string, { folder, tools }: Call): Promise<Declared
   );
 }
 
-async function readUrl(address: string): Promise<Declared[]> {
+async function readUrl(address: string, { tools }: Call): Promise<Declared[]> {
   const [, url = '', sha256] = /^(https:\/\/[^#]+)(?:#sha256=([\da-f]{64}))?$/i.exec(address) ?? [];
   if (!URL.canParse(url))
     throw new KubelatheError(
@@ -57,7 +59,7 @@ async function readUrl(address: string): Promise<Declared[]> {
   const fetchText = async (): Promise<string> => {
     const hash = createHash('sha256');
     async function* chunks(): AsyncGenerator<Buffer> {
-      for await (const chunk of await download(url, process.env)) {
+      for await (const chunk of await download(url, tools)) {
         hash.update(chunk);
         yield chunk;
       }

@@ -20,7 +20,7 @@ export async function readValuesModel(
   reference: ChartReference,
   tools: InstallOptions,
 ): Promise<{ model: Model; label: string }> {
-  const files = await withChart((await findHelm(tools)).program, reference, '.', (path) =>
+  const files = await withChart({ ...(await findHelm(tools)), signal: tools.signal }, reference, '.', (path) =>
     readChartFiles(path, /^(?:Chart\.yaml|values\.yaml|values\.schema\.json)$/),
   );
   const [chart, defaults, schema] = ['Chart.yaml', 'values.yaml', 'values.schema.json'].map(

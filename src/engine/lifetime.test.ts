@@ -1,0 +1,125 @@
+import { getEventListeners } from 'node:events';
+import { chmodSync, existsSync, readFileSync } from 'node:fs';
+import { createServer } from 'node:net';
+import { join } from 'node:path';
+import { describe, expect, test, vi } from 'vitest';
+import { failure, kubeconfigLike, newStack, until } from '../../test/support/cluster.js';
+import { folderWith } from '../../test/support/files.js';
+import { configMap } from '../../test/support/objects.js';
+import { listen, startProxy } from '../../test/support/proxy.js';
+import { helm, kustomize } from '../sources/index.js';
+import { down, history, list, outputs, plan, rollback, status, up } from './index.js';
+
+const NEVER = new Promise(() => {});
+
+/** A folder with an executable that writes its process id to the file `pid`, and then hangs. */
+function hangingTool(name) {
+  const script = `#!/bin/sh\n[ "$1" = version ] && echo v4.0.0 && exit\necho $$ > "$0.tmp"; /bin/mv "$0.tmp" "\${0%/*}/pid"\nexec /bin/sleep 600\n`;
+  const folder = folderWith({ [name]: script });
+  chmodSync(join(folder, name), 0o755);
+  return folder;
+}
+
+/** Aborts a call once the tool in a folder runs, and waits for the tool to be gone. */
+async function abortWhileRunning(folder, call) {
+  const controller = new AbortController();
+  const ended = failure(call(controller.signal));
+  await until(() => existsSync(join(folder, 'pid')));
+  controller.abort();
+  const error = await ended;
+  await until(() => !existsSync(`/proc/${readFileSync(join(folder, 'pid'), 'utf8').trim()}`));
+  return error;
+}
+
+describe('an abort signal', () => {
+  const VERBS = {
+    plan: (options) => plan([configMap('b')], options),
+    up: (options) => up([configMap('b')], options),
+    down,
+    rollback,
+    status,
+    history,
+    outputs,
+    list,
+  };
+
+  test.each(Object.keys(VERBS))('ends %s while a read hangs, and nothing is written', async (verb) => {
+    const stack = await newStack('bare');
+    await stack.up([configMap('a')]);
+    const controller = new AbortController();
+    const intercept = ({ url }) => (url.includes('configmaps') ? (controller.abort(), NEVER) : undefined);
+    const { kubeconfig, requests } = await startProxy(stack.kubeconfig, { intercept });
+    const { signal } = controller;
+    const error = await failure(VERBS[verb]({ kubeconfig, stack: 'app', namespace: stack.namespace, signal }));
+    expect([signal.aborted, error.code, requests.filter(({ write }) => write)]).toEqual([true, 'interrupted', []]);
+  });
+
+  test('ends a plan that is retrying, connecting or waiting for the program', async () => {
+    const stack = await newStack('bare');
+    const setUps = [
+      async (abort) => {
+        const proxy = await startProxy(stack.kubeconfig, {
+          intercept: () => (proxy.requests.length === 3 && abort(), 429),
+        });
+        return { kubeconfig: proxy.kubeconfig };
+      },
+      async (abort) => ({
+        kubeconfig: kubeconfigLike(stack.kubeconfig, {
+          cluster: { server: `https://127.0.0.1:${await listen(createServer(abort))}` },
+        }),
+      }),
+      (abort) => ({ kubeconfig: stack.kubeconfig, program: () => (abort(), NEVER) }),
+    ];
+    for (const setUp of setUps) {
+      const controller = new AbortController();
+      const { signal } = controller;
+      const { kubeconfig, program = [configMap('a')] } = await setUp(() => controller.abort());
+      const error = await failure(plan(program, { kubeconfig, stack: 'app', namespace: stack.namespace, signal }));
+      expect([signal.aborted, error.code]).toEqual([true, 'interrupted']);
+    }
+  });
+
+  test.each([
+    ['helm', (folder) => helm({ name: 'a', chart: folder })],
+    ['helm', () => helm({ name: 'a', chart: 'oci://127.0.0.1/a' })],
+    ['kustomize', (folder) => kustomize(folder)],
+  ])('kills %s', async (tool, source) => {
+    const [stack, folder] = [await newStack('bare'), hangingTool(tool)];
+    vi.stubEnv('PATH', folder);
+    const error = await abortWhileRunning(folder, (signal) => stack.plan(source(folder), { signal })).finally(() =>
+      vi.unstubAllEnvs(),
+    );
+    expect(error.code).toBe('interrupted');
+  });
+
+  test('kills a credential plugin', async () => {
+    const [stack, folder] = [await newStack('bare'), hangingTool('login')];
+    const exec = { apiVersion: 'client.authentication.k8s.io/v1', command: join(folder, 'login') };
+    const kubeconfig = kubeconfigLike(stack.kubeconfig, { user: { exec } });
+    const error = await abortWhileRunning(folder, (signal) => status({ kubeconfig, stack: 'app', signal }));
+    expect(error.code).toBe('interrupted');
+  });
+
+  test('lets a run that writes save its state and release its lock', async () => {
+    const stack = await newStack('bare');
+    const controller = new AbortController();
+    const intercept = ({ url, write }) => (write && url.includes('configmaps/a?') ? controller.abort() : undefined);
+    const { kubeconfig } = await startProxy(stack.kubeconfig, { intercept });
+    const { signal } = controller;
+    const error = await failure(up([configMap('a')], { kubeconfig, stack: 'app', namespace: stack.namespace, signal }));
+    expect([
+      error.code,
+      await stack.history(),
+      (await stack.read(configMap('a'))).data,
+      await stack.client.list({ apiVersion: 'coordination.k8s.io/v1', kind: 'Lease' }),
+    ]).toEqual(['interrupted', ['1 failed'], { key: 'value' }, []]);
+  });
+
+  test("keeps no listener after a call, and leaves the caller's client usable", async () => {
+    const stack = await newStack('bare');
+    const { signal } = new AbortController();
+    await stack.up([configMap('a')], { signal });
+    expect((await failure(stack.plan([configMap('a')], { signal: AbortSignal.abort() }))).code).toBe('interrupted');
+    expect([getEventListeners(signal, 'abort'), (await stack.plan([configMap('a')])).unchanged]).toEqual([[], 1]);
+  });
+});
