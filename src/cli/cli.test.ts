@@ -156,3 +156,25 @@ test('init overwrites nothing', async () => {
     stderr: expect.stringContaining('already'),
   });
 });
+
+describe.concurrent('a flag that takes one value', () => {
+  test.each([
+    ['plan --context a --context b', '--context'],
+    ['status -n a --namespace=b', '--namespace'],
+    ['render -o yaml -o json', '--output'],
+    ['up --timeout 5m --timeout 1m', '--timeout'],
+    ['sandbox env -o json -o text', '--output'],
+    ['gen --out a --out b', '--out'],
+  ])('is refused with two: %s', async (words, flag) => {
+    expect(await kubelathe(words.split(' '))).toMatchObject({
+      code: 2,
+      stderr: expect.stringContaining(`error[usage]: ${flag} takes one value`),
+    });
+  });
+
+  test('may be repeated with the same value, and a list flag with any', async () => {
+    const words = 'render - -n a --namespace a -o json -o json --set a=1 --set b=2'.split(' ');
+    const { stdout } = await kubelathe(words, { input: JSON.stringify(configMap('c')) });
+    expect(JSON.parse(stdout).items[0].metadata).toEqual({ name: 'c', namespace: 'a' });
+  });
+});

@@ -1,4 +1,5 @@
 import type { Command, Option } from 'commander';
+import { addOption } from './options.js';
 
 /** A command as data, from which come its parser, its help, its completion and its page in the manual. */
 export interface CommandDefinition {
@@ -19,7 +20,7 @@ export const INPUT = { '[input...]': 'programs, manifests, folders, or - for std
 export function addCommand(parent: Command, definition: CommandDefinition): void {
   const { name, summary, operands = {}, examples, subcommands = [] } = definition;
   const command = parent.command(name).description(summary);
-  for (const option of definition.options?.().flat() ?? []) command.addOption(option);
+  for (const option of definition.options?.().flat() ?? []) addOption(command, option);
   for (const [operand, description] of Object.entries(operands)) command.argument(operand, description);
   if (examples) command.addHelpText('after', ['\nExamples:', ...formatExamples(examples)].join('\n  '));
   for (const subcommand of subcommands) addCommand(command, subcommand);

@@ -1,8 +1,9 @@
 /** The flags that commands share, so that each has one name and one meaning everywhere. */
 
-import { InvalidArgumentError, Option } from 'commander';
+import { type Command, InvalidArgumentError, Option } from 'commander';
 import type { Selection } from '../../engine/selection.js';
 import { parseDuration } from '../../objects/duration.js';
+import { KubelatheError } from '../../objects/errors.js';
 
 /** Flags that stand alone or take `=Kind/name`. */
 const NARROWABLE = ['--allow-data-loss', '--adopt'];
@@ -13,8 +14,26 @@ export function markBareFlags(argv: readonly string[]): string[] {
   return argv.map((argument) => (NARROWABLE.includes(argument) ? `${argument}=${EVERYTHING}` : argument));
 }
 
+/** A flag whose values add up when it is repeated. */
+class ListOption extends Option {}
+
+/** Adds a flag, and refuses a second, different value for it. The parser alone would silently take the last. */
+export function addOption(command: Command, option: Option): void {
+  let first: unknown;
+  const check = (value: unknown): void => {
+    if (command.getOptionValueSource(option.attributeName()) !== 'cli') first = value;
+    if (value !== first)
+      throw new KubelatheError('usage', `${option.long} takes one value, and was given more than once`, {
+        details: [String(first), String(value)],
+      });
+  };
+  // Listeners run in order, and the parser's own stores the value.
+  if (option.required && !(option instanceof ListOption)) command.on(`option:${option.name()}`, check);
+  command.addOption(option);
+}
+
 export function repeatable(flags: string, description: string): Option {
-  return new Option(flags, `${description}; may be repeated`).argParser((value, previous: string[] | undefined) => [
+  return new ListOption(flags, `${description}; may be repeated`).argParser((value, previous: string[] | undefined) => [
     ...(previous ?? []),
     value,
   ]);
@@ -92,7 +111,7 @@ function grouped(heading: string, options: Option[]): Option[] {
 }
 
 function narrowable(flag: string, description: string): Option {
-  return new Option(`${flag} [=Kind/name]`, description).argParser((value, previous: Selection | undefined) => {
+  return new ListOption(`${flag} [=Kind/name]`, description).argParser((value, previous: Selection | undefined) => {
     if (value === EVERYTHING || previous === true) return true;
     const names = value.split(',');
     if (!names.every((name) => /^\w[\w.-]*(?:\/[^/]+){1,2}$/.test(name)))
