@@ -3,7 +3,7 @@ import { Refusal } from './errors.js';
 import { keyOfReference } from './live.js';
 import type { Change, Loss, Plan } from './results.js';
 import { fullName, select, type Selection } from './selection.js';
-import { Session } from './session.js';
+import type { Session } from './session.js';
 
 const FLAG = '--allow-data-loss';
 

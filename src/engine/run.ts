@@ -1,7 +1,7 @@
 import { setMaxListeners } from 'node:events';
 import { isKubelatheError, KubelatheError } from '../objects/errors.js';
 import { combineErrors } from './errors.js';
-import { LossGuard } from './loss-guard.js';
+import type { LossGuard } from './loss-guard.js';
 import type { Session } from './session.js';
 import type { Lock } from './state/lock.js';
 import { Diagnoser } from './wait/diagnoser.js';

@@ -5,6 +5,8 @@ import { configMap, definition, deployment, namespace, secret, service, widget }
 import { startProxy } from '../../test/support/proxy.js';
 import { connect } from '../client/client.js';
 import { ConfigMap, Secret } from '../generated/api/core/v1.js';
+import { OLD_RELEASE, RELEASE } from '../../test/support/tools.js';
+import { startSandbox } from '../testing/index.js';
 
 const names = async (stack, kind) => (await stack.client.list(kind)).map(({ metadata }) => metadata.name);
 
@@ -148,18 +150,14 @@ describe('access', () => {
       versionPriority: 1,
       insecureSkipTLSVerify: true,
     };
-    const broken = await stack.client.apply({
+    await stack.client.apply({
       apiVersion: 'apiregistration.k8s.io/v1',
       kind: 'APIService',
       metadata: { name: `v1.${group}` },
       spec,
     });
-    try {
-      await expect.poll(async () => (await stack.client.discover(group)).failures).toHaveLength(1);
-      await stack.up([configMap('a'), configMap('b')]);
-      expect(actions(await stack.up([configMap('a')]))).toEqual(['delete ConfigMap/b']);
-    } finally {
-      await stack.client.delete(broken, broken.metadata);
-    }
+    await expect.poll(async () => (await stack.client.discover(group)).failures).toHaveLength(1);
+    await stack.up([configMap('a'), configMap('b')]);
+    expect(actions(await stack.up([configMap('a')]))).toEqual(['delete ConfigMap/b']);
   });
 });

@@ -28,7 +28,8 @@ export async function listen(server, port = 0, onTestFinished = afterCurrentTest
 /**
  * A proxy in front of a real API server. `intercept` sees each request, and may delay it or return a fault: a status
  * code, `reset` (never sent on), `lose` (carried out, but its answer is dropped), or `truncate` (the connection ends in
- * the middle of the answer). A concurrent test passes its own `onTestFinished`.
+ * the middle of the answer). Each of `requests` records the `fault` that it met. A concurrent test passes its own
+ * `onTestFinished`.
  */
 export async function startProxy(
   kubeconfig,
@@ -41,6 +42,7 @@ export async function startProxy(
   upstream.on('error', () => {});
   onTestFinished(() => upstream.destroy());
   const sockets = new Set();
+  const writes = [];
   const proxy = {
     requests: [],
     connections: 0,
@@ -50,6 +52,8 @@ export async function startProxy(
     cut() {
       for (const socket of sockets) socket.destroy();
     },
+    /** Resolves once the server has answered every write that was sent on, even for a client that has gone. */
+    drained: () => Promise.allSettled(writes),
   };
 
   async function handle(request, response) {
@@ -59,6 +63,7 @@ export async function startProxy(
     const seen = { method, url, httpVersion, write, body: body.toString(), headers: request.headers };
     proxy.requests.push(seen);
     const fault = await proxy.intercept(seen);
+    if (fault) seen.fault = fault;
     if (fault === 'reset') return proxy.cut();
     if (typeof fault === 'number') {
       return response
@@ -74,7 +79,9 @@ export async function startProxy(
     );
     stream.on('error', () => response.destroy()).end(body);
     if (method === 'GET') response.once('close', () => stream.close());
-    const [{ ':status': code, ...answer }] = await once(stream, 'response');
+    const answered = once(stream, 'response');
+    if (write) writes.push(answered);
+    const [{ ':status': code, ...answer }] = await answered;
     if (fault === 'lose') {
       stream.resume();
       await proxy.onLost?.(seen);

@@ -8,7 +8,7 @@ import { type LiveObject, referenceTo } from '../live.js';
 import { MEMBER_LABEL } from '../ownership.js';
 import type { Loss } from '../results.js';
 import { isSecret } from '../secrets.js';
-import { Session } from '../session.js';
+import type { Session } from '../session.js';
 import { RECORD_LABEL } from '../state/records.js';
 import { deletesClaims, isClaimOf } from './statefulset.js';
 import { CLAIMS, Survey, type Unlisted } from './survey.js';

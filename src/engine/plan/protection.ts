@@ -9,7 +9,7 @@ import { Refusal } from '../errors.js';
 import { type LiveObject, referenceTo } from '../live.js';
 import { ownersOf } from '../managed-fields.js';
 import { MEMBER_LABEL } from '../ownership.js';
-import { Session } from '../session.js';
+import type { Session } from '../session.js';
 import type { Entry } from '../state/inventory.js';
 import { RECORD_LABEL } from '../state/records.js';
 import { ID_LABEL, readInventory } from '../state/store.js';

@@ -14,7 +14,7 @@ import { type LiveObject, referenceTo } from '../live.js';
 import { ownedPart } from '../managed-fields.js';
 import type { Member } from '../members.js';
 import type { Loss, ObjectReference } from '../results.js';
-import { Session } from '../session.js';
+import type { Session } from '../session.js';
 import { CLAIMS, listMetadata } from './survey.js';
 
 const PODS = { apiVersion: 'v1', kind: 'Pod', plural: 'pods', namespaced: true };

@@ -9,7 +9,7 @@ import { isDefinition } from '../../objects/definition.js';
 import { groupOf, isKind } from '../../objects/identity.js';
 import type { LiveObject } from '../live.js';
 import { isSecret } from '../secrets.js';
-import { Session } from '../session.js';
+import type { Session } from '../session.js';
 
 /** A kind, or a whole API version, that could not be listed. */
 export interface Unlisted {
