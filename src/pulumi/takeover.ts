@@ -2,14 +2,27 @@
 
 import { readDocuments } from '../objects/documents.js';
 import { KubelatheError } from '../objects/errors.js';
+import { groupKindOf, groupOf } from '../objects/identity.js';
+import type { KindReference } from '../objects/kind.js';
 import { fieldAt, isFields } from '../objects/object.js';
 import { readTextFile } from '../program/inputs.js';
 import { keyOfUrn } from './names.js';
 
+/** `Deployment.apps` for a type such as `kubernetes:apps/v1:Deployment`, or for the URN of a resource of that type. */
+function groupKindOfType(typeOrUrn: string): string {
+  const [, apiVersion = '', kind = ''] = /kubernetes:(?:core\/)?([^:$]+):([^:$]+)(?:$|::)/.exec(typeOrUrn) ?? [];
+  return groupKindOf({ group: groupOf({ apiVersion, kind }), kind });
+}
+
+/** The key of a URN lacks the API group. This one tells apart two resources that differ in nothing else. */
+function qualifiedKey(urn: string): string {
+  return `${keyOfUrn(urn)}::${groupKindOfType(urn)}`;
+}
+
 export class Takeover {
   /** What the stack remembers: by the key of a URN, Pulumi's name, and after a space the name that it stands in for. */
   readonly memo: Record<string, string>;
-  /** `Kind/id` of each object that Pulumi deployed and the program has not been seen to have. */
+  /** `Kind.group/id` of each object that Pulumi deployed and the program has not been seen to have. */
   readonly unclaimed = new Set<string>();
   readonly #deployed = new Set<string>();
 
@@ -23,14 +36,17 @@ export class Takeover {
     if (!Array.isArray(resources)) throw fail('this is not what `pulumi stack export` writes');
     if (Array.isArray(pending) && pending.length > 0)
       throw fail('the last run of Pulumi was interrupted', 'Run `pulumi refresh`, and export the stack again.');
+    const kinds = new Map<string, string>();
     for (const { urn, type, id, custom, external, delete: isSuperseded } of resources.filter(isFields)) {
       if (typeof urn !== 'string' || !urn.startsWith(`urn:pulumi:${stack}::${project}::`))
         throw fail(`this is not the export of the stack ${stack} of the project ${project}`);
       if (!custom || external || isSuperseded || typeof id !== 'string' || String(type).startsWith('pulumi:')) continue;
       if (!String(type).startsWith('kubernetes:'))
         throw fail(`the stack has a resource of the type ${String(type)}, which is not supported`);
-      const label = `${String(type).split(':').at(-1)}/${id}`;
-      this.memo[keyOfUrn(urn)] ??= id.slice(id.indexOf('/') + 1);
+      const [key, groupKind] = [keyOfUrn(urn), groupKindOfType(String(type))];
+      const label = `${groupKind}/${id}`;
+      if (!kinds.has(key)) kinds.set(key, groupKind);
+      this.memo[kinds.get(key) === groupKind ? key : qualifiedKey(urn)] ??= id.slice(id.indexOf('/') + 1);
       this.#deployed.add(label);
       if (!String(type).endsWith('Patch')) this.unclaimed.add(label);
     }
@@ -38,14 +54,16 @@ export class Takeover {
 
   /** Pulumi's name stays for as long as the automatic one would: a ConfigMap's changes with its data. */
   nameFor(urn: string, automatic: string, formerKeys: readonly string[]): string {
-    const key = [keyOfUrn(urn), ...formerKeys].find((each) => Object.hasOwn(this.memo, each)) ?? '';
+    const key = [qualifiedKey(urn), keyOfUrn(urn), ...formerKeys].find((each) => Object.hasOwn(this.memo, each)) ?? '';
     const [theirs, standsFor = automatic] = this.memo[key]?.split(' ') ?? [];
     if (theirs === undefined || standsFor !== automatic) return automatic;
     this.memo[key] = `${theirs} ${automatic}`;
     return theirs;
   }
 
-  claims(kind: string, namespace: string, name: string): boolean {
+  /** Whether Pulumi deployed this object, which the program is hereby seen to have. */
+  claims(type: KindReference, namespace: string, name: string): boolean {
+    const kind = groupKindOf({ group: groupOf(type), kind: type.kind });
     const label = [`${kind}/${namespace}/${name}`, `${kind}/${name}`].find((each) => this.#deployed.has(each));
     if (label) this.unclaimed.delete(label);
     return label !== undefined;

@@ -1,3 +1,4 @@
+import { groupOf } from '../objects/identity.js';
 import type { KindReference } from '../objects/kind.js';
 import type { Fields, KubeObject, UntypedObject } from '../objects/object.js';
 import { renderOffline } from '../program/offline.js';
@@ -28,8 +29,10 @@ export async function render(program: ProgramSource, options: RenderOptions = {}
     output: ({ stack, name }) => Promise.resolve({ value: outputs[stack]?.[name] ?? `(output ${name} of ${stack})` }),
     live(target, path) {
       const standIn = live.find(
-        ({ kind, metadata }) =>
+        ({ apiVersion, kind, metadata }) =>
           kind === target.kind &&
+          // A stand-in that leaves out its apiVersion stands for the kind in any group.
+          (!apiVersion || groupOf({ apiVersion, kind }) === groupOf(target)) &&
           metadata?.name === target.name &&
           (metadata.namespace ?? target.namespace) === (target.namespace ?? metadata.namespace),
       );

@@ -1,5 +1,6 @@
+import { keyOfReference } from '../../engine/live.js';
 import type { EngineEvent, Phase } from '../../engine/results.js';
-import { displayName } from '../../objects/identity.js';
+import { displayName, type IdentityKey } from '../../objects/identity.js';
 import { isInteractive, type Paint, painterFor, type Style, writeLines } from '../terminal.js';
 
 const PHASES: Record<Phase, Style> = {
@@ -37,7 +38,7 @@ function formatRemark(event: Exclude<EngineEvent, { type: 'planned' | 'object' }
 export class Progress {
   readonly #paint = painterFor(process.stderr);
   readonly #live = isInteractive(process.stderr);
-  readonly #pending = new Map<string, string>();
+  readonly #pending = new Map<IdentityKey, string>();
   readonly #totals = new Map<Phase, number>();
   #finished: string[] = [];
   #drawn = 0;
@@ -48,12 +49,13 @@ export class Progress {
     const paint = this.#paint;
     if (event.type === 'object') {
       const { phase, message } = event;
+      const key = keyOfReference(event.object);
       const name = displayName(event.object);
       const text = message ? `${name}: ${message}` : name;
       this.#totals.set(phase, (this.#totals.get(phase) ?? 0) + 1);
-      if (this.#live && (phase === 'waiting' || phase === 'deleting')) this.#pending.set(name, text);
+      if (this.#live && (phase === 'waiting' || phase === 'deleting')) this.#pending.set(key, text);
       else {
-        this.#pending.delete(name);
+        this.#pending.delete(key);
         this.#finished.push(`${paint(phase.padEnd(8), PHASES[phase])} ${paint(text)}`);
       }
     } else this.#finished.push(formatRemark(event, paint));

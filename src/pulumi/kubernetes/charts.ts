@@ -2,6 +2,7 @@
 
 import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
+import { isDefinition } from '../../objects/definition.js';
 import { readDocuments } from '../../objects/documents.js';
 import { TUNING } from '../../objects/kind.js';
 import { type Fields, isFields, type Manifest } from '../../objects/object.js';
@@ -48,6 +49,9 @@ export interface ReleaseArgs extends ChartArgs {
   waitForJobs?: Input<boolean>;
 }
 
+/** The type of a Release in Pulumi's state. */
+const RELEASE = { apiVersion: 'helm.sh/v3', kind: 'Release' };
+
 const COMMON = 'chart version namespace values';
 
 async function render(name: string, args: Unwrap<ChartArgs>, fallback: string | undefined): Promise<Manifest[]> {
@@ -78,9 +82,7 @@ async function render(name: string, args: Unwrap<ChartArgs>, fallback: string | 
     namespace,
     values,
   });
-  return Array.from(objects).filter(
-    ({ kind }) => kind !== 'CustomResourceDefinition' || !(args.skipCrds ?? args.skipCRDRendering),
-  );
+  return Array.from(objects).filter((object) => !isDefinition(object) || !(args.skipCrds ?? args.skipCRDRendering));
 }
 
 export class Chart3 extends KeyedCollection {
@@ -121,7 +123,7 @@ export class Release extends ListedCollection {
       given ?? takeover.nameFor(this.__urn, autoName(this.__urn, name, undefined, false), []);
     super('helm.sh/v3:Release', name, args, opts, async (known: Unwrap<ReleaseArgs>, fallback) => {
       const [release, namespace] = [nameOf(known.name), known.namespace ?? fallback];
-      const adopt = takeover.claims('Release', namespace ?? setting.namespace, release);
+      const adopt = takeover.claims(RELEASE, namespace ?? setting.namespace, release);
       const tuning: Tuning = { ...(adopt && { adopt }), ...(known.timeout && { timeout: `${known.timeout}s` }) };
       const objects = (await render(release, known, namespace)).map((object) =>
         Object.assign(object, { [TUNING]: { ...tuningOf(object), ...tuning } }),

@@ -1,5 +1,6 @@
 /** A resource that is one Kubernetes object. */
 
+import { isDefinition } from '../../objects/definition.js';
 import { KubelatheError } from '../../objects/errors.js';
 import { trace, TUNING } from '../../objects/kind.js';
 import { type Fields, isFields, type Manifest } from '../../objects/object.js';
@@ -120,7 +121,7 @@ async function register(
   dependencies.catch(() => {});
   const { props, opts } = await transformed(resource, { ...args, apiVersion, kind });
   const [plain, hidden, settings] = await Promise.all([settle(props), settle(props, true), resource.__settings]);
-  const body = (kind === 'CustomResourceDefinition' ? hyphenated(hidden.value) : hidden.value) as Manifest;
+  const body = (isDefinition({ apiVersion, kind }) ? hyphenated(hidden.value) : hidden.value) as Manifest;
   const { metadata: given = {}, data, binaryData, stringData, type, immutable } = plain.value as Fields;
   const [isIncluded, ...included] = await Promise.all([resource, ...plain.sources].map((each) => each.__isIncluded()));
   if (isIncluded ? isPending(plain.value) && included.includes(false) : isLate)
@@ -172,7 +173,7 @@ async function register(
   });
   const build = (known: unknown, place: unknown, metadata: unknown): Manifest => {
     const adopt =
-      takeover.claims(kind, typeof place === 'string' ? place : setting.namespace, String(known)) ||
+      takeover.claims({ apiVersion, kind }, typeof place === 'string' ? place : setting.namespace, String(known)) ||
       imported !== undefined ||
       Boolean(settings.upsertExistingObjects);
     const manifest = {

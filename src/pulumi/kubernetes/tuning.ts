@@ -2,14 +2,15 @@
 
 import { parseDuration } from '../../objects/duration.js';
 import { formatPath, parsePath, pathsMatching, valueAt } from '../../objects/field-path.js';
+import { isKind } from '../../objects/identity.js';
 import { fieldAt, isFields, type Manifest } from '../../objects/object.js';
 import type { Tuning } from '../../program/options.js';
 import { unsupported, warn } from '../context.js';
 import type { CustomResourceOptions } from '../resource.js';
 
-export function tuningOf({ kind, metadata }: Manifest, opts: CustomResourceOptions): Tuning {
+export function tuningOf(manifest: Manifest, opts: CustomResourceOptions): Tuning {
   const note = (name: string): string | undefined =>
-    [fieldAt(metadata, 'annotations', `pulumi.com/${name}`)].find((value) => typeof value === 'string');
+    [fieldAt(manifest.metadata, 'annotations', `pulumi.com/${name}`)].find((value) => typeof value === 'string');
   if (note('deletionPropagationPolicy') === 'orphan')
     throw unsupported('the deletion policy orphan', 'Use the option retainOnDelete.');
   if (note('patchFieldManager'))
@@ -27,7 +28,7 @@ export function tuningOf({ kind, metadata }: Manifest, opts: CustomResourceOptio
     timeout,
     wait: note('skipAwait') === 'true' ? false : waitFor ? predicate(waitFor) : undefined,
     ...(note('patchForce') === 'true' && { force: true }),
-    ...(note('replaceUnready') === 'true' && kind === 'Job' && { role: 'task' }),
+    ...(note('replaceUnready') === 'true' && isKind(manifest, 'Job.batch') && { role: 'task' }),
   };
 }
 
