@@ -4,7 +4,7 @@ import { describe, expect, test } from 'vitest';
 import { actions, newStack, unique } from '../../test/support/cluster.js';
 import { helm, withTools } from '../../test/support/commands.js';
 import { CORPUS, fileWith, folderWith } from '../../test/support/files.js';
-import { configMap, definition, deployment, job, secret, widget } from '../../test/support/objects.js';
+import { configMap, definition, deployment, job, namespace, secret, widget } from '../../test/support/objects.js';
 import { Job } from '../generated/api/batch/v1.js';
 import { writeYaml } from '../objects/yaml/write.js';
 
@@ -149,6 +149,56 @@ test('a hook that fails stops the chart, and runs again the next time', async ()
   });
   expect(await stack.read(configMap('main'))).toBeUndefined();
   expect((await succeed(stack, ['up', '--set', 'act=none'], program)).done).toEqual(['gate', 'main']);
+});
+
+describe.concurrent('what a hook made', () => {
+  const hookSecret = (name, value, annotations = '') =>
+    `apiVersion: v1\nkind: Secret\nmetadata:\n  name: ${name}\n  annotations: { helm.sh/hook: "pre-install,pre-upgrade", ${annotations} }\nstringData: ${value}\n`;
+  const KEEP = 'helm.sh/resource-policy: keep';
+  const main = { 'templates/main.yaml': [configMap('main', { n: '{{ .Values.n }}' })] };
+
+  test.for([
+    ['', false],
+    [KEEP, true],
+  ])('stays while its chart no longer renders it (%s)', async ([annotations, outlivesDown]) => {
+    const stack = await newStack('bare');
+    const once = `{{- if not (lookup "v1" "Secret" .Release.Namespace "key") }}
+${hookSecret('key', '{ key: {{ randAlphaNum 12 | quote }} }', annotations)}{{- end }}`;
+    const program = programFor(chartWith({ ...main, 'templates/key.yaml': once }));
+    await succeed(stack, ['up', '--set', 'n=a'], program);
+    const { data } = await stack.read(secret('key'));
+    expect((await succeed(stack, ['up', '--set', 'n=a'], program)).changes).toEqual([]);
+    expect(await stack.history()).toEqual(['1 succeeded']);
+    await succeed(stack, ['up', '--set', 'n=b'], program);
+    expect((await stack.read(secret('key'))).data).toEqual(data);
+    await succeed(stack, ['down']);
+    expect((await stack.read(secret('key')))?.data).toEqual(outlivesDown ? data : undefined);
+  });
+
+  test('is kept against its delete policy, and keeps its Namespace and its CRD from down', async () => {
+    const stack = await newStack('bare');
+    const [group, space] = [`${unique('g')}.test`, unique('ns')];
+    const keep = (object) => annotated(object, { 'resource-policy': 'keep' });
+    const chart = chartWith({
+      ...main,
+      'crds/crd.yaml': [definition(group)],
+      'templates/key.yaml': hookSecret('key', '{ a: b }', `${KEEP}, helm.sh/hook-delete-policy: hook-succeeded`),
+      'templates/kept.yaml': [
+        namespace(space),
+        keep(configMap('c', {}, { namespace: space })),
+        keep(widget(group, 'w')),
+      ],
+    });
+    await succeed(stack, ['up', '--set', 'n=a'], programFor(chart));
+    expect(actions(await succeed(stack, ['down']))).toEqual([
+      'delete ConfigMap/main',
+      'release ConfigMap/c',
+      `release CustomResourceDefinition/widgets.${group}`,
+      `release Namespace/${space}`,
+      'release Secret/key',
+      'release Widget/w',
+    ]);
+  });
 });
 
 describe.runIf(CORPUS).concurrent('a chart of the corpus goes up, plans as unchanged and comes down', () => {

@@ -1,5 +1,6 @@
 import { ignoreStatus } from '../client/api-error.js';
 import { ConfigMap, Secret } from '../generated/api/core/v1.js';
+import type { KubeObject } from '../objects/object.js';
 import type { LiveObject } from './live.js';
 import { FIELD_MANAGER, type Session } from './session.js';
 
@@ -29,4 +30,9 @@ export async function retireRelease({ client, emit }: Session, release: string):
       type: 'note',
       message: `Retired the record of the Helm release ${release}: helm no longer lists, upgrades or uninstalls it.`,
     });
+}
+
+/** Whether an object has Helm's annotation for those that outlive their release. */
+export function isKeptByChart({ metadata }: KubeObject): boolean {
+  return metadata?.annotations?.['helm.sh/resource-policy']?.trim().toLowerCase() === 'keep';
 }

@@ -3,6 +3,7 @@
 import { hasStatus } from '../client/api-error.js';
 import { identityOf, isKind, keyOf } from '../objects/identity.js';
 import { applyMember, rejection } from './apply.js';
+import { isKeptByChart } from './helm-release.js';
 import { isJob } from './jobs.js';
 import { type LiveObject, referenceTo } from './live.js';
 import { buildMember, type Member } from './members.js';
@@ -10,7 +11,7 @@ import { isMember, MEMBER_LABEL, notOurs } from './ownership.js';
 import { deletedBy, type Removal } from './plan/removals.js';
 import { holdsData } from './plan/replace.js';
 import type { Step } from './plan/step.js';
-import { removeAll, requestDeletion } from './remove.js';
+import { release, removeAll, requestDeletion } from './remove.js';
 import type { Change } from './results.js';
 import type { Run } from './run.js';
 import { FIELD_MANAGER, type Session } from './session.js';
@@ -91,7 +92,7 @@ export class Hooks {
     const made: [Member, LiveObject][] = [];
     const clearUp = async (policy: string, some: typeof made): Promise<void> => {
       for (const [hook, object] of some.toReversed())
-        if (hook.tuning.hook?.policies.includes(policy)) await this.#remove(hook, object);
+        if (hook.tuning.hook?.policies.includes(policy) && !isKeptByChart(object)) await this.#remove(hook, object);
     };
     for (const hook of hooks) {
       const object = await this.#create(hook);
@@ -133,7 +134,7 @@ export class Hooks {
       if (this.#run.stopping.aborted || !(await this.run(last))) return false;
       for (const hook of hooks) {
         const left = await this.#run.session.client.find(hook.manifest, hook.manifest.metadata);
-        if (left && !(await this.#remove(hook, left))) return false;
+        if (left && !(await (isKeptByChart(left) ? release(this.#run, left) : this.#remove(hook, left)))) return false;
         inventory.entries.delete(hook.key);
       }
       delete inventory.charts[chart];
@@ -150,11 +151,10 @@ export class Hooks {
     let old: LiveObject | undefined = await session.client.find(manifest, manifest.metadata);
     if (old && !isMember(session, old, entries.get(key))) throw notOurs(session, [old]);
     const policies = tuning.hook?.policies ?? [];
-    if (
-      old &&
-      !holdsData(hook) &&
-      (runsToEnd(old) || policies.length === 0 || policies.includes('before-hook-creation'))
-    ) {
+    // What is to be kept is updated in place, unless it is a Job or a Pod, which can only run again as a new object.
+    const isRecreated =
+      !isKeptByChart(manifest) && (policies.length === 0 || policies.includes('before-hook-creation'));
+    if (old && !holdsData(hook) && (runsToEnd(old) || isRecreated)) {
       if (!((!isJob(old) || (await awaitEnd(run, hook, old))) && (await this.#remove(hook, old)))) return undefined;
       old = undefined;
     }

@@ -37,19 +37,24 @@ export async function removeAll(
 }
 
 async function remove(run: Run, removal: Removal, vault: Vault): Promise<boolean> {
-  const { session } = run;
   const { key, live, method } = removal;
   if (method === 'delete') {
     const outcome = await requestDeletion(run, removal);
     return outcome === 'terminating' ? awaitGone(run, live) : outcome !== undefined;
   }
+  if (method === 'release') return release(run, live);
+  return (await run.write((signal) => withdrawPatch(run.session, vault, key, live, signal).then(() => true))) === true;
+}
+
+/** Takes the stack's label off an object. Returns false if the run stops first. */
+export async function release(run: Run, live: LiveObject): Promise<boolean> {
+  const { client, id } = run.session;
+  if (live.metadata.labels?.[MEMBER_LABEL] !== id) return true;
+  const metadata = { uid: live.metadata.uid, labels: { [MEMBER_LABEL]: null } };
   const done = await run.write(async (signal) => {
-    const metadata = { uid: live.metadata.uid, labels: { [MEMBER_LABEL]: null } };
-    if (method === 'withdraw') await withdrawPatch(session, vault, key, live, signal);
-    else
-      await session.client
-        .patch(live, live.metadata, { metadata }, { fieldManager: FIELD_MANAGER, signal })
-        .catch(ignoreStatus(404, 409));
+    await client
+      .patch(live, live.metadata, { metadata }, { fieldManager: FIELD_MANAGER, signal })
+      .catch(ignoreStatus(404, 409));
     return true;
   });
   return done === true;

@@ -108,9 +108,10 @@ function tuningFor(chart: string, { metadata: { annotations } }: Manifest): Tuni
       .toLowerCase()
       .match(/[^\s,]+/g) ?? [];
   const phases = words('hook');
-  if (phases.length === 0) return { chart, ...(words('resource-policy').includes('keep') && { retain: true }) };
+  const common = { chart, ...(words('resource-policy').includes('keep') && { retain: true }) };
+  if (phases.length === 0) return common;
   return {
-    chart,
+    ...common,
     role: 'hook',
     hook: { phases, weight: Number.parseInt(words('hook-weight').join()) || 0, policies: words('hook-delete-policy') },
   };

@@ -7,9 +7,10 @@ import { displayName, type IdentityKey, isKind } from '../../objects/identity.js
 import { breakCycles, type Edge, type Graph, type GraphNode, isObjectNode } from '../graph.js';
 import { hookChange, storedHooks } from '../hooks.js';
 import type { Member } from '../members.js';
+import type { Observation } from '../observe.js';
 import type { Change } from '../results.js';
 import type { Session } from '../session.js';
-import type { ChartRecord } from '../state/inventory.js';
+import type { ChartRecord, Entry } from '../state/inventory.js';
 import type { Store } from '../state/store.js';
 import type { Step } from './step.js';
 
@@ -32,11 +33,33 @@ export function isHook({ member }: Step): boolean {
   return member.tuning.role === 'hook';
 }
 
+/**
+ * The objects of hooks that their chart no longer renders, as one does that makes a key only while `lookup` finds none. As
+ * under Helm they stay, for as long as the chart does. An entry that names no chart may be any chart's.
+ */
+export function dormantHooks(
+  { inventory }: Store,
+  steps: ReadonlyMap<IdentityKey, Step>,
+  { objects, unread }: Observation,
+): Map<IdentityKey, Entry> {
+  const charts = new Set([...steps.values()].flatMap(({ member }) => member.tuning.chart ?? []));
+  return new Map(
+    [...inventory.entries].filter(
+      ([key, { role, chart, uid }]) =>
+        role === 'hook' &&
+        !steps.has(key) &&
+        (objects.has(key) || (unread.has(key) && uid !== undefined)) &&
+        (chart === undefined ? charts.size > 0 : charts.has(chart)),
+    ),
+  );
+}
+
 /** Adds two nodes for each chart to `order`. A `rollback` has no hooks of its own, and runs the stored ones. */
 export function planCharts(
   session: Session,
   store: Store,
   all: ReadonlyMap<IdentityKey, Step>,
+  dormant: ReadonlyMap<IdentityKey, Entry>,
   order: Graph,
   mode: { rollback: boolean; hooks: boolean },
 ): ChartPlan[] {
@@ -47,13 +70,11 @@ export function planCharts(
   const plans = [...charts].map(([id, ofChart]): ChartPlan => {
     const [steps, members] = [ofChart.filter(isHook), ofChart.filter((step) => !isHook(step))];
     const earlier = store.inventory.charts[id];
-    const outline = mode.rollback
-      ? (earlier?.outline ?? '')
-      : digestOf(
-          ofChart
-            .map((step) => [step.member.key, isHook(step) && (step.member.shape ?? step.member.wanted)].join())
-            .toSorted(),
-        );
+    const parts = [
+      ...ofChart.map((step) => [step.member.key, isHook(step) && (step.member.shape ?? step.member.wanted)]),
+      ...[...dormant].filter(([, { chart }]) => chart === id).map(([key, { shape, wanted }]) => [key, shape ?? wanted]),
+    ];
+    const outline = mode.rollback ? (earlier?.outline ?? '') : digestOf(parts.map((part) => part.join()).toSorted());
     const differs =
       outline !== earlier?.outline ||
       members.some(({ member, entry, unchecked }) => !unchecked && member.wanted !== entry?.wanted);

@@ -3,6 +3,7 @@
 import { displayName, type IdentityKey, keyOfObject } from '../../objects/identity.js';
 import { count } from '../../objects/text.js';
 import { Refusal } from '../errors.js';
+import { isKeptByChart } from '../helm-release.js';
 import { keyOfReference, type LiveObject, referenceTo } from '../live.js';
 import { isMember } from '../ownership.js';
 import { afterWithdrawal } from '../patches.js';
@@ -12,7 +13,7 @@ import type { Vault } from '../state/vault.js';
 import { type Casualty, describeLoss, type Fallout, findFallout, isContainer, isStorage } from './fallout.js';
 import { homeKey } from './home.js';
 import { describeProtection, findProtections, otherStackOf, protectedError } from './protection.js';
-import { deletedBy, isKeptByChart, type Removal } from './removals.js';
+import { deletedBy, type Removal } from './removals.js';
 import { isClaimOf, scalingLosses } from './statefulset.js';
 
 /** What deletions are judged against. */
@@ -127,7 +128,7 @@ export function reasonToStay(
   const contentsAmong = (some: readonly Casualty[]): LiveObject[] =>
     some.filter(({ cause }) => cause === container).map(({ object }) => object);
   const kept = contentsAmong(guarded).filter(
-    (object) => key === homeKey(session) || (isKeptByChart(object) && entries.get(keyOfObject(object))?.retain),
+    (object) => key === homeKey(session) || (isKeptByChart(object) && entries.has(keyOfObject(object))),
   );
   const own = key === homeKey(session) ? losses.filter(({ cause }) => keyOfReference(cause) === key) : [];
   const lost = new Set(own.map(({ uid }) => uid));

@@ -13,7 +13,7 @@ import type { Plan } from '../results.js';
 import type { Session } from '../session.js';
 import type { Entry } from '../state/inventory.js';
 import type { Store } from '../state/store.js';
-import { type ChartPlan, deleteHookChanges, isHook, planCharts } from './charts.js';
+import { type ChartPlan, deleteHookChanges, dormantHooks, isHook, planCharts } from './charts.js';
 import { beingDeleted } from './decide.js';
 import { planDigest } from './digest.js';
 import { homeKey, readHome } from './home.js';
@@ -86,7 +86,8 @@ export async function makeSchedule(
   const outputs = await planner.resolveOutputs(declaration.outputs, declaration.host);
   const order = creationOrder([...steps.values()].map(({ member }) => member));
 
-  const charts = planCharts(session, store, steps, order, {
+  const dormant = dormantHooks(store, steps, scene.observation);
+  const charts = planCharts(session, store, steps, dormant, order, {
     rollback: goal.restores !== undefined,
     hooks: options.hooks !== false,
   });
@@ -98,7 +99,11 @@ export async function makeSchedule(
     .map(([id]) => id);
 
   const stays = (key: IdentityKey, entry: Entry): boolean =>
-    pending.length > 0 || steps.has(key) || key === homeKey(session) || goal.keeps?.(entry) === true;
+    pending.length > 0 ||
+    steps.has(key) ||
+    dormant.has(key) ||
+    key === homeKey(session) ||
+    goal.keeps?.(entry) === true;
   const departing = [...entries].filter(([key, entry]) => !stays(key, entry)).map(([, entry]) => entry);
   const removals = planRemovals(session, departing, steps.keys(), scene.observation, goal.releases);
   const replaced = [...steps.values()].flatMap(({ method, live }) =>

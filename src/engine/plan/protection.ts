@@ -6,6 +6,7 @@ import { groupBy } from '../../objects/collections.js';
 import { KubelatheError } from '../../objects/errors.js';
 import { displayName, type IdentityKey, keyOfObject } from '../../objects/identity.js';
 import { Refusal } from '../errors.js';
+import { isKeptByChart } from '../helm-release.js';
 import { type LiveObject, referenceTo } from '../live.js';
 import { ownersOf } from '../managed-fields.js';
 import { MEMBER_LABEL } from '../ownership.js';
@@ -40,7 +41,8 @@ export async function findProtections(
     const other = id === '' ? undefined : await readOtherStack(session, id, group[0].metadata.namespace);
     for (const object of group) {
       const entry = (typeof other === 'object' ? other.entries : entries).get(keyOfObject(object));
-      const option = (['protect', 'retain'] as const).find((name) => entry?.[name]);
+      const isKept = entry?.retain ?? (entry?.role === 'hook' && isKeptByChart(object));
+      const option = entry?.protect ? 'protect' : isKept && 'retain';
       if (option) found.set(object, { option, ...(typeof other === 'object' && { stack: other.name }) });
       else if (other === 'unknown') found.set(object, other);
     }

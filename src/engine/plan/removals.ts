@@ -1,4 +1,5 @@
 import { displayName, type IdentityKey, keyOf } from '../../objects/identity.js';
+import { isKeptByChart } from '../helm-release.js';
 import { keyOfReference, type LiveObject, referenceFor, referenceTo } from '../live.js';
 import type { Observation } from '../observe.js';
 import { isMember } from '../ownership.js';
@@ -40,7 +41,8 @@ export function planRemovals(
   for (const entry of departing) {
     const key = keyOf(entry.identity);
     const live = objects.get(key);
-    const method = entry.role === 'patch' ? 'withdraw' : entry.retain || releases?.(entry) ? 'release' : 'delete';
+    const isKept = entry.retain ?? (entry.role === 'hook' && live !== undefined && isKeptByChart(live));
+    const method = entry.role === 'patch' ? 'withdraw' : isKept || releases?.(entry) ? 'release' : 'delete';
     const change: Change = {
       action: method === 'delete' ? 'delete' : 'release',
       ...(live ? referenceTo(live) : referenceFor(entry.apiVersion, entry.identity)),
@@ -75,9 +77,4 @@ export function planRemovals(
 
 export function deletedBy(removals: readonly Removal[]): LiveObject[] {
   return removals.filter(({ method }) => method === 'delete').map(({ live }) => live);
-}
-
-/** Whether an object has Helm's annotation for those that outlive their release. */
-export function isKeptByChart({ metadata }: LiveObject): boolean {
-  return metadata.annotations?.['helm.sh/resource-policy']?.trim().toLowerCase() === 'keep';
 }

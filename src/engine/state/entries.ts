@@ -59,6 +59,7 @@ export function intentFor(member: Member, previous: Entry | undefined): Entry {
     protect: tuning.protect || undefined,
     retain: tuning.retain || undefined,
     role: tuning.role,
+    chart: tuning.role === 'hook' ? tuning.chart : undefined,
     secret: unlessEmpty([...paths.values()]),
     after: unlessEmpty(after),
   };

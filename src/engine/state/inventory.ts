@@ -23,6 +23,8 @@ export interface Entry {
   protect?: true;
   retain?: true;
   role?: Role;
+  /** `namespace/name` of the release that a hook belongs to. */
+  chart?: string;
   /** Set for a Job that the cluster deletes once it has ended. */
   expires?: true;
   /** The versions of a task that have succeeded. */
