@@ -175,6 +175,20 @@ ${hookSecret('key', '{ key: {{ randAlphaNum 12 | quote }} }', annotations)}{{- e
     expect((await stack.read(secret('key')))?.data).toEqual(outlivesDown ? data : undefined);
   });
 
+  test('gets a changed value, while a random one is no change', async () => {
+    const stack = await newStack('bare');
+    const data = '{ password: {{ .Values.password }}, salt: {{ randAlphaNum 12 | quote }} }';
+    const program = programFor(chartWith({ ...main, 'templates/db.yaml': hookSecret('db', data) }));
+    const run = (command, password) =>
+      succeed(stack, [command, '--set', 'n=a', '--set', `password=${password}`], program);
+    await run('up', 'first');
+    const [same, changed] = [await run('plan', 'first'), await run('plan', 'second')];
+    expect([same.changes, actions(changed), same.digest === changed.digest]).toEqual([[], ['create Secret/db'], false]);
+    await run('up', 'second');
+    expect(atob((await stack.read(secret('db'))).data.password)).toBe('second');
+    expect((await run('plan', 'second')).changes).toEqual([]);
+  });
+
   test('is kept against its delete policy, and keeps its Namespace and its CRD from down', async () => {
     const stack = await newStack('bare');
     const [group, space] = [`${unique('g')}.test`, unique('ns')];

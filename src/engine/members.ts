@@ -59,8 +59,12 @@ export function buildMember(
     path: settle(unknown.path)[0] ?? unknown.path,
   }));
   const sensitive = isSensitive({ manifest, secretPaths });
+  const blanked = (paths: readonly FieldPath[]): Manifest =>
+    paths.reduce((rest, path) => withValueAt(rest, path, null), manifest);
   const digest = (): string | undefined =>
-    unknowns.length > 0 || (sensitive && !key) ? undefined : digestOf(manifest, sensitive ? key : undefined);
+    unknowns.length > 0 || (sensitive && !key)
+      ? undefined
+      : digestOf(blanked((tuning.random ?? []).flatMap(settle)), sensitive ? key : undefined);
   const stamp = (path: FieldPath, text: string | undefined, isVolatile: boolean): void => {
     manifest = withValueAt(manifest, path, text ?? UNKNOWN);
     if (isVolatile) volatilePaths.push(path);
@@ -90,10 +94,7 @@ export function buildMember(
     ...volatilePaths,
     ...(isSecret(manifest) ? pathsMatching(manifest, ['data', '*']) : []),
   ];
-  const shape =
-    sensitive || masked.length > 0
-      ? digestOf(masked.reduce((rest, path) => withValueAt(rest, path, null), manifest))
-      : undefined;
+  const shape = sensitive || masked.length > 0 ? digestOf(blanked(masked)) : undefined;
   const ignore = (tuning.ignore ?? []).map(parsePath);
   if (isKind(manifest, 'ClusterRole.rbac.authorization.k8s.io') && manifest.aggregationRule) ignore.push(['rules']);
   session.secrets.addObject(manifest);

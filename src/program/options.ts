@@ -1,7 +1,7 @@
 import type { Live } from '../client/live.js';
 import { parseDuration } from '../objects/duration.js';
 import { KubelatheError } from '../objects/errors.js';
-import { parsePath } from '../objects/field-path.js';
+import { type FieldPath, parsePath } from '../objects/field-path.js';
 import type { IdentityKey } from '../objects/identity.js';
 import { TUNING } from '../objects/kind.js';
 import type { KubeObject, UntypedObject } from '../objects/object.js';
@@ -43,6 +43,8 @@ export interface Tuning extends Omit<ObjectOptions, 'dependsOn'> {
   /** `namespace/name` of the Helm release that it was rendered for. */
   chart?: string;
   hook?: Hook;
+  /** The fields that its chart draws at random, and that therefore do not count as a change. */
+  random?: readonly FieldPath[];
   /** As `--adopt` and `--force-conflicts`, for this object alone. */
   adopt?: true;
   force?: true;

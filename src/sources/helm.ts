@@ -1,12 +1,15 @@
 import { resolve } from 'node:path';
 import { findHelm, type Outcome, runTool } from '../binaries/tools.js';
 import { KubelatheError } from '../objects/errors.js';
+import { pathsMatching, valueAt } from '../objects/field-path.js';
+import { isKind, keyOfObject } from '../objects/identity.js';
 import { toJson } from '../objects/json.js';
 import { TUNING } from '../objects/kind.js';
 import type { Fields, Manifest } from '../objects/object.js';
 import { pinnedRelease } from '../objects/pinned-release.js';
+import type { Declared } from '../program/collection.js';
 import { readManifests } from '../program/manifests.js';
-import type { Tuning } from '../program/options.js';
+import { type Tuning, tuningOf } from '../program/options.js';
 import { toPlainData } from '../program/plain-data.js';
 import { derive } from '../program/references.js';
 import { withNamespace } from '../program/scope.js';
@@ -38,7 +41,27 @@ export function helm<Values extends object = Fields>(options: HelmOptions<Values
   return derive(data.values, async (values) => render(options, values, await located)) as never;
 }
 
-async function render(options: HelmOptions<object>, values: unknown, { folder, tools }: Call): Promise<SourceObjects> {
+async function render(options: HelmOptions<object>, values: unknown, call: Call): Promise<SourceObjects> {
+  const objects = await runTemplate(options, values, call);
+  const hookSecrets = objects
+    .map(({ manifest }) => manifest)
+    .filter((manifest) => isKind(manifest, 'Secret') && tuningOf(manifest).hook);
+  // A new value in a hook's Secret is a reason to run the upgrade hooks, unless every render gives a new one.
+  const again = hookSecrets.length > 0 && currentSetting().cluster ? await runTemplate(options, values, call) : [];
+  for (const secret of hookSecrets) {
+    const other = again.find(({ manifest }) => keyOfObject(manifest) === keyOfObject(secret))?.manifest ?? secret;
+    tuningOf(secret).random = ['data', 'stringData']
+      .flatMap((field) => pathsMatching(secret, [field, '*']))
+      .filter((path) => valueAt(secret, path) !== valueAt(other, path));
+  }
+  return objectsOf(objects);
+}
+
+async function runTemplate(
+  options: HelmOptions<object>,
+  values: unknown,
+  { folder, tools }: Call,
+): Promise<Declared[]> {
   const { cluster, kube, report, ...setting } = currentSetting();
   const { name, chart, namespace = setting.namespace, valueFiles = [] } = options;
   const { program, major } = await findHelm(tools);
@@ -99,7 +122,7 @@ async function render(options: HelmOptions<object>, values: unknown, { folder, t
   // Without a CRD, a kind is taken to have a namespace. The engine drops it again if it has none.
   const placed = options.namespace === undefined ? declared : withNamespace(declared, namespace, true);
   for (const { manifest } of placed) Object.assign(manifest, { [TUNING]: tuningFor(`${namespace}/${name}`, manifest) });
-  return objectsOf(placed);
+  return placed;
 }
 
 function tuningFor(chart: string, { metadata: { annotations } }: Manifest): Tuning {

@@ -33,6 +33,12 @@ export function isHook({ member }: Step): boolean {
   return member.tuning.role === 'hook';
 }
 
+/** A chart's outline leaves secrets out, so a hook's own digest tells whether one has changed. */
+export function hasNewSecret(step: Step): boolean {
+  const { member, entry } = step;
+  return isHook(step) && member.wanted !== undefined && entry?.wanted !== undefined && member.wanted !== entry.wanted;
+}
+
 /**
  * The objects of hooks that their chart no longer renders, as one does that makes a key only while `lookup` finds none. As
  * under Helm they stay, for as long as the chart does. An entry that names no chart may be any chart's.
@@ -77,6 +83,7 @@ export function planCharts(
     const outline = mode.rollback ? (earlier?.outline ?? '') : digestOf(parts.map((part) => part.join()).toSorted());
     const differs =
       outline !== earlier?.outline ||
+      steps.some(hasNewSecret) ||
       members.some(({ member, entry, unchecked }) => !unchecked && member.wanted !== entry?.wanted);
     let pending = earlier?.pending === 'delete' ? 'install' : earlier?.pending;
     // Helm has installed what is adopted, and to take it over changes nothing.

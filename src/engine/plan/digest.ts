@@ -11,6 +11,7 @@ import type { Change } from '../results.js';
 import type { Session } from '../session.js';
 import { liveDigest } from '../state/entries.js';
 import { healthOf } from '../wait/readiness.js';
+import { hasNewSecret } from './charts.js';
 import type { Step } from './step.js';
 
 export function planDigest(
@@ -29,7 +30,8 @@ export function planDigest(
     .slice(0, 32);
 }
 
-function factsOf(session: Session, { member, live, entry, change, settled }: Step, unread: boolean): string[] {
+function factsOf(session: Session, step: Step, unread: boolean): string[] {
+  const { member, live, entry, change, settled } = step;
   if (settled && member.wanted !== undefined) return [];
   const shape = member.shape ?? member.wanted;
   const hasNewShape = shape !== (entry?.shape ?? entry?.wanted);
@@ -37,7 +39,11 @@ function factsOf(session: Session, { member, live, entry, change, settled }: Ste
   const fields = live && entry && !isSensitive(member) ? liveDigest(session, undefined, live, entry) : undefined;
   return [
     hasNewShape && `is wanted as ${shape}`,
-    !hasNewShape && isSensitive(member) && change && member.wanted && `has the secrets ${member.wanted}`,
+    !hasNewShape &&
+      isSensitive(member) &&
+      (change ?? hasNewSecret(step)) &&
+      member.wanted &&
+      `has the secrets ${member.wanted}`,
     !isSame && `is the object ${live?.metadata.uid}`,
     isSame && fields !== undefined && fields !== entry?.live && `has drifted to ${fields}`,
     member.tuning.role === 'task' && live && healthOf(live).state === 'failed' && 'has failed',
