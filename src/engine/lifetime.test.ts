@@ -4,9 +4,15 @@ import { createServer } from 'node:net';
 import { join } from 'node:path';
 import { describe, expect, test, vi } from 'vitest';
 import { failure, kubeconfigLike, newStack, until } from '../../test/support/cluster.js';
+import { run } from '../../test/support/commands.js';
 import { folderWith } from '../../test/support/files.js';
 import { configMap } from '../../test/support/objects.js';
+import { projectWith } from '../../test/support/project.js';
 import { listen, startProxy } from '../../test/support/proxy.js';
+import { derive, hashed, options, task } from '../index.js';
+import { resolveOffline } from '../program/offline.js';
+import { programOf } from '../program/program.js';
+import { NO_CLUSTER } from '../program/resolve.js';
 import { helm, kustomize } from '../sources/index.js';
 import { down, history, list, outputs, plan, rollback, status, up } from './index.js';
 
@@ -33,8 +39,8 @@ async function abortWhileRunning(folder, call) {
 
 describe('an abort signal', () => {
   const VERBS = {
-    plan: (options) => plan([configMap('b')], options),
-    up: (options) => up([configMap('b')], options),
+    plan: (target) => plan([configMap('b')], target),
+    up: (target) => up([configMap('b')], target),
     down,
     rollback,
     status,
@@ -121,5 +127,88 @@ describe('an abort signal', () => {
     await stack.up([configMap('a')], { signal });
     expect((await failure(stack.plan([configMap('a')], { signal: AbortSignal.abort() }))).code).toBe('interrupted');
     expect([getEventListeners(signal, 'abort'), (await stack.plan([configMap('a')])).unchanged]).toEqual([[], 1]);
+  });
+});
+
+/** Runs a script in a Node.js process of its own, beside some files, and returns the JSON that it prints. */
+async function runScript(script, files) {
+  const cwd = projectWith({ ...files, 'main.mjs': script });
+  const { stdout, stderr } = await run(process.execPath, ['--expose-gc', 'main.mjs'], { cwd });
+  expect(stderr).toBe('');
+  return JSON.parse(stdout);
+}
+
+describe('the marks that a run puts on a shared object', () => {
+  const marksOf = async (program, config = {}) => {
+    const { objects } = await resolveOffline(programOf(program), { config }, { ...NO_CLUSTER, secrets: 'skip' });
+    return objects.map(({ tuning }) => tuning);
+  };
+
+  test('do not make a later run retain it', async () => {
+    const [first, second, shared] = [await newStack('bare'), await newStack('bare'), configMap('a')];
+    const program = ({ config }) => (config.keep ? options(shared, { retain: true }) : shared);
+    await first.up(program, { config: { keep: true } });
+    await second.up(program);
+    expect([(await first.down()).changes[0].action, (await second.down()).changes[0].action]).toEqual([
+      'release',
+      'delete',
+    ]);
+  });
+
+  test('add to those of the module, survive a copy, and end with the run', async () => {
+    const settings = options(configMap('a'), { ignore: ['data.a'] });
+    const job = { apiVersion: 'batch/v1', kind: 'Job', metadata: { name: 'j' } };
+    const more = [Promise.resolve(configMap('b')), derive(() => configMap('c'))];
+    const program = ({ config }) => {
+      if (config.marks) {
+        options(hashed(settings), { ignore: ['data.b'] });
+        task(job);
+        void options(more, { protect: true });
+      }
+      return [{ ...settings }, job, more];
+    };
+    const marked = [
+      { ignore: ['data.a', 'data.b'], hashed: true },
+      { role: 'task' },
+      { protect: true },
+      { protect: true },
+    ];
+    expect(await marksOf(program, { marks: true })).toEqual(marked);
+    expect(await marksOf(program, { marks: true })).toEqual(marked);
+    options(job, { retain: true });
+    expect(await marksOf(program)).toEqual([{ ignore: ['data.a'] }, { retain: true }, {}, {}]);
+  });
+
+  test('are not seen by a run at the same time', async () => {
+    const shared = configMap('a');
+    let marked = 0;
+    const program = async ({ config }) => {
+      await Promise.resolve();
+      options(shared, config);
+      marked++;
+      await until(() => marked === 2);
+      return shared;
+    };
+    const configs = [{ protect: true }, { timeout: '1m' }];
+    expect((await Promise.all(configs.map((config) => marksOf(program, config)))).flat()).toEqual(configs);
+  });
+
+  test('last if they are made by a module that the run imports', async () => {
+    const module = `import { options } from 'kubelathe';
+      export const shared = options(${JSON.stringify(configMap('a'))}, { protect: true });`;
+    const index = `import { options } from 'kubelathe';
+      export default async ({ config }) => options((await import('./shared.mjs')).shared, config);`;
+    const { kubeconfig, namespace } = await newStack('bare');
+    const script = `import { down, loadProgram, up } from 'kubelathe/engine';
+      import imported from './index.mjs';
+      const target = ${JSON.stringify({ kubeconfig, namespace, stack: 'app' })};
+      const seen = [];
+      for (const program of [imported, await loadProgram(['index.mjs'])]) {
+        await up(program, { ...target, config: { retain: true } });
+        await up(program, target);
+        seen.push(await down(target).catch(({ code }) => code));
+      }
+      console.log(JSON.stringify(seen));`;
+    expect(await runScript(script, { 'shared.mjs': module, 'index.mjs': index })).toEqual(['protected', 'protected']);
   });
 });

@@ -6,6 +6,7 @@ import type { IdentityKey } from '../objects/identity.js';
 import { TUNING } from '../objects/kind.js';
 import type { KubeObject, UntypedObject } from '../objects/object.js';
 import { expressionOf } from '../objects/reference.js';
+import { mark, marking } from './marks.js';
 import { derive } from './references.js';
 import { LAZY_THEN } from './setting.js';
 import type { Objects } from './stack.js';
@@ -61,7 +62,10 @@ type ObjectOf<T> = T extends KubeObject ? T : UntypedObject;
 
 const OPTION_NAMES = ['dependsOn', 'protect', 'retain', 'ignore', 'replaceOn', 'wait', 'timeout'];
 
-/** Tunes how an object, or every object in an array, is deployed. It marks the objects themselves, and so any `{ ...copy }`. */
+/**
+ * Tunes how an object, or every object in an array, is deployed. It marks the objects themselves, and so any
+ * `{ ...copy }`. A call in a program's function holds for that run only; one at a module's top level holds for all.
+ */
 export function options<T extends Objects>(objects: T, { dependsOn, ...rest }: ObjectOptions<ObjectOf<T>>): T {
   const unknown = Object.keys(rest).find((name) => !OPTION_NAMES.includes(name));
   if (unknown)
@@ -70,19 +74,19 @@ export function options<T extends Objects>(objects: T, { dependsOn, ...rest }: O
     });
   for (const path of [...(rest.ignore ?? []), ...(rest.replaceOn ?? [])]) parsePath(path);
   if (rest.timeout !== undefined) parseDuration(rest.timeout);
-  return tune(objects, { ...(rest as Tuning), ...(dependsOn && { dependsOn: [dependsOn] }) });
+  return marking(() => tune(objects, { ...(rest as Tuning), ...(dependsOn && { dependsOn: [dependsOn] }) }));
 }
 
 /** Makes the workloads that use a ConfigMap or Secret roll when its content changes. Its name stays the same. */
 export function hashed<T extends KubeObject & { kind: 'ConfigMap' | 'Secret' }>(object: T): T {
   requireKind('hashed', object, 'ConfigMap', 'Secret');
-  return tune(object, { hashed: true });
+  return marking(() => tune(object, { hashed: true }));
 }
 
 /** Runs a Job once for each version of its content: again if it failed, never while it runs, and not in a rollback. */
 export function task<T extends KubeObject & { kind: 'Job' }>(job: T): T {
   requireKind('task', job, 'Job');
-  return tune(job, { role: 'task' });
+  return marking(() => tune(job, { role: 'task' }));
 }
 
 function requireKind(name: string, object: KubeObject, ...kinds: string[]): void {
@@ -95,9 +99,12 @@ function tune<T>(value: T, tuning: Tuning): T {
   const { [LAZY_THEN]: lazyThen } = Object(value) as { [LAZY_THEN]?: (change: (settled: unknown) => unknown) => T };
   if (lazyThen) return lazyThen.call(value, (settled) => tune(settled, tuning));
   if (value instanceof Promise) return value.then((settled) => tune(settled, tuning) as unknown) as T;
-  if (Array.isArray(value)) for (const [index, item] of value.entries()) value[index] = tune<unknown>(item, tuning);
-  else if (typeof value === 'object' && value !== null)
-    Object.assign(value, { [TUNING]: mergeTuning(tuningOf(value), tuning) });
+  if (Array.isArray(value)) {
+    for (const [index, item] of value.entries()) {
+      const tuned = tune<unknown>(item, tuning);
+      if (tuned !== item) mark(value, index, tuned);
+    }
+  } else if (typeof value === 'object' && value !== null) mark(value, TUNING, mergeTuning(tuningOf(value), tuning));
   return value;
 }
 

@@ -4,7 +4,7 @@ import { expressionOf } from '../objects/reference.js';
 import { mergeConfig } from './config.js';
 import { type Collected, collectObjects } from './exports.js';
 import { type Host, IN_MEMORY } from './host.js';
-import { hostWithin, type Setting } from './setting.js';
+import { hostWithin, type Setting, trackSettings } from './setting.js';
 import {
   isStack,
   type Objects,
@@ -69,15 +69,15 @@ export function programOf(source: unknown, own: Host = IN_MEMORY): Program {
   const stack = isStack(source) ? source : undefined;
   return new Program(stack, async (context, setting) => {
     const host = hostWithin(setting, own);
-    const call = (value: unknown): Promise<unknown> =>
-      host.run(() =>
-        Promise.resolve(
-          typeof value === 'function' && !expressionOf(value)
-            ? (value as (given: ProgramContext) => unknown)(context)
-            : value,
-        ),
-      );
+    const call = (value: unknown): Promise<unknown> => {
+      if (typeof value !== 'function' || expressionOf(value)) return host.run(() => Promise.resolve(value));
+      trackSettings();
+      // On a stack of its own, or a caller at a module's top level would make the function's marks pass for that module's.
+      return host.run(() => Promise.resolve(context).then(value as (given: ProgramContext) => unknown));
+    };
     const collected = await collectObjects(host, await call(stack ? stack.objects : source));
+    // A `derive` runs more of the program's code.
+    if (collected.later.length > 0 || collected.objects.some(({ hasReferences }) => hasReferences)) trackSettings();
     return { ...collected, host, outputs: ((await call(stack?.outputs)) ?? {}) as Fields };
   });
 }

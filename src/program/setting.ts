@@ -29,8 +29,8 @@ export interface Setting {
 }
 
 interface Shared {
-  /** Made by the first source, since it slows down every promise of the process. */
-  storage?: AsyncLocalStorage<Setting>;
+  /** Made on first need, since it slows down every promise of the process. */
+  storage?: AsyncLocalStorage<Setting | undefined>;
   /** How often a source has had to do without a setting. */
   guesses: number;
   /** Each finds the first frame of a stack trace that is in its program. */
@@ -41,6 +41,11 @@ export const shared: Shared = ((globalThis as Record<symbol, Shared | undefined>
   guesses: 0,
   locators: new Set(),
 });
+
+/** From this call on, code that runs `within` a setting can find that setting. */
+export function trackSettings(): AsyncLocalStorage<Setting | undefined> {
+  return (shared.storage ??= new (process.getBuiltinModule('node:async_hooks').AsyncLocalStorage)());
+}
 
 export function within<T>(setting: Setting, work: () => T): T {
   return shared.storage ? shared.storage.run(setting, work) : work();

@@ -1,13 +1,12 @@
 /** A source is called when its program is imported, but can only do its work once the command's setting is known. */
 
-import { AsyncLocalStorage } from 'node:async_hooks';
 import { dirname, isAbsolute } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import type { InstallOptions } from '../binaries/install.js';
 import { amended, isKubelatheError, type SourceLocation } from '../objects/errors.js';
-import { LAZY_THEN, type Setting, shared } from '../program/setting.js';
+import { LAZY_THEN, type Setting, shared, trackSettings } from '../program/setting.js';
 
-const storage = (shared.storage ??= new AsyncLocalStorage());
+const storage = trackSettings();
 
 /** A promise that begins its work when it is first awaited, and again for each other setting. */
 class Lazy<T> implements Promise<T> {

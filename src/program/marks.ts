@@ -1,0 +1,46 @@
+/**
+ * `options()` marks the object that it is given, which may be shared by every run of a long-lived process. So a mark
+ * that is made while a program declares its objects is seen by that declaration alone.
+ */
+
+import { type Setting, shared } from './setting.js';
+
+/** The stack frames that run a module's top level: Node.js's two loaders, and esbuild's wrappers in a bundle. */
+const MODULE_FRAME = /^ +at (?:ModuleJob\w*\.run\w*|Module\._compile|__init|__require\d*) /m;
+
+/** Sets a property: for the current declaration if there is one, and otherwise for good. `{ ...copy }` takes the value that it sees. */
+export function mark(target: object, key: PropertyKey, value: unknown): void {
+  const existing = Object.getOwnPropertyDescriptor(target, key);
+  if (shared.storage?.getStore() && !existing?.set) {
+    let lasting: unknown = existing?.value;
+    const byDeclaration = new WeakMap<Setting, unknown>();
+    Object.defineProperty(target, key, {
+      enumerable: true,
+      configurable: true,
+      get() {
+        const setting = shared.storage?.getStore();
+        return setting && byDeclaration.has(setting) ? byDeclaration.get(setting) : lasting;
+      },
+      set(given: unknown) {
+        const setting = shared.storage?.getStore();
+        if (setting) byDeclaration.set(setting, given);
+        else lasting = given;
+      },
+    });
+  }
+  Object.assign(target, { [key]: value });
+}
+
+/** Runs work that makes marks. A module that a declaration imports runs only once, so the marks of its top level must last. */
+export function marking<T>(work: () => T): T {
+  const { storage } = shared;
+  return storage?.getStore() && isLoadingModule() ? storage.run(undefined, work) : work();
+}
+
+function isLoadingModule(): boolean {
+  const { stackTraceLimit } = Error;
+  Error.stackTraceLimit = Infinity;
+  const { stack = '' } = new Error();
+  Error.stackTraceLimit = stackTraceLimit;
+  return MODULE_FRAME.test(stack);
+}
