@@ -11,12 +11,13 @@ import type { Member } from './members.js';
 import { perform } from './perform.js';
 import { type ChartPlan, hookNode } from './plan/charts.js';
 import type { Schedule } from './plan/plan.js';
-import { type Step, writes } from './plan/step.js';
+import { adopts, type Step, writes } from './plan/step.js';
 import { removeAll } from './remove.js';
 import type { Action, Phase } from './results.js';
 import type { Run } from './run.js';
 import { entryFor, intentFor, withSuccess } from './state/entries.js';
 import type { Entry, Inventory } from './state/inventory.js';
+import { isPendingAdoption } from './state/origins.js';
 import { awaitReady } from './wait/wait.js';
 
 const PHASES: Partial<Record<Action, Phase>> = {
@@ -50,8 +51,11 @@ export class Applier {
     this.#waits = wait;
   }
 
-  /** Puts a schedule's intent into the inventory, which must be stored before any of it is carried out. */
-  intend({ store, steps, forgotten, charts }: Schedule): void {
+  /**
+   * Puts a schedule's intent into the inventory, which must be stored before any of it is carried out. `revision` is the
+   * number of the revision that the run makes, if it makes one.
+   */
+  intend({ store, steps, forgotten, charts }: Schedule, revision: number | undefined): void {
     const { entries } = this.#inventory;
     for (const { id, record, steps: hooks } of charts) {
       this.#inventory.charts[id] = record;
@@ -64,7 +68,8 @@ export class Applier {
     for (const key of forgotten) entries.delete(key);
     for (const [key, step] of steps) {
       if (this.#hasWritten(step)) continue;
-      entries.set(key, this.#intentOf(step, entries.get(key), store.vault.key));
+      const intent = this.#intentOf(step, entries.get(key), store.vault.key);
+      entries.set(key, { ...intent, ...this.#originOf(step, intent, revision) });
       if (writes(step)) this.#inPlace.delete(key);
       else this.#inPlace.set(key, { member: step.member, object: step.method === 'keep' ? step.live : undefined });
     }
@@ -187,6 +192,16 @@ export class Applier {
 
   #hasWritten({ member }: Step): boolean {
     return member.wanted !== undefined && this.#written.get(member.key) === member.wanted;
+  }
+
+  #originOf(step: Step, intent: Entry, revision: number | undefined): Partial<Entry> {
+    const { member, live, entry } = step;
+    if (adopts(this.#run.session, step)) {
+      const adoptedIn = isPendingAdoption(this.#inventory, intent) ? intent.adoptedIn : revision;
+      return { adoptedIn, createdIn: undefined, chart: member.tuning.chart };
+    }
+    const isNew = member.tuning.role === 'patch' ? entry?.role !== 'patch' : !live;
+    return isNew && writes(step) && !intent.adoptedIn ? { createdIn: intent.createdIn ?? revision } : {};
   }
 
   #intentOf({ member, live, method, settled }: Step, previous: Entry | undefined, key: Buffer | undefined): Entry {

@@ -166,7 +166,7 @@ export class Hooks {
       });
     if (!object) return undefined;
     entries.set(key, {
-      ...entryFor(session, this.#store.vault.key, hook, object, undefined),
+      ...entryFor(session, this.#store.vault.key, hook, object, entries.get(key)),
       wanted: entries.get(key)?.wanted,
     });
     session.report('created', referenceTo(object), 'a hook');

@@ -65,3 +65,29 @@ test('a first atomic run that fails removes what it created, and gives back what
   ]);
   expect(await stack.history()).toEqual(['1 failed']);
 });
+
+test.for([true, false])('an atomic run gives back what an earlier run adopted (good revision: %s)', async (good) => {
+  const stack = await newStack('bare');
+  await stack.kubectl('create -f -', configMap('theirs'));
+  const { uid } = (await stack.read(configMap('theirs'))).metadata;
+  if (good) await stack.up([configMap('base')]);
+  const program = [configMap('base'), configMap('theirs'), configMap('new'), neverReady()];
+  await failure(stack.up(program, { adopt: true }));
+  await failure(stack.up(program, { adopt: true, atomic: true }));
+  const [base, theirs, created] = await Promise.all(program.map(stack.read));
+  expect([base !== undefined, theirs.metadata.uid, theirs.metadata.labels, created]).toEqual([
+    good,
+    uid,
+    undefined,
+    undefined,
+  ]);
+});
+
+test('a rollback to a revision before an adoption releases the object', async () => {
+  const stack = await newStack('bare');
+  await stack.kubectl('create -f -', configMap('theirs'));
+  await stack.up([configMap('base')]);
+  await stack.up([configMap('base'), configMap('theirs')], { adopt: true });
+  await stack.up([configMap('base'), configMap('theirs'), configMap('new')]);
+  expect(actions(await stack.rollback({ revision: 1 }))).toEqual(['delete ConfigMap/new', 'release ConfigMap/theirs']);
+});

@@ -1,18 +1,21 @@
 import { KubelatheError, messageOf } from '../objects/errors.js';
 import { type FieldPath, formatPath, valueAt, withValueAt } from '../objects/field-path.js';
-import { displayName, type IdentityKey, keyOf, keyOfObject } from '../objects/identity.js';
+import { displayName, keyOf, keyOfObject } from '../objects/identity.js';
 import type { Manifest } from '../objects/object.js';
 import { referenceOf } from '../objects/reference.js';
 import type { Declared } from '../program/collection.js';
 import { IN_MEMORY } from '../program/host.js';
 import { deploy, type DeployOptions } from './deploy.js';
-import { keyOfReference, referenceTo } from './live.js';
+import { referenceFor, referenceTo } from './live.js';
 import { ownedPart } from './managed-fields.js';
+import { homeKey } from './plan/home.js';
 import type { Goal } from './plan/plan.js';
 import { readTarget } from './plan/values.js';
-import type { Change, Plan, Revision } from './results.js';
+import type { Plan, Revision } from './results.js';
+import { fullName } from './selection.js';
 import type { Session } from './session.js';
 import type { Entry } from './state/inventory.js';
+import { isPendingAdoption } from './state/origins.js';
 import { lastSuccess } from './state/revisions.js';
 import { readSnapshot } from './state/snapshots.js';
 import { describeAbsence } from './state/stacks.js';
@@ -39,40 +42,37 @@ export function rollback(options: RollbackOptions): Promise<Plan> {
   );
 }
 
-/** Takes back a revision that has just failed, and says in a sentence how that went. */
+/** Takes back a revision that has just failed, with any unfinished ones before it, and says in a sentence how that went. */
 export async function undo(
   session: Session,
   failed: number,
-  begun: readonly Change[],
   { timeout, lockTimeout, wait, hooks, forceConflicts }: DeployOptions,
 ): Promise<string> {
-  const names = (action: Change['action']): Set<IdentityKey> =>
-    new Set(begun.filter((change) => change.action === action).map(keyOfReference));
-  const [created, adopted] = [names('create'), names('adopt')];
-  const releases = ({ identity }: Entry): boolean => adopted.has(keyOf(identity));
-  const spared = ({ role, protect }: Entry): boolean => role === 'task' || protect === true;
-  const allowDataLoss = begun
-    .filter(({ action }) => action === 'create')
-    .map(({ kind, namespace = '', name }) => `${kind}/${namespace}/${name}`);
   let target: number | undefined;
+  const allowDataLoss: string[] = [];
 
   async function goal(opening: Promise<Store>): Promise<Goal> {
     const store = await opening;
-    const { revisions } = store.inventory;
-    if (revisions.at(-1)?.number !== failed)
+    const { inventory } = store;
+    if (inventory.revisions.at(-1)?.number !== failed)
       throw new KubelatheError('locked', 'another run has changed the stack since');
-    target = lastSuccess(revisions)?.number;
+    target = lastSuccess(inventory.revisions)?.number;
+    for (const { createdIn, apiVersion, identity } of inventory.entries.values())
+      if (createdIn) allowDataLoss.push(fullName(referenceFor(apiVersion, identity)));
+    const isSpared = ({ role, protect }: Entry): boolean => role === 'task' || role === 'hook' || protect === true;
+    // Where the state does not say who made an object, the object is never deleted.
     if (target !== undefined)
       return {
         ...(await goalOf(session, store, target)),
-        keeps: (entry) => spared(entry) || entry.role === 'hook',
-        releases,
+        keeps: isSpared,
+        releases: (entry) =>
+          isPendingAdoption(inventory, entry) ||
+          (!entry.createdIn && !isSpared(entry) && keyOf(entry.identity) !== homeKey(session)),
       };
-    const keeps = (entry: Entry): boolean => spared(entry) || !(created.has(keyOf(entry.identity)) || releases(entry));
     return {
       declaration: { objects: [], later: [], outputs: {}, host: IN_MEMORY },
-      keeps,
-      releases,
+      keeps: (entry) => isSpared(entry) || !entry.createdIn,
+      releases: (entry) => isPendingAdoption(inventory, entry),
       restores: 'nothing',
     };
   }
@@ -140,6 +140,7 @@ async function goalOf(session: Session, { inventory, vault }: Store, revision: n
       host,
     },
     keeps: ({ role }) => role === 'task' || role === 'hook',
+    releases: ({ adoptedIn = 0 }) => adoptedIn > revision,
     restores: revision,
   };
 }

@@ -17,12 +17,13 @@ import { isHook } from './plan/charts.js';
 import { homeKey } from './plan/home.js';
 import type { DeletionContext } from './plan/judge-removals.js';
 import { type Goal, makeSchedule, type Schedule, type ScheduleOptions } from './plan/plan.js';
-import { writes } from './plan/step.js';
+import { adopts, writes } from './plan/step.js';
 import type { Change, Loss, Plan } from './results.js';
 import { Run } from './run.js';
 import type { Session } from './session.js';
 import { copyInventory, type Inventory } from './state/inventory.js';
-import { withNewRevision, withOutcome } from './state/revisions.js';
+import { forgetCreations } from './state/origins.js';
+import { nextRevision, withNewRevision, withOutcome } from './state/revisions.js';
 import { saveSnapshot, snapshotOf } from './state/snapshots.js';
 import { awaitAnyValue, distinctUnknowns } from './wait/values.js';
 
@@ -34,10 +35,10 @@ export interface RolloutOptions extends RunOptions {
 }
 
 export class Rollout {
-  /** The changes that were begun, by the keys of their objects. */
-  readonly begun = new Map<IdentityKey, Change>();
   /** The number of the revision that this run has recorded, if it has. */
   revision: number | undefined;
+  /** The changes that were begun, by the keys of their objects. */
+  readonly #begun = new Map<IdentityKey, Change>();
   readonly #session: Session;
   readonly #goal: Goal;
   readonly #options: RolloutOptions & ScheduleOptions;
@@ -66,9 +67,10 @@ export class Rollout {
     const applier = new Applier(run, this.#inventory, this.#options);
     const begun = await run.attempt(async () => {
       const revises = this.#revises();
-      applier.intend(this.#schedule);
+      applier.intend(this.#schedule, revises ? nextRevision(store.inventory.revisions) : undefined);
       const hasHooks =
-        this.#schedule.departingCharts.length > 0 || this.#schedule.charts.some(({ record }) => record.pending);
+        this.#schedule.departingCharts.length + this.#schedule.returnedCharts.length > 0 ||
+        this.#schedule.charts.some(({ record }) => record.pending);
       const needsWrites =
         revises || hasHooks || removals.length > 0 || [...steps.values()].some(writes) || !store.holds(this.#inventory);
       return !needsWrites || !(await this.#consent.obtain()) || this.#begin(run, applier, takeLock, revises);
@@ -86,7 +88,7 @@ export class Rollout {
     return (
       store.inventory.revisions.at(-1)?.status !== 'succeeded' ||
       removals.length + forgotten.length + this.#awaited().length > 0 ||
-      [...steps.values()].some(({ member, entry }) => member.wanted !== entry?.wanted) ||
+      [...steps.values()].some((step) => step.member.wanted !== step.entry?.wanted || adopts(this.#session, step)) ||
       !holdsOutputs(store, splitOutputs(outputs, store))
     );
   }
@@ -124,6 +126,7 @@ export class Rollout {
     if (succeeded && this.revision !== undefined) {
       const { open, secret } = splitOutputs(this.#schedule.outputs, store);
       [this.#inventory.outputs, store.vault.outputs] = [open, secret];
+      forgetCreations(this.#inventory);
     }
     if (this.revision !== undefined)
       this.#inventory.revisions = withOutcome(this.#inventory.revisions, succeeded ? 'succeeded' : 'failed');
@@ -140,8 +143,8 @@ export class Rollout {
         schedule.outputs.unknowns.length > 0 && [...schedule.steps.values()].some(writes) && !met.has('');
       const isLast = awaited.length === 0 && !looksAgain;
       for (const step of schedule.steps.values()) {
-        if (step.change && step.method !== 'defer' && !this.begun.has(step.member.key))
-          this.begun.set(step.member.key, step.change);
+        if (step.change && step.method !== 'defer' && !this.#begun.has(step.member.key))
+          this.#begun.set(step.member.key, step.change);
       }
       await Promise.all([applier.applyAll(schedule), isLast && run.attempt(() => this.#record())]);
       if (isLast || run.stopping.aborted) return isLast;
@@ -185,7 +188,7 @@ export class Rollout {
     const { plan } = this.#schedule;
     const shown = new Map(earlier.changes.map((change) => [keyOfReference(change), change.action]));
     const changes = plan.changes.filter(
-      (change) => shown.get(keyOfReference(change)) !== change.action && !this.begun.has(keyOfReference(change)),
+      (change) => shown.get(keyOfReference(change)) !== change.action && !this.#begun.has(keyOfReference(change)),
     );
     const destructive = changes.filter(({ action }) => action === 'delete' || action === 'replace');
     if (this.#options.expect !== undefined && destructive.length > 0) {
@@ -204,12 +207,16 @@ export class Rollout {
       changes,
       plan.losses.filter((loss) => !wasShown(loss)),
     );
-    applier.intend(this.#schedule);
+    applier.intend(this.#schedule, this.revision);
     await store.save(this.#inventory);
   }
 
   #prune(run: Run): Promise<boolean> {
-    const { store, removals, departingCharts } = this.#schedule;
+    const { store, removals, departingCharts, returnedCharts } = this.#schedule;
+    for (const chart of returnedCharts) {
+      delete this.#inventory.charts[chart];
+      delete store.vault.hooks[chart];
+    }
     const due = removals.filter(({ key }) => this.#inventory.entries.has(key));
     return new Hooks(run, store, this.#inventory).aroundDeletion(departingCharts, due, this.#options.hooks);
   }
@@ -218,8 +225,8 @@ export class Rollout {
     const { plan, removals, steps } = this.#schedule;
     if (plan === this.#first) return { ...plan, losses: this.#consent.losses };
     const { stack, namespace, digest } = this.#first;
-    const changes = [...this.begun.values(), ...removals.map(({ change }) => change)];
-    const unchanged = [...steps.values()].filter((step) => !isHook(step) && !this.begun.has(step.member.key)).length;
+    const changes = [...this.#begun.values(), ...removals.map(({ change }) => change)];
+    const unchanged = [...steps.values()].filter((step) => !isHook(step) && !this.#begun.has(step.member.key)).length;
     return { stack, namespace, digest, changes, unchanged, losses: this.#consent.losses, unchecked: [] };
   }
 }

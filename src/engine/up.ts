@@ -52,7 +52,7 @@ export function up(program: ProgramSource, options: UpOptions = {}): Promise<Pla
         session.signal?.aborted
       )
         throw error;
-      throw withDetails(error, await undo(session, last.revision, [...last.begun.values()], options));
+      throw withDetails(error, await undo(session, last.revision, options));
     });
   });
 }

@@ -28,7 +28,7 @@ export interface Goal {
   declaration: Declaration;
   /** Picks entries that stay as they are, though the declaration lacks them. */
   keeps?: (entry: Entry) => boolean;
-  /** Picks entries that leave the stack without being deleted. */
+  /** Picks entries that leave the stack without being deleted. This comes before `keeps`. */
   releases?: (entry: Entry) => boolean;
   /** The revision that it returns to, or `nothing` if it only clears up and is no revision. */
   restores?: number | 'nothing';
@@ -54,6 +54,8 @@ export interface Schedule extends Removals {
   charts: ChartPlan[];
   /** The charts that the stack has, and no longer wants. */
   departingCharts: string[];
+  /** The charts that were adopted, and that a rollback gives back. Their delete hooks do not run. */
+  returnedCharts: string[];
   deletions: DeletionContext;
   plan: Plan;
 }
@@ -91,20 +93,22 @@ export async function makeSchedule(
     rollback: goal.restores !== undefined,
     hooks: options.hooks !== false,
   });
-  const departingCharts = Object.entries(pending.length > 0 ? {} : store.inventory.charts)
-    .filter(
-      ([id, record]) =>
-        !charts.some((chart) => chart.id === id) && (goal.restores !== 'nothing' || record.pending === 'install'),
-    )
-    .map(([id]) => id);
-
   const stays = (key: IdentityKey, entry: Entry): boolean =>
     pending.length > 0 ||
     steps.has(key) ||
-    dormant.has(key) ||
-    key === homeKey(session) ||
-    goal.keeps?.(entry) === true;
+    (!goal.releases?.(entry) && (dormant.has(key) || key === homeKey(session) || goal.keeps?.(entry) === true));
   const departing = [...entries].filter(([key, entry]) => !stays(key, entry)).map(([, entry]) => entry);
+  const unwanted = Object.keys(pending.length > 0 ? {} : store.inventory.charts).filter(
+    (id) => !charts.some((chart) => chart.id === id),
+  );
+  const returnedCharts = unwanted.filter((id) =>
+    departing.some((entry) => entry.chart === id && entry.adoptedIn && goal.releases?.(entry)),
+  );
+  const departingCharts = unwanted.filter(
+    (id) =>
+      !returnedCharts.includes(id) &&
+      (goal.restores !== 'nothing' || store.inventory.charts[id]?.pending === 'install'),
+  );
   const removals = planRemovals(session, departing, steps.keys(), scene.observation, goal.releases);
   const replaced = [...steps.values()].flatMap(({ method, live }) =>
     method === 'replace' && live && !live.metadata.deletionTimestamp ? live : [],
@@ -144,6 +148,7 @@ export async function makeSchedule(
     outputs,
     charts,
     departingCharts,
+    returnedCharts,
     deletions: fallout.context,
     plan,
   };

@@ -1,5 +1,6 @@
 import type { LiveObject } from '../live.js';
 import type { Member } from '../members.js';
+import { isMember } from '../ownership.js';
 import type { Change, Loss } from '../results.js';
 import type { Session } from '../session.js';
 import type { Entry } from '../state/inventory.js';
@@ -47,6 +48,12 @@ export interface StepContext {
   isBlocked(member: Member): boolean;
   /** Whether to ask the server about a member that is to be created. */
   rehearses(member: Member): Promise<boolean>;
+}
+
+/** Whether a step takes over somebody else's object, or what a hook of Helm's own has left behind. */
+export function adopts(session: Session, { member, live, entry, change }: Step): boolean {
+  const isLeftover = member.tuning.role === 'hook' && live !== undefined && !isMember(session, live, entry);
+  return change?.action === 'adopt' || isLeftover;
 }
 
 export function writes({ method }: Step): boolean {

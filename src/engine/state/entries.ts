@@ -51,15 +51,16 @@ export function intentFor(member: Member, previous: Entry | undefined): Entry {
   const paths = new Map(
     [...(previous?.secret ?? []), ...secretPaths].map((path): [string, FieldPath] => [canonicalJson(path), path]),
   );
+  // An object that was only patched so far must not pass for the stack's own.
+  const kept = previous?.role !== 'patch' || tuning.role === 'patch' ? previous : undefined;
   return {
-    // An object that was only patched so far must not pass for the stack's own.
-    ...((previous?.role !== 'patch' || tuning.role === 'patch') && previous),
+    ...kept,
     identity,
     apiVersion: previous?.apiVersion ?? manifest.apiVersion,
     protect: tuning.protect || undefined,
     retain: tuning.retain || undefined,
     role: tuning.role,
-    chart: tuning.role === 'hook' ? tuning.chart : undefined,
+    chart: tuning.role === 'hook' || kept?.adoptedIn ? tuning.chart : undefined,
     secret: unlessEmpty([...paths.values()]),
     after: unlessEmpty(after),
   };
@@ -74,13 +75,13 @@ export function entryFor(
   previous: Entry | undefined,
 ): Entry {
   const entry = {
-    ...intentFor(member, undefined),
+    ...intentFor(member, previous && { ...previous, secret: undefined }),
+    apiVersion: member.manifest.apiVersion,
     uid: live.metadata.uid,
     // Once a failed Job has expired, this is what tells it from one that succeeded.
     wanted: isJob(live) && healthOf(live).state === 'failed' ? undefined : member.wanted,
     shape: member.shape,
     expires: expires(member.manifest) || undefined,
-    done: previous?.done,
     ignore: unlessEmpty(member.ignore),
   };
   return withSuccess({ ...entry, live: liveDigest(session, key, live, entry) }, live);

@@ -23,8 +23,12 @@ export interface Entry {
   protect?: true;
   retain?: true;
   role?: Role;
-  /** `namespace/name` of the release that a hook belongs to. */
+  /** `namespace/name` of the Helm release that a hook or an adopted object belongs to. */
   chart?: string;
+  /** The revision that created the object or first applied the patch. It is dropped once a revision succeeds. */
+  createdIn?: number;
+  /** The revision that took the object over. No rollback deletes such an object. */
+  adoptedIn?: number;
   /** Set for a Job that the cluster deletes once it has ended. */
   expires?: true;
   /** The versions of a task that have succeeded. */

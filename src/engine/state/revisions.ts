@@ -9,14 +9,17 @@ export function lastSuccess(revisions: readonly Revision[]): Revision | undefine
   return revisions.findLast(({ status }) => status === 'succeeded');
 }
 
+export function nextRevision(revisions: readonly Revision[]): number {
+  return (revisions.at(-1)?.number ?? 0) + 1;
+}
+
 /** Adds an unfinished revision, and drops the oldest. No run of failures pushes out the last success. */
 export function withNewRevision(revisions: readonly Revision[], restores: number | undefined): Revision[] {
   const spared = lastSuccess(revisions);
   const spent = revisions.filter((revision) => revision !== spared).slice(0, Math.max(revisions.length + 1 - KEPT, 0));
-  const number = (revisions.at(-1)?.number ?? 0) + 1;
   return [
     ...revisions.filter((revision) => !spent.includes(revision)),
-    { number, time: timestamp(), status: 'unfinished', restores },
+    { number: nextRevision(revisions), time: timestamp(), status: 'unfinished', restores },
   ];
 }
 

@@ -1,0 +1,14 @@
+/** Where each member came from, which decides what the undoing of a failed run may do to it. */
+
+import type { Entry, Inventory } from './inventory.js';
+import { lastSuccess } from './revisions.js';
+
+/** Whether an object was adopted by a run that has not been followed by a successful one. */
+export function isPendingAdoption({ revisions }: Inventory, entry: Entry | undefined): boolean {
+  return (entry?.adoptedIn ?? 0) > (lastSuccess(revisions)?.number ?? 0);
+}
+
+/** Once a revision has succeeded, no undoing goes back beyond it. */
+export function forgetCreations({ entries }: Inventory): void {
+  for (const [key, entry] of entries) if (entry.createdIn) entries.set(key, { ...entry, createdIn: undefined });
+}
