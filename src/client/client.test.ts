@@ -77,6 +77,7 @@ describe.each([
     const faults = [429, 503, 'reset', 'lose'];
     proxy.intercept = () => faults.shift();
     expect((await client.apply(configMap('a'))).data).toEqual({ key: 'value' });
+    expect(faults).toEqual([]);
 
     faults.push('lose');
     expect((await failure(client.create(configMap('', {}, { generateName: 'once-' })))).code).toBe('unreachable');
@@ -151,6 +152,7 @@ test('subresources and logs', async () => {
   const shaky = connect({ kubeconfig: proxy.kubeconfig, namespace, env: {} });
   expect(await shaky.logs(metadata)).toMatch(/^main is simulated.*\n$/);
   expect((await failure(shaky.followLogs(metadata).next())).code).toBe('unreachable');
+  expect(faults).toEqual([]);
 });
 
 test('discovery finds a kind that came after the first look, and warnings are heard', async () => {

@@ -22,15 +22,17 @@ describe.concurrent.each(['full', 'old'])('on the %s cluster', (cluster) => {
   test('a killed run is finished by the next, which prunes what was dropped meanwhile', async ({ onTestFinished }) => {
     const stack = await newStack(cluster);
     const objects = ['a', 'b', 'c'].map((name) => configMap(name));
+    const hangs = ({ write, url }) => write && url.includes('/configmaps/c?');
     const proxy = await startProxy(stack.kubeconfig, {
       onTestFinished,
-      intercept: ({ write, url }) => (write && url.includes('/configmaps/c?') ? new Promise(() => {}) : undefined),
+      intercept: (request) => (hangs(request) ? new Promise(() => {}) : undefined),
     });
     const run = stack.begin(['up', '--yes'], objects, { through: proxy.kubeconfig });
-    await until(async () => (await stack.read(objects[0])) && stack.read(objects[1]));
+    await until(async () => proxy.requests.some(hangs) && (await stack.read(objects[0])) && stack.read(objects[1]));
     expect((await failure(stack.up(objects))).code).toBe('locked');
     run.child.kill('SIGKILL');
     await run.done;
+    expect(run.child.signalCode).toBe('SIGKILL');
     expect(actions(await stack.up(objects.slice(1)))).toEqual(['create ConfigMap/c', 'delete ConfigMap/a']);
     expect(await stack.history()).toEqual(['1 unfinished', '2 succeeded']);
   });

@@ -3,9 +3,9 @@ import { describe, expect, test } from 'vitest';
 import { actions, failure, newStack, unique } from '../../test/support/cluster.js';
 import { configMap, definition, deployment, namespace, secret, service, widget } from '../../test/support/objects.js';
 import { startProxy } from '../../test/support/proxy.js';
+import { RELEASE } from '../../test/support/tools.js';
 import { connect } from '../client/client.js';
 import { ConfigMap, Secret } from '../generated/api/core/v1.js';
-import { OLD_RELEASE, RELEASE } from '../../test/support/tools.js';
 import { startSandbox } from '../testing/index.js';
 
 const names = async (stack, kind) => (await stack.client.list(kind)).map(({ metadata }) => metadata.name);
@@ -136,11 +136,15 @@ describe('access', () => {
     });
     const objects = [definition(group), widget(group, 'a')];
     expect(await stack.cli(['up', '--yes'], objects, { through: proxy.kubeconfig })).toMatchObject({ code: 0 });
+    expect(proxy.requests.filter(({ fault }) => fault === 404)).toHaveLength(11);
     expect(await stack.read(objects[1])).toMatchObject({ spec: { size: 1 } });
   });
 
-  test('a broken API group stops no other', async () => {
-    const stack = await newStack('bare');
+  test('a broken API group stops no other', async ({ onTestFinished }) => {
+    // On a shared cluster, the broken group would count as a loss in every other test's deletion of a Namespace.
+    const sandbox = await startSandbox({ kube: RELEASE, controllers: false });
+    onTestFinished(() => sandbox.stop());
+    const stack = await newStack(sandbox.kubeconfig);
     const group = `${unique('broken')}.test`;
     const spec = {
       group,
