@@ -38,7 +38,7 @@ const PING_INTERVAL = 15_000;
 
 interface Lane {
   session: ClientHttp2Session;
-  streams: number;
+  streams: Set<ClientHttp2Stream>;
 }
 
 /**
@@ -66,7 +66,7 @@ export class Connection {
         return sendHttp1(this.#http1.request(this.#access.server, { ...request, agent: this.#http1.agent }), request);
       for (const lane of this.#lanes) {
         const { closed, destroyed, remoteSettings } = lane.session;
-        if (!closed && !destroyed && lane.streams < (remoteSettings.maxConcurrentStreams ?? 100))
+        if (!closed && !destroyed && lane.streams.size < (remoteSettings.maxConcurrentStreams ?? 100))
           return sendHttp2(lane, request);
       }
       this.#opening ??= this.#open().finally(() => (this.#opening = undefined));
@@ -77,7 +77,10 @@ export class Connection {
   /** Ends every connection, and with them any request under way. */
   close(): void {
     this.#closing.abort();
-    for (const { session } of this.#lanes) session.destroy();
+    for (const { session, streams } of this.#lanes) {
+      streams.forEach(stopTimer);
+      session.destroy();
+    }
     this.#http1?.agent.destroy();
   }
 
@@ -103,7 +106,7 @@ export class Connection {
       settings: { initialWindowSize: WINDOW, enablePush: false },
       maxSessionMemory: 1024,
     });
-    const lane = { session, streams: 0 };
+    const lane = { session, streams: new Set<ClientHttp2Stream>() };
     const pings = keepProbing(session);
     // Each open stream reports the failure to its own caller.
     session.on('error', () => {});
@@ -141,6 +144,12 @@ function keepProbing(session: ClientHttp2Session): NodeJS.Timeout {
   }, PING_INTERVAL).unref();
 }
 
+/** Node.js leaves the timer of a stream that is destroyed running, and the timer keeps all that the caller had in memory. */
+function stopTimer(stream: ClientHttp2Stream): ClientHttp2Stream {
+  stream.setTimeout(0);
+  return stream;
+}
+
 const streamsBySignal = new WeakMap<AbortSignal, Set<ClientHttp2Stream>>();
 
 /** The streams that a signal ends. Thousands of requests may share one, and a listener for each is dear. */
@@ -150,7 +159,7 @@ function streamsUnder(signal: AbortSignal): Set<ClientHttp2Stream> {
   const streams = new Set<ClientHttp2Stream>();
   signal.addEventListener(
     'abort',
-    () => streams.forEach((stream) => stream.destroy(new DOMException('aborted', 'AbortError'))),
+    () => streams.forEach((stream) => stopTimer(stream).destroy(new DOMException('aborted', 'AbortError'))),
     { once: true },
   );
   streamsBySignal.set(signal, streams);
@@ -164,7 +173,7 @@ function sendHttp2(lane: Lane, { method, path, headers, body, signal, idleTimeou
       { endStream: body === undefined },
     );
     const siblings = signal && streamsUnder(signal).add(stream);
-    if (lane.streams++ === 0) lane.session.ref();
+    if (lane.streams.add(stream).size === 1) lane.session.ref();
     if (idleTimeout) stream.setTimeout(idleTimeout, () => stream.destroy(new Error('the request timed out')));
     let answered = false;
     stream.once('response', (received) => {
@@ -176,7 +185,8 @@ function sendHttp2(lane: Lane, { method, path, headers, body, signal, idleTimeou
     );
     stream.once('close', () => {
       siblings?.delete(stream);
-      if (--lane.streams === 0) lane.session.unref();
+      lane.streams.delete(stream);
+      if (lane.streams.size === 0) lane.session.unref();
       if (!answered) reject(new Error('the connection closed before the answer came'));
     });
     if (body !== undefined) stream.end(body);
