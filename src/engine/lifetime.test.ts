@@ -133,7 +133,9 @@ describe('an abort signal', () => {
 /** Runs a script in a Node.js process of its own, beside some files, and returns the JSON that it prints. */
 async function runScript(script, files) {
   const cwd = projectWith({ ...files, 'main.mjs': script });
-  const { stdout, stderr } = await run(process.execPath, ['--expose-gc', 'main.mjs'], { cwd });
+  // V8 empties its cache of compiled code as memory fills, and not when it is asked to collect.
+  const flags = ['--expose-gc', '--no-compilation-cache'];
+  const { stdout, stderr } = await run(process.execPath, [...flags, 'main.mjs'], { cwd });
   expect(stderr).toBe('');
   return JSON.parse(stdout);
 }
@@ -211,4 +213,37 @@ describe('the marks that a run puts on a shared object', () => {
       console.log(JSON.stringify(seen));`;
     expect(await runScript(script, { 'shared.mjs': module, 'index.mjs': index })).toEqual(['protected', 'protected']);
   });
+});
+
+test('a loaded program that is dropped gives back its values, its code and its source map', async () => {
+  const { kubeconfig, namespace } = await newStack('bare');
+  const script = `import { writeFileSync } from 'node:fs';
+    import { setImmediate } from 'node:timers/promises';
+    import { loadProgram, plan } from 'kubelathe/engine';
+    const megabyte = 2 ** 20;
+    globalThis.loaded = [];
+    async function use(n) {
+      writeFileSync('text.txt', String(n).padEnd(megabyte));
+      await plan(await loadProgram(['index.ts']), ${JSON.stringify({ kubeconfig, namespace, stack: 'app' })});
+    }
+    async function megabytesInUse() {
+      // Sockets close, and buffers are freed, over several turns of the event loop.
+      for (let n = 0; n < 20; n++) await setImmediate(gc());
+      const { heapUsed, external } = process.memoryUsage();
+      return (heapUsed + external) / megabyte;
+    }
+    await use(0);
+    const before = await megabytesInUse();
+    for (let n = 1; n <= 10; n++) await use(n);
+    const growth = (await megabytesInUse()) - before;
+    console.log(JSON.stringify({ growth, loads: loaded.length, alive: loaded.filter((each) => each.deref()).length }));`;
+  const index = `import { ConfigMap } from 'kubelathe/api/core/v1';
+    import text from './text.txt';
+    const object = ConfigMap({ metadata: { name: 'a' }, data: { n: text.trim() } });
+    loaded.push(new WeakRef(object));
+    export default () => object;`;
+  const { growth, ...counts } = await runScript(script, { 'index.ts': index });
+  expect(counts).toEqual({ loads: 11, alive: 0 });
+  // Ten loads that each kept one copy of their text would make ten.
+  expect(growth).toBeLessThan(5);
 });

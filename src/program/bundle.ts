@@ -8,8 +8,9 @@ import { formatLocation } from '../objects/location.js';
 import { decodeText } from '../objects/text.js';
 import { dependencies } from './dependencies.js';
 
-/** A program's own files as one ES module. */
+/** A program's own files as one ES module, which exports nothing and hands what they export to `__kubelathe_export`. */
 export interface Bundle {
+  /** Only an import statement has a line that begins with `import `. */
   code: string;
   /** The place in the user's files that a place in `code` came from. Both count from 1. */
   locate(line: number, column: number): SourceLocation | undefined;
@@ -39,7 +40,7 @@ export async function bundleProgram(entry: string, forPulumi = false): Promise<B
 
   const { outputFiles } = await build({
     // Importing the entry as a namespace gives CommonJS and ES modules one shape.
-    stdin: { contents: `export * as exported from ${JSON.stringify(entry)};`, resolveDir: folder },
+    stdin: { contents: `import * as all from ${JSON.stringify(entry)}; __kubelathe_export(all);`, resolveDir: folder },
     absWorkingDir: folder,
     outfile: 'program.mjs',
     bundle: true,
@@ -53,11 +54,14 @@ export async function bundleProgram(entry: string, forPulumi = false): Promise<B
     sourcemap: 'external',
     sourcesContent: false,
     treeShaking: false,
+    // Either could hold a line that looks like an import statement.
+    supported: { 'template-literal': false },
+    legalComments: 'none',
     logLevel: 'silent',
     logOverride: { 'import-is-undefined': 'error' },
     define: PER_FILE,
     banner: {
-      js: `import { createRequire as __kubelathe_require } from 'node:module'; const require = __kubelathe_require(${JSON.stringify(entry)});`,
+      js: `import { createRequire as __kubelathe_require } from 'node:module';\nconst require = __kubelathe_require(${JSON.stringify(entry)});`,
     },
     plugins: [dependencies(forPulumi), sourceFiles(shifts)],
   }).catch((cause: BuildFailure) => {

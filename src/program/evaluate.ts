@@ -1,22 +1,36 @@
 import { amended, isKubelatheError, KubelatheError, messageOf, type SourceLocation } from '../objects/errors.js';
 import { TRACER, type Tracer } from '../objects/kind.js';
 import { formatLocation } from '../objects/location.js';
-import { fieldAt, type Fields, isFields } from '../objects/object.js';
+import { type Fields, isFields } from '../objects/object.js';
 import type { Bundle } from './bundle.js';
 import type { Host } from './host.js';
-import { ORIGIN, shared } from './setting.js';
+import { type Locator, ORIGIN, shared } from './setting.js';
+
+const IMPORT_STATEMENT = /^import [^]*?;$/gm;
+
+type Evaluator = (body: string, onExports: (exported: Fields) => void) => Promise<void>;
+
+const collected = new FinalizationRegistry<Locator>((locator) => shared.locators.delete(locator));
 
 /** A compiled program, run in this process. Whatever it throws comes out pointing at the user's own file and line. */
 export class RunningProgram implements Host {
   readonly #file: string;
   readonly #bundle: Bundle;
-  /** The bundle's name in stack traces. Being unique, it also makes each load a fresh one. */
+  /** The bundle's name in stack traces. */
   readonly #url = `kubelathe-program:${crypto.randomUUID()}`;
 
   constructor(file: string, bundle: Bundle) {
     this.#file = file;
     this.#bundle = bundle;
-    shared.locators.add((stack) => this.#frames(stack)[0]);
+    const program = new WeakRef(this);
+    const locator: Locator = (stack) => program.deref()?.locate(stack);
+    shared.locators.add(locator);
+    collected.register(this, locator);
+  }
+
+  /** The first frame of a stack trace that is in this program. */
+  locate(stack: string | undefined): SourceLocation | undefined {
+    return this.#frames(stack)[0];
   }
 
   /** The default export may be a promise, which is as much the program's own code as its top level. */
@@ -28,10 +42,19 @@ export class RunningProgram implements Host {
     return this.run(() => this.#evaluate());
   }
 
+  /**
+   * Node.js never frees a module. So only the import statements become one, which all loads with those imports share,
+   * and the rest of the bundle runs as a function in that module's scope.
+   */
   async #evaluate(): Promise<Fields> {
-    const source = `${this.#bundle.code}\n//# sourceURL=${this.#url}\n`;
-    const url = `data:text/javascript;base64,${Buffer.from(source).toString('base64')}`;
-    const all = { ...(fieldAt({ ...((await import(url)) as object) }, 'exported') as Fields) };
+    const { code } = this.#bundle;
+    const imports = code.match(IMPORT_STATEMENT)?.join('\n');
+    const body = code.replace(IMPORT_STATEMENT, (statement) => statement.replace(/.+/g, ''));
+    const scope = `${imports}\nexport default (__kubelathe_body, __kubelathe_export) => eval(__kubelathe_body);`;
+    const url = `data:text/javascript;base64,${Buffer.from(scope).toString('base64')}`;
+    const { default: evaluate } = (await import(url)) as { default: Evaluator };
+    let all: Fields = {};
+    await evaluate(`(async () => {${body}\n})()\n//# sourceURL=${this.#url}`, (exported) => (all = { ...exported }));
     // CommonJS that was compiled from an ES module keeps its default export one level down.
     return isFields(all.default) && 'default' in all.default && !('kind' in all.default) ? all.default : all;
   }
@@ -48,7 +71,7 @@ export class RunningProgram implements Host {
   originOf(object: object): () => SourceLocation {
     const trace = (object as { [ORIGIN]?: { stack?: string; origin?: () => SourceLocation } })[ORIGIN];
     if (trace?.origin) return trace.origin;
-    return () => this.#frames(trace?.stack)[0] ?? { file: this.#file };
+    return () => this.locate(trace?.stack) ?? { file: this.#file };
   }
 
   #explain(error: unknown): KubelatheError {

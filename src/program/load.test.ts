@@ -66,6 +66,17 @@ describe.concurrent('programs', () => {
     });
   });
 
+  test('text that looks like an import statement stays text, and a package keeps its live bindings', async () => {
+    const text = 'import a from "b";\nimport c;';
+    const { items } = await render({
+      'index.ts': `import { count, add } from 'counter';\n/*! licence\n${text}\n*/\nadd();
+        export default { ...${cm('a')}, data: { text: \`\n${text}\n\${count}\`, raw: String.raw\`\\d\n${text}\n\` } };`,
+      'node_modules/counter/package.json': { type: 'module' },
+      'node_modules/counter/index.js': 'export let count = 0; export const add = () => count++;',
+    });
+    expect(items[0].data).toEqual({ text: `\n${text}\n1`, raw: `\\d\n${text}\n` });
+  });
+
   test('every form of export, and exact repeats once', async () => {
     const source = `export default async () => [${cm('a')}, false, null, [[undefined, Promise.resolve(${cm('b')})]],
       { apiVersion: 'v1', kind: 'List', items: [${cm('c')}] }, { toJSON: () => [${cm('d')}] }, ${cm('a')}];`;

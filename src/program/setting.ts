@@ -28,13 +28,16 @@ export interface Setting {
   report?: ((type: 'note' | 'warning', message: string) => void) | undefined;
 }
 
+/** Finds the first frame of a stack trace that is in its program. */
+export type Locator = (stack: string) => SourceLocation | undefined;
+
 interface Shared {
   /** Made on first need, since it slows down every promise of the process. */
   storage?: AsyncLocalStorage<Setting | undefined>;
   /** How often a source has had to do without a setting. */
   guesses: number;
-  /** Each finds the first frame of a stack trace that is in its program. */
-  locators: Set<(stack: string) => SourceLocation | undefined>;
+  /** One for each loaded program that is still in use. */
+  locators: Set<Locator>;
 }
 
 export const shared: Shared = ((globalThis as Record<symbol, Shared | undefined>)[Symbol.for('kubelathe.sources')] ??= {
