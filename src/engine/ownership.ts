@@ -1,6 +1,6 @@
-import { KubelatheError } from '../objects/errors.js';
-import { displayName } from '../objects/identity.js';
+import { displayName, keyOfObject } from '../objects/identity.js';
 import { count } from '../objects/text.js';
+import { Refusal } from './errors.js';
 import { type LiveObject, referenceTo } from './live.js';
 import { ownersOf } from './managed-fields.js';
 import type { Session } from './session.js';
@@ -42,13 +42,13 @@ export function describeOwner(live: LiveObject): string {
   return managers.length > 0 ? `it is managed by ${managers.join(', ')}` : 'it was made outside this stack';
 }
 
-export function notOurs({ stack }: Session, objects: readonly LiveObject[]): KubelatheError {
+export function notOurs({ stack }: Session, objects: readonly LiveObject[]): Refusal {
   const verb = objects.length === 1 ? 'exists and is' : 'exist and are';
-  return new KubelatheError(
+  return new Refusal(
     'not-ours',
     `${count(objects.length, 'object')} already ${verb} not part of the stack ${stack}`,
+    objects.map((live) => [keyOfObject(live), `${displayName(referenceTo(live))}: ${describeOwner(live)}`]),
     {
-      details: objects.map((live) => `${displayName(referenceTo(live))}: ${describeOwner(live)}`),
       hint: 'To take over an object without recreating it, pass --adopt, or --adopt=Kind/name for one. Else give yours another name.',
     },
   );

@@ -1,7 +1,15 @@
 import { expect, test } from 'vitest';
-import { actions, failure, newStack } from '../../test/support/cluster.js';
+import { actions, failure, newStack, unique } from '../../test/support/cluster.js';
 import { fileWith } from '../../test/support/files.js';
-import { configMap, deployment, secret as secretObject } from '../../test/support/objects.js';
+import {
+  claim,
+  configMap,
+  definition,
+  deployment,
+  namespace,
+  secret as secretObject,
+  widget,
+} from '../../test/support/objects.js';
 import { Secret } from '../generated/api/core/v1.js';
 import { hashed, options, secret, stack as named } from '../index.js';
 
@@ -90,4 +98,49 @@ test('a rollback to a revision before an adoption releases the object', async ()
   await stack.up([configMap('base'), configMap('theirs')], { adopt: true });
   await stack.up([configMap('base'), configMap('theirs'), configMap('new')]);
   expect(actions(await stack.rollback({ revision: 1 }))).toEqual(['delete ConfigMap/new', 'release ConfigMap/theirs']);
+});
+
+test.for([undefined, true])('an atomic run deletes its new PVC only with consent (%s)', async (allowDataLoss) => {
+  const stack = await newStack();
+  await stack.up([configMap('c', { n: '1' })]);
+  const program = [configMap('c', { n: '2' }), claim('data'), neverReady()];
+  const { details } = await failure(stack.up(program, { atomic: true, allowDataLoss }));
+  const [restored, volume, never] = await Promise.all(program.map(stack.read));
+  expect([restored.data, never, volume !== undefined]).toEqual([{ n: '1' }, undefined, !allowDataLoss]);
+  expect(details.join(' ')).toMatch(
+    allowDataLoss
+      ? /^The stack was rolled back to revision 1\.$/
+      : /incomplete.*PersistentVolumeClaim.*data.*needs consent/,
+  );
+  expect((await stack.history()).at(-1)).toBe(allowDataLoss ? '3 succeeded' : '3 failed');
+});
+
+test('an atomic run leaves a new Namespace that somebody has begun to use, whatever its flags', async () => {
+  const stack = await newStack();
+  const space = unique('ns');
+  const theirs = configMap('theirs', {}, { namespace: space });
+  let intrusion;
+  const onEvent = ({ phase, object }) => {
+    if (phase === 'created' && object.kind === 'Namespace') intrusion = stack.client.create(theirs);
+  };
+  const { details } = await failure(
+    stack.up([namespace(space), neverReady()], { atomic: true, allowDataLoss: true, onEvent }),
+  );
+  expect((await stack.read(theirs)).metadata.uid).toBe((await intrusion).metadata.uid);
+  expect([details[0], await stack.read(neverReady())]).toEqual([expect.stringContaining('incomplete'), undefined]);
+});
+
+test('an atomic run restores the other objects if the server refuses to take one back', async () => {
+  const stack = await newStack('bare');
+  const group = `${unique('g')}.test`;
+  const size = { type: 'integer', 'x-kubernetes-validations': [{ rule: 'self >= oldSelf', message: 'only grows' }] };
+  const version = (n) => [
+    definition(group, { properties: { size } }),
+    widget(group, 'w', { size: n }),
+    configMap('c', { n: `${n}` }),
+  ];
+  await stack.up(version(1));
+  const { details } = await failure(stack.up([version(2), neverReady()], { atomic: true }));
+  expect(details).toEqual([expect.stringContaining('incomplete'), expect.stringMatching(/Widget.*only grows/)]);
+  expect((await stack.read(configMap('c'))).data).toEqual({ n: '1' });
 });

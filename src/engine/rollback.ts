@@ -1,21 +1,17 @@
-import { KubelatheError, messageOf } from '../objects/errors.js';
+import { KubelatheError } from '../objects/errors.js';
 import { type FieldPath, formatPath, valueAt, withValueAt } from '../objects/field-path.js';
-import { displayName, keyOf, keyOfObject } from '../objects/identity.js';
+import { displayName, keyOfObject } from '../objects/identity.js';
 import type { Manifest } from '../objects/object.js';
 import { referenceOf } from '../objects/reference.js';
 import type { Declared } from '../program/collection.js';
 import { IN_MEMORY } from '../program/host.js';
 import { deploy, type DeployOptions } from './deploy.js';
-import { referenceFor, referenceTo } from './live.js';
+import { referenceTo } from './live.js';
 import { ownedPart } from './managed-fields.js';
-import { homeKey } from './plan/home.js';
 import type { Goal } from './plan/plan.js';
 import { readTarget } from './plan/values.js';
 import type { Plan, Revision } from './results.js';
-import { fullName } from './selection.js';
 import type { Session } from './session.js';
-import type { Entry } from './state/inventory.js';
-import { isPendingAdoption } from './state/origins.js';
 import { lastSuccess } from './state/revisions.js';
 import { readSnapshot } from './state/snapshots.js';
 import { describeAbsence } from './state/stacks.js';
@@ -42,52 +38,6 @@ export function rollback(options: RollbackOptions): Promise<Plan> {
   );
 }
 
-/** Takes back a revision that has just failed, with any unfinished ones before it, and says in a sentence how that went. */
-export async function undo(
-  session: Session,
-  failed: number,
-  { timeout, lockTimeout, wait, hooks, forceConflicts }: DeployOptions,
-): Promise<string> {
-  let target: number | undefined;
-  const allowDataLoss: string[] = [];
-
-  async function goal(opening: Promise<Store>): Promise<Goal> {
-    const store = await opening;
-    const { inventory } = store;
-    if (inventory.revisions.at(-1)?.number !== failed)
-      throw new KubelatheError('locked', 'another run has changed the stack since');
-    target = lastSuccess(inventory.revisions)?.number;
-    for (const { createdIn, apiVersion, identity } of inventory.entries.values())
-      if (createdIn) allowDataLoss.push(fullName(referenceFor(apiVersion, identity)));
-    const isSpared = ({ role, protect }: Entry): boolean => role === 'task' || role === 'hook' || protect === true;
-    // Where the state does not say who made an object, the object is never deleted.
-    if (target !== undefined)
-      return {
-        ...(await goalOf(session, store, target)),
-        keeps: isSpared,
-        releases: (entry) =>
-          isPendingAdoption(inventory, entry) ||
-          (!entry.createdIn && !isSpared(entry) && keyOf(entry.identity) !== homeKey(session)),
-      };
-    return {
-      declaration: { objects: [], later: [], outputs: {}, host: IN_MEMORY },
-      keeps: (entry) => isSpared(entry) || !entry.createdIn,
-      releases: (entry) => isPendingAdoption(inventory, entry),
-      restores: 'nothing',
-    };
-  }
-
-  session.emit({ type: 'note', message: 'The run has failed, and is being rolled back.' });
-  try {
-    await deploy(session, goal, { timeout, lockTimeout, wait, hooks, forceConflicts, allowDataLoss });
-    return target === undefined
-      ? 'No revision had succeeded, so what this run created was removed.'
-      : `The stack was rolled back to revision ${target}.`;
-  } catch (error) {
-    return `The rollback failed too: ${session.secrets.message(messageOf(error))}`;
-  }
-}
-
 function choose(revisions: readonly Revision[], asked: number | undefined): number {
   const found =
     asked === undefined ? lastSuccess(revisions.slice(0, -1)) : revisions.find(({ number }) => number === asked);
@@ -101,7 +51,8 @@ function choose(revisions: readonly Revision[], asked: number | undefined): numb
   );
 }
 
-async function goalOf(session: Session, { inventory, vault }: Store, revision: number): Promise<Goal> {
+/** The goal of returning to a revision. */
+export async function goalOf(session: Session, { inventory, vault }: Store, revision: number): Promise<Goal> {
   const snapshot = await readSnapshot(session, revision);
   if (!snapshot)
     throw new KubelatheError(

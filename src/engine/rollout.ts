@@ -78,6 +78,9 @@ export class Rollout {
     if (begun && run.holdsLock) await this.#carryOut(run, applier);
     else if (begun) await applier.settle();
     await run.end();
+    const { unrestored } = this.#schedule;
+    if (begun && unrestored.length > 0)
+      throw new KubelatheError('not-restored', 'the rollback is incomplete', { details: unrestored });
     return begun ? this.#outcome() : undefined;
   }
 
@@ -123,13 +126,14 @@ export class Rollout {
     await applier.settle();
     await run.attempt(() => this.#prune(run));
     const succeeded = !run.stopping.aborted;
+    const isWhole = succeeded && this.#schedule.unrestored.length === 0;
     if (succeeded && this.revision !== undefined) {
       const { open, secret } = splitOutputs(this.#schedule.outputs, store);
       [this.#inventory.outputs, store.vault.outputs] = [open, secret];
-      forgetCreations(this.#inventory);
+      if (isWhole) forgetCreations(this.#inventory);
     }
     if (this.revision !== undefined)
-      this.#inventory.revisions = withOutcome(this.#inventory.revisions, succeeded ? 'succeeded' : 'failed');
+      this.#inventory.revisions = withOutcome(this.#inventory.revisions, isWhole ? 'succeeded' : 'failed');
     if (run.holdsLock) await store.save(this.#inventory).catch((error: unknown) => run.fail(error));
   }
 

@@ -7,11 +7,11 @@ import { withDetails } from './errors.js';
 import { makeSchedule } from './plan/plan.js';
 import type { Permissions } from './plan/planner.js';
 import type { Plan } from './results.js';
-import { undo } from './rollback.js';
 import type { Rollout } from './rollout.js';
 import { settingOf } from './setting.js';
 import { Store } from './state/store.js';
 import { type StackOptions, withSession } from './target.js';
+import { undo } from './undo.js';
 
 export interface PlanOptions extends StackOptions, Permissions {
   /** Send no dry run and read no secret, so that the right to read is enough. What that leaves open is marked. */
@@ -52,7 +52,7 @@ export function up(program: ProgramSource, options: UpOptions = {}): Promise<Pla
         session.signal?.aborted
       )
         throw error;
-      throw withDetails(error, await undo(session, last.revision, options));
+      throw withDetails(error, ...(await undo(session, last.revision, options)));
     });
   });
 }

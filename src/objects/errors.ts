@@ -39,6 +39,7 @@ export type ErrorCode =
   | 'data-loss'
   | 'not-ready'
   | 'not-deleted'
+  | 'not-restored'
   | 'interrupted';
 
 /** A place in a user's file. Lines and columns count from 1. */

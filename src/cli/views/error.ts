@@ -23,6 +23,7 @@ const REFUSALS = new Set<ErrorCode>([
   'data-loss',
   'not-ready',
   'not-deleted',
+  'not-restored',
   'interrupted',
 ]);
 

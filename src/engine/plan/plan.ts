@@ -1,10 +1,10 @@
 import { isKubelatheError, type KubelatheError } from '../../objects/errors.js';
-import { displayName, type IdentityKey } from '../../objects/identity.js';
+import { displayName, type IdentityKey, keyOf } from '../../objects/identity.js';
 import type { Fields } from '../../objects/object.js';
 import { distinct } from '../../program/collection.js';
 import { type Declaration, requireObjects } from '../../program/program.js';
 import type { Resolved, Sources, Unknown } from '../../program/resolve.js';
-import { combineErrors } from '../errors.js';
+import { combineErrors, Refusal } from '../errors.js';
 import type { Graph } from '../graph.js';
 import { referenceTo } from '../live.js';
 import { creationOrder } from '../order.js';
@@ -32,6 +32,8 @@ export interface Goal {
   releases?: (entry: Entry) => boolean;
   /** The revision that it returns to, or `nothing` if it only clears up and is no revision. */
   restores?: number | 'nothing';
+  /** Why some objects of that revision are left out. */
+  unrestored?: readonly string[];
 }
 
 export interface ScheduleOptions extends Permissions {
@@ -57,6 +59,8 @@ export interface Schedule extends Removals {
   /** The charts that were adopted, and that a rollback gives back. Their delete hooks do not run. */
   returnedCharts: string[];
   deletions: DeletionContext;
+  /** What a rollback cannot restore. It restores the rest, and then fails. */
+  unrestored: string[];
   plan: Plan;
 }
 
@@ -118,6 +122,10 @@ export async function makeSchedule(
     isWanted: (key) => steps.has(key) && steps.get(key)?.member.tuning.role !== 'patch',
   });
   const blockers = findBlockers(scene, steps, removals.removals);
+  const unreachable = departing
+    .filter(({ identity }) => scene.observation.unreachable.has(keyOf(identity)))
+    .map(({ identity }) => `${displayName(identity)}: its API group does not answer`);
+  const unrestored = goal.restores === undefined ? [] : [...(goal.unrestored ?? []), ...unreachable];
 
   const changes = [...steps.values()].flatMap(({ change }) => change ?? []);
   const departures = [...removals.removals.map(({ change }) => change), ...removals.presumed];
@@ -150,6 +158,7 @@ export async function makeSchedule(
     departingCharts,
     returnedCharts,
     deletions: fallout.context,
+    unrestored,
     plan,
   };
 }
@@ -168,15 +177,23 @@ async function wantedObjects(session: Session, { objects }: Declaration): Promis
 
 async function planSteps(planner: Planner, objects: readonly Placed[]): Promise<Map<IdentityKey, Step>> {
   const steps = new Map<IdentityKey, Step>();
-  const refusals = new Set<KubelatheError>();
-  for (const result of await Promise.allSettled(objects.map((placed) => planner.stepOf(placed)))) {
-    if (result.status === 'fulfilled') steps.set(result.value.member.key, result.value);
-    else if (isKubelatheError(result.reason) && REFUSALS.has(result.reason.code)) refusals.add(result.reason);
-    else throw result.reason;
+  const refusals = new Map<Placed, KubelatheError>();
+  const results = await Promise.allSettled(objects.map((placed) => planner.stepOf(placed)));
+  for (const [index, placed] of objects.entries()) {
+    const result = results[index];
+    if (result?.status === 'fulfilled') steps.set(placed.key, result.value);
+    else if (isKubelatheError(result?.reason) && REFUSALS.has(result.reason.code)) refusals.set(placed, result.reason);
+    else throw result?.reason;
   }
   // An object that refers to a refused one fails with the very same error.
-  const [first, ...more] = refusals;
-  if (first) throw combineErrors([first, ...more]);
+  const [first, ...more] = new Set(refusals.values());
+  if (first) {
+    const { code, message, location, details, hint, cause } = combineErrors([first, ...more]);
+    const reasons = [...refusals].map(
+      ([{ key }, error]) => [key, [error.message, ...error.details].join(': ')] as const,
+    );
+    throw new Refusal(code, message, reasons, { location, details, hint, cause });
+  }
   return steps;
 }
 

@@ -1,0 +1,120 @@
+/** What `--atomic` does after a failure. Nobody reviews its plan, so it leaves out whatever would need a decision. */
+
+import { isKubelatheError, KubelatheError, messageOf } from '../objects/errors.js';
+import { displayName, type IdentityKey, keyOf, keyOfObject } from '../objects/identity.js';
+import { IN_MEMORY } from '../program/host.js';
+import { deploy, type DeployOptions } from './deploy.js';
+import { Refusal } from './errors.js';
+import { keyOfReference } from './live.js';
+import { homeKey } from './plan/home.js';
+import type { Goal } from './plan/plan.js';
+import type { Loss, Plan } from './results.js';
+import { goalOf } from './rollback.js';
+import type { Rollout } from './rollout.js';
+import { select, type Selection } from './selection.js';
+import type { Session } from './session.js';
+import type { Entry } from './state/inventory.js';
+import { isPendingAdoption } from './state/origins.js';
+import { lastSuccess } from './state/revisions.js';
+import type { Store } from './state/store.js';
+
+/** Takes back a revision that has just failed, with any unfinished ones before it, and says how that went. */
+export async function undo(session: Session, failed: number, options: DeployOptions): Promise<string[]> {
+  const { timeout, lockTimeout, wait, hooks, forceConflicts, allowDataLoss } = options;
+  const leftOut = new Map<IdentityKey, string>();
+  const notes = new Set<string>();
+  let newest = failed;
+  let target: number | undefined;
+
+  async function goal(opening: Promise<Store>): Promise<Goal> {
+    const store = await opening;
+    const { revisions, entries } = store.inventory;
+    if (revisions.at(-1)?.number !== newest)
+      throw new KubelatheError('locked', 'another run has changed the stack since');
+    target = lastSuccess(revisions)?.number;
+    const whole = await undoGoal(session, store, target);
+    const objects = whole.declaration.objects.filter(({ manifest }) => !leftOut.has(keyOfObject(manifest)));
+    const restored = new Set(objects.map(({ manifest }) => keyOfObject(manifest)));
+    for (const [key, { createdIn, protect, identity }] of entries)
+      if (createdIn && protect && !restored.has(key))
+        notes.add(`${displayName(identity)} stays, since it has the option protect.`);
+    const isLeftOut = ({ identity }: Entry): boolean => leftOut.has(keyOf(identity));
+    return {
+      ...whole,
+      declaration: { ...whole.declaration, objects },
+      keeps: (entry) => isLeftOut(entry) || whole.keeps(entry),
+      releases: (entry) => !isLeftOut(entry) && whole.releases(entry),
+      unrestored: [...leftOut.values()],
+    };
+  }
+
+  session.emit({ type: 'note', message: 'The run has failed, and is being rolled back.' });
+  const confirm = (_: Plan, losses: readonly Loss[]): boolean => requireConsent(losses, allowDataLoss);
+  for (;;) {
+    let last: Rollout | undefined;
+    try {
+      await deploy(
+        session,
+        goal,
+        { timeout, lockTimeout, wait, hooks, forceConflicts, confirm },
+        (each) => (last = each),
+      );
+      const outcome =
+        target === undefined
+          ? 'No revision had succeeded, so what this run created was removed.'
+          : `The stack was rolled back to revision ${target}.`;
+      return [outcome, ...notes];
+    } catch (error) {
+      const refused = error instanceof Refusal ? [...error.reasons].filter(([key]) => !leftOut.has(key)) : [];
+      if (refused.length === 0) return describeFailure(error).map((line) => session.secrets.message(line));
+      for (const [key, reason] of refused) leftOut.set(key, reason);
+      newest = last?.revision ?? newest;
+    }
+  }
+}
+
+/** Where the state does not say who made an object, the object is never deleted. */
+async function undoGoal(
+  session: Session,
+  store: Store,
+  target: number | undefined,
+): Promise<Goal & Required<Pick<Goal, 'keeps' | 'releases'>>> {
+  const isSpared = ({ role, protect }: Entry): boolean => role === 'task' || role === 'hook' || protect === true;
+  const isAdopted = (entry: Entry): boolean => isPendingAdoption(store.inventory, entry);
+  if (target === undefined) {
+    return {
+      declaration: { objects: [], later: [], outputs: {}, host: IN_MEMORY },
+      keeps: (entry) => isSpared(entry) || !entry.createdIn,
+      releases: isAdopted,
+      restores: 'nothing',
+    };
+  }
+  return {
+    ...(await goalOf(session, store, target)),
+    keeps: isSpared,
+    releases: (entry) =>
+      isAdopted(entry) || (!entry.createdIn && !isSpared(entry) && keyOf(entry.identity) !== homeKey(session)),
+  };
+}
+
+/** A bare `--allow-data-loss` covers a PVC that the failed run made, and nothing that a deletion takes along unseen. */
+function requireConsent(losses: readonly Loss[], selection: Selection | undefined): true {
+  const lost = losses.flatMap(({ object }) => object ?? []);
+  const allowed = select(selection, lost, '--allow-data-loss');
+  const open = losses.filter(
+    ({ cause, object }) =>
+      !object ||
+      !allowed.has(keyOfReference(object)) ||
+      (selection === true && keyOfReference(object) !== keyOfReference(cause)),
+  );
+  if (open.length === 0) return true;
+  const reasons = open.map(({ cause, message }) => [keyOfReference(cause), `${message}, which needs consent`] as const);
+  throw new Refusal('data-loss', 'this would lose data', reasons, {});
+}
+
+function describeFailure(error: unknown): string[] {
+  const details = isKubelatheError(error) ? error.details.map((line) => `  ${line}`) : [];
+  return isKubelatheError(error) && error.code === 'not-restored'
+    ? ['The rollback is incomplete. These objects stay as the failed run left them:', ...details]
+    : [`The rollback failed too: ${messageOf(error)}`, ...details];
+}
