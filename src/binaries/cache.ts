@@ -1,13 +1,14 @@
 import { existsSync } from 'node:fs';
 import { mkdir, mkdtemp, rename, rm } from 'node:fs/promises';
 import { homedir } from 'node:os';
-import { dirname, join, resolve } from 'node:path';
+import { dirname, join } from 'node:path';
 import type { Environment } from '../objects/object.js';
+import { fromWorkingFolder } from '../objects/working-folder.js';
 
 /** Where kubelathe keeps what it can fetch or make again. */
 export function cacheFolder(env: Environment): string {
-  if (env.KUBELATHE_CACHE) return resolve(env.KUBELATHE_CACHE);
-  return resolve(env.XDG_CACHE_HOME || join(env.HOME ?? homedir(), '.cache'), 'kubelathe');
+  if (env.KUBELATHE_CACHE) return fromWorkingFolder(env.KUBELATHE_CACHE);
+  return fromWorkingFolder(env.XDG_CACHE_HOME || join(env.HOME ?? homedir(), '.cache'), 'kubelathe');
 }
 
 /** Makes a folder appear whole or not at all. If two processes fill the same one, the first to finish wins. */

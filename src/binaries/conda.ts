@@ -2,6 +2,7 @@ import { execFile } from 'node:child_process';
 import { promisify } from 'node:util';
 import { messageOf } from '../objects/errors.js';
 import type { Environment } from '../objects/object.js';
+import { workingFolder } from '../objects/working-folder.js';
 
 /** Installs conda-forge packages, such as `etcd` or `kubernetes-server=1.34`, with their programs in `<folder>/bin`. */
 export async function installWithMicromamba(
@@ -22,7 +23,7 @@ export async function installWithMicromamba(
     ...packages,
   ];
   try {
-    await promisify(execFile)(micromamba, args, { env, signal, maxBuffer: 2 ** 26 });
+    await promisify(execFile)(micromamba, args, { cwd: workingFolder(), env, signal, maxBuffer: 2 ** 26 });
   } catch (cause) {
     const complaint = (cause as { stderr?: string }).stderr || messageOf(cause);
     throw new Error(complaint.replace(/\s+/g, ' ').trim().slice(0, 300), { cause });

@@ -1,8 +1,9 @@
 import { execFile } from 'node:child_process';
 import { accessSync, constants, statSync } from 'node:fs';
-import { delimiter, resolve } from 'node:path';
+import { delimiter } from 'node:path';
 import { promisify } from 'node:util';
 import type { Environment } from '../objects/object.js';
+import { fromWorkingFolder } from '../objects/working-folder.js';
 
 export function pathFolders(env: Environment): string[] {
   return env.PATH?.split(delimiter).filter(Boolean) ?? [];
@@ -11,7 +12,7 @@ export function pathFolders(env: Environment): string[] {
 /** Every executable of a name in the given folders, in their order. */
 export function findExecutables(name: string, folders: readonly string[]): string[] {
   const file = process.platform === 'win32' ? `${name}.exe` : name;
-  return folders.map((folder) => resolve(folder, file)).filter(isExecutable);
+  return folders.map((folder) => fromWorkingFolder(folder, file)).filter(isExecutable);
 }
 
 function isExecutable(file: string): boolean {

@@ -4,6 +4,7 @@ import { execFile } from 'node:child_process';
 import { join } from 'node:path';
 import { KubelatheError, messageOf } from '../objects/errors.js';
 import { LIMITS } from '../objects/limits.js';
+import { workingFolder } from '../objects/working-folder.js';
 import { findExecutables, pathFolders } from './find.js';
 import { ensureInstalled, type InstallOptions } from './install.js';
 import { downloadHelm, downloadKubernetes } from './official.js';
@@ -22,7 +23,8 @@ export function runTool(
 ): Promise<Outcome> {
   return new Promise((resolve, reject) => {
     signal?.throwIfAborted();
-    const child = execFile(program, args, { maxBuffer: LIMITS.fileBytes }, (error, stdout, stderr) => {
+    const options = { cwd: workingFolder(), maxBuffer: LIMITS.fileBytes };
+    const child = execFile(program, args, options, (error, stdout, stderr) => {
       signal?.removeEventListener('abort', kill);
       if (signal?.aborted) return reject(signal.reason as Error);
       const complaint = stderr

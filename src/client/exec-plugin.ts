@@ -3,6 +3,7 @@ import { once } from 'node:events';
 import { isatty } from 'node:tty';
 import { KubelatheError, messageOf, systemCodeOf } from '../objects/errors.js';
 import { fieldAt } from '../objects/object.js';
+import { workingFolder } from '../objects/working-folder.js';
 import type { ClientCertificate, ExecPlugin } from './access.js';
 
 export interface Credential {
@@ -29,6 +30,7 @@ export async function runExecPlugin(plugin: ExecPlugin, signal: AbortSignal): Pr
   const request = JSON.stringify({ apiVersion, kind: 'ExecCredential', spec: { interactive, cluster } });
   const child = spawn(command, plugin.args, {
     signal,
+    cwd: workingFolder(),
     env: { ...plugin.env, KUBERNETES_EXEC_INFO: request },
     stdio: [interactive ? 'inherit' : 'ignore', 'pipe', isatty(2) ? 'inherit' : 'pipe'],
   });

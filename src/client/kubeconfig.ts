@@ -1,9 +1,10 @@
 import { existsSync } from 'node:fs';
 import { homedir } from 'node:os';
-import { delimiter, join, resolve } from 'node:path';
+import { delimiter, join } from 'node:path';
 import { PROXY_SCHEMES, proxyFromEnvironment } from '../network/proxy.js';
 import { KubelatheError } from '../objects/errors.js';
 import type { Environment } from '../objects/object.js';
+import { fromWorkingFolder } from '../objects/working-folder.js';
 import type { Access, ExecPlugin, Impersonation, User } from './access.js';
 import { inClusterAccess } from './in-cluster.js';
 import { Section } from './kubeconfig-file.js';
@@ -22,8 +23,8 @@ const EXEC_VERSIONS = ['client.authentication.k8s.io/v1', 'client.authentication
 /** Finds the cluster and the user as kubectl does. Across several files, the first definition of a name wins whole. */
 export function loadAccess({ kubeconfig, context, env = process.env }: KubeconfigOptions): Access {
   const candidates = kubeconfig === undefined ? defaultFiles(env) : [kubeconfig];
-  const files = candidates.filter((file) => kubeconfig !== undefined || existsSync(file));
-  const roots = files.map((file) => Section.read(resolve(file)));
+  const files = candidates.filter((file) => kubeconfig !== undefined || existsSync(fromWorkingFolder(file)));
+  const roots = files.map((file) => Section.read(fromWorkingFolder(file)));
   const contexts = collect(roots, 'context');
   const name = context ?? roots.map((root) => root.text('current-context')).find(Boolean);
 

@@ -1,9 +1,10 @@
 import { isAbsolute, relative } from 'node:path';
 import type { SourceLocation } from './errors.js';
+import { workingFolder } from './working-folder.js';
 
 /** `file:line:column`, with the file relative to the working folder if it lies inside. */
 export function formatLocation({ file, line, column }: SourceLocation): string {
-  const near = isAbsolute(file) ? relative(process.cwd(), file) : file;
+  const near = isAbsolute(file) ? relative(workingFolder(), file) : file;
   return [near === '' || near.startsWith('..') ? file : near, line, column].filter(Boolean).join(':');
 }
 

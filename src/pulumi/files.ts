@@ -7,6 +7,7 @@ import { readDocuments } from '../objects/documents.js';
 import { KubelatheError } from '../objects/errors.js';
 import { toJson } from '../objects/json.js';
 import { fieldAt, type Fields, isFields } from '../objects/object.js';
+import { fromWorkingFolder } from '../objects/working-folder.js';
 import { readTextFile } from '../program/inputs.js';
 import { type ConfigValue, unsupported } from './context.js';
 
@@ -66,7 +67,7 @@ function decrypter(salt: unknown): (name: string, sealed: string) => string {
         'Run `pulumi stack change-secrets-provider passphrase` once.',
       );
     const { PULUMI_CONFIG_PASSPHRASE: given, PULUMI_CONFIG_PASSPHRASE_FILE: file } = process.env;
-    const passphrase = given ?? (file && readTextFile(file).trim());
+    const passphrase = given ?? (file && readTextFile(fromWorkingFolder(file)).trim());
     if (passphrase === undefined)
       throw fail('needs a passphrase', 'Set PULUMI_CONFIG_PASSPHRASE or PULUMI_CONFIG_PASSPHRASE_FILE.');
     key ??= pbkdf2Sync(passphrase, Buffer.from(salt.split(':')[1] ?? '', 'base64'), 1_000_000, 32, 'sha256');

@@ -5,6 +5,7 @@ import { dirname, join, resolve } from 'node:path';
 import { KubelatheError } from '../objects/errors.js';
 import { canonicalJson } from '../objects/json.js';
 import { fieldAt, type Fields, isFields } from '../objects/object.js';
+import { inFolder } from '../objects/working-folder.js';
 import { bundleProgram } from '../program/bundle.js';
 import { RunningProgram } from '../program/evaluate.js';
 import { collectObjects } from '../program/exports.js';
@@ -33,6 +34,8 @@ export async function loadProject(folder: string, exported: string | undefined):
   const entry = entryOf(resolve(folder, String(main)));
   const bundle = await bundleProgram(entry.file, true);
   const stacks = new Map<string, string>();
+  // Programs read files by paths that are relative to their project.
+  const inProject = <T>(work: () => Promise<T>): Promise<T> => inFolder(entry.folder, work);
 
   function begin(
     { stack: stored, config }: Pick<ProgramContext, 'stack' | 'config'>,
@@ -46,8 +49,6 @@ export async function loadProject(folder: string, exported: string | undefined):
         hint: 'Pass --stack, such as --stack dev.',
       });
     const included = only?.map(canonicalJson);
-    // Programs read files by paths that are relative to their project.
-    process.chdir(entry.folder);
     return {
       project: String(project),
       stack,
@@ -71,7 +72,10 @@ export async function loadProject(folder: string, exported: string | undefined):
       undefined,
       async (context, setting) => {
         const running = new RunningProgram(entry.file, bundle);
-        const host = hostWithin(setting, running);
+        const host = hostWithin(setting, {
+          run: (work) => inProject(() => running.run(work)),
+          originOf: (object) => running.originOf(object),
+        });
         const evaluation = begin(context, setting, (await setting.recall?.()) ?? {}, only);
         const { result, objects } = await host.run(() =>
           gather(evaluation, false, async () => outputsOf(await running.exports())),
@@ -90,15 +94,15 @@ export async function loadProject(folder: string, exported: string | undefined):
           const survey: Promise<Connection>[] = [];
           const evaluation = { ...begin(context, { namespace: 'default' }, {}), survey };
           const running = new RunningProgram(entry.file, bundle);
-          await gather(evaluation, false, async () => {
-            if (/Provider/.test(bundle.code)) await running.run(async () => outputsOf(await running.exports(), false));
-            if (survey.length === 0) survey.push(defaultSettings().then(({ connection }) => connection));
+          const all = await inProject(async () => {
+            await gather(evaluation, false, async () => {
+              if (/Provider/.test(bundle.code))
+                await running.run(async () => outputsOf(await running.exports(), false));
+              if (survey.length === 0) survey.push(defaultSettings().then(({ connection }) => connection));
+            });
+            return Promise.all(survey);
           });
-          return [
-            ...new Map(
-              (await Promise.all(survey)).map((connection) => [canonicalJson(connection), connection]),
-            ).values(),
-          ];
+          return [...new Map(all.map((connection) => [canonicalJson(connection), connection])).values()];
         },
         only: programFor,
       },

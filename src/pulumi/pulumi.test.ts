@@ -2,7 +2,7 @@ import { createCipheriv, pbkdf2Sync, randomBytes } from 'node:crypto';
 import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, inject, test } from 'vitest';
-import { actions, newStack } from '../../test/support/cluster.js';
+import { actions, kubeconfigLike, newStack } from '../../test/support/cluster.js';
 import { kubelathe, typeCheck, withTools } from '../../test/support/commands.js';
 import { fileWith, folderWith, ROOT } from '../../test/support/files.js';
 import { configMap, deployment } from '../../test/support/objects.js';
@@ -195,6 +195,37 @@ new k8s.apiextensions.CustomResource('any', { apiVersion: 'v1', kind: 'ConfigMap
       any: { status: 'deployed' },
     });
     expect((await run(stack, cwd, 'plan')).changes).toEqual([]);
+  });
+
+  test('runs in its own folder, while the relative paths of the environment keep their meaning', async () => {
+    const stack = await newStack('bare');
+    const account = JSON.parse(
+      readFileSync(await stack.account([{ apiGroups: ['*'], resources: ['*'], verbs: ['*'] }]), 'utf8'),
+    );
+    const apiVersion = 'client.authentication.k8s.io/v1';
+    const exec = { apiVersion, command: 'cat', args: ['credential.json'], interactiveMode: 'Never' };
+    const cwd = folderWith({
+      kubeconfig: readFileSync(kubeconfigLike(stack.kubeconfig, { user: { exec } })),
+      'credential.json': { apiVersion, status: account.users[0].user },
+      'bin/helm': `#!/bin/sh\npwd >> "$HOME/helm.log"\nexec ${inject('tools')[4]}/helm "$@"`,
+      'tmp/.keep': '',
+      'infra/Pulumi.yaml': 'name: shop\nruntime: nodejs',
+      'infra/text': 'beside the program',
+      'infra/chart/Chart.yaml': 'apiVersion: v2\nname: c\nversion: 1.0.0',
+      'infra/chart/templates/c.yaml': writeYaml([configMap('chart')]),
+      'infra/index.ts': `${HEAD}import { readFile } from 'node:fs/promises';
+new k8s.helm.v4.Chart('c', { chart: './chart' });
+const early = new ConfigMap('early', { data: { text: readFile('text', 'utf8') } });
+new ConfigMap('late', { metadata: { name: 'late' }, data: { text: early.metadata.uid.apply(() => readFile('text', 'utf8')) } });`,
+    });
+    const { code, stderr } = await kubelathe(['up', 'infra', '--yes', '--stack', 'dev', '-n', stack.namespace], {
+      cwd,
+      env: { KUBECONFIG: 'kubeconfig', PATH: 'bin:/bin', TMPDIR: 'tmp', HOME: cwd },
+    });
+    expect(code === 0 ? '' : stderr).toBe('');
+    const text = 'beside the program';
+    expect(await own(stack)).toEqual({ chart: { key: 'value' }, early: { text }, late: { text } });
+    expect(new Set(readFileSync(join(cwd, 'helm.log'), 'utf8').trim().split('\n'))).toEqual(new Set([cwd]));
   });
 
   test('has its options and annotations honoured', async () => {

@@ -8,6 +8,7 @@ import { cacheFolder, fillAtomically } from '../binaries/cache.js';
 import { runTool } from '../binaries/tools.js';
 import { digestOf } from '../objects/digest.js';
 import { KubelatheError } from '../objects/errors.js';
+import { fromWorkingFolder } from '../objects/working-folder.js';
 
 export interface ChartReference {
   /** A folder or an archive, relative to the calling file; a chart's name in `repo`; or an `oci://` or https URL. */
@@ -55,7 +56,7 @@ export async function withChart<T>(
     if (!existsSync(cached)) await fillAtomically(cached, pull);
     return use(archiveIn(cached));
   }
-  const scratch = await mkdtemp(join(tmpdir(), 'kubelathe-chart-'));
+  const scratch = await mkdtemp(fromWorkingFolder(tmpdir(), 'kubelathe-chart-'));
   try {
     await pull(scratch);
     return await use(archiveIn(scratch));

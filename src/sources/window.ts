@@ -11,6 +11,7 @@ import type { AddressInfo } from 'node:net';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import type { ClusterView } from '../program/setting.js';
+import { fromWorkingFolder } from '../objects/working-folder.js';
 
 /** Calls `use` with a kubeconfig and its folder. Only their owner can read them, and so the one path that is answered. */
 export async function withWindow<T>(
@@ -32,7 +33,7 @@ export async function withWindow<T>(
     );
   });
   const [folder] = await Promise.all([
-    mkdtemp(join(tmpdir(), 'kubelathe-helm-')),
+    mkdtemp(fromWorkingFolder(tmpdir(), 'kubelathe-helm-')),
     once(server.listen(0, '127.0.0.1'), 'listening'),
   ]);
   try {
