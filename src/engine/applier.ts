@@ -117,7 +117,8 @@ export class Applier {
     }
     // First, so that no crash leaves an object that both the stack and `helm uninstall` would delete.
     const release = step.method === 'adopt' && step.live && releaseOf(step.live);
-    if (release) await this.#once(release, () => retireRelease(session, release));
+    const revision = this.#inventory.revisions.at(-1)?.number;
+    if (release) await this.#once(release, () => retireRelease(session, release, revision));
     const definitionIsNew = (schedule.order.get(key) ?? []).some(
       ({ to }) =>
         isObjectNode(to) &&

@@ -100,6 +100,33 @@ data: { password: {{ if $old }}{{ $old.data.password }}{{ else }}{{ randAlphaNum
     writeFileSync(join(chart, 'templates/more.yaml'), writeYaml([configMap('more')]));
     expect((await succeed(stack, ['up'], programFor(chart), major)).done).toEqual(['left', 'more']);
   });
+
+  test('a takeover that fails under --atomic gives the release back to helm, and runs no delete hook', async () => {
+    const stack = await newStack('bare');
+    const objects = [
+      configMap('main', { n: '{{ .Values.n }}' }),
+      annotated(configMap('left'), { hook: 'pre-install' }),
+    ];
+    const chart = chartWith({
+      'templates/all.yaml': [...objects, annotated(configMap('bye'), { hook: 'pre-delete' })],
+    });
+    const release = (...args) => helm(major, [...args, '--kubeconfig', stack.kubeconfig, '-n', stack.namespace]);
+    expect(await release('install', 'r', chart, '--set', 'n=a')).toMatchObject({ code: 0 });
+    const facts = async () =>
+      (await Promise.all(objects.map(stack.read))).map(({ metadata, data }) => [
+        metadata.uid,
+        metadata.labels,
+        metadata.annotations,
+        data,
+      ]);
+    const before = await facts();
+    writeFileSync(join(chart, 'templates/more.yaml'), writeYaml([deployment('never-ready')]));
+    const flags = ['--adopt', '--atomic', '--yes', '--timeout=1s', '--set', 'n=b'];
+    const { stderr } = await stack.cli(['up', ...flags], programFor(chart), { env: withTools(major) });
+    expect(stderr).toMatch(/Retired the record[^]*belongs to helm again/);
+    expect([await facts(), await stack.read(configMap('bye'))]).toEqual([before, undefined]);
+    expect(await release('upgrade', 'r', chart, '--set', 'n=c')).toMatchObject({ code: 0 });
+  });
 });
 
 test('each hook runs in its own phase, by weight, and goes by its policy; what is to be kept stays', async () => {

@@ -1,4 +1,5 @@
 import { ignoreStatus } from '../client/api-error.js';
+import type { Live } from '../client/live.js';
 import { ConfigMap, Secret } from '../generated/api/core/v1.js';
 import type { KubeObject } from '../objects/object.js';
 import type { LiveObject } from './live.js';
@@ -10,26 +11,50 @@ export function releaseOf({ metadata: { annotations = {} } }: LiveObject): strin
   return name && `${annotations['meta.helm.sh/release-namespace'] ?? 'default'}/${name}`;
 }
 
+const RETIRED = 'retired-by-kubelathe';
+/** The ApplySet id of the stack that retired a record, and the revision that did. */
+const RETIRED_BY = 'kubelathe/retired-by';
+
 /** Helm finds its records by a label. With that changed, `helm uninstall` finds nothing, and yet nothing is lost. */
-export async function retireRelease({ client, emit }: Session, release: string): Promise<void> {
+export async function retireRelease(session: Session, release: string, revision: number | undefined): Promise<void> {
+  const records = await recordsOf(session, release, 'helm');
+  await relabel(session, records, RETIRED, `${session.id}/${revision}`);
+  const message = `Retired the record of the Helm release ${release}: helm no longer lists, upgrades or uninstalls it.`;
+  if (records.length > 0) session.emit({ type: 'note', message });
+}
+
+/** Undoes the retiring of a release, if the given revision or a later one of this stack retired it. */
+export async function reinstateRelease(session: Session, release: string, since: number): Promise<void> {
+  const records = (await recordsOf(session, release, RETIRED)).filter(({ metadata }) => {
+    const [id, revision] = metadata.annotations?.[RETIRED_BY]?.split('/') ?? [];
+    return id === session.id && Number(revision) >= since;
+  });
+  await relabel(session, records, 'helm', null);
+  if (records.length > 0) session.emit({ type: 'note', message: `The Helm release ${release} belongs to helm again.` });
+}
+
+async function recordsOf({ client }: Session, release: string, owner: string): Promise<Live<Secret | ConfigMap>[]> {
   const [namespace = '', name = ''] = release.split('/');
-  const select = { namespace, labelSelector: { owner: 'helm', name } };
+  const select = { namespace, labelSelector: { owner, name } };
   const [secrets, configMaps] = await Promise.all([
     client.list(Secret, select),
     client.list(ConfigMap, select).catch(ignoreStatus(403)),
   ]);
-  const records = [...secrets, ...(configMaps ?? [])];
-  const metadata = { labels: { owner: 'retired-by-kubelathe' } };
+  return [...secrets, ...(configMaps ?? [])];
+}
+
+async function relabel(
+  { client }: Session,
+  records: readonly Live<Secret | ConfigMap>[],
+  owner: string,
+  retiredBy: string | null,
+): Promise<void> {
+  const metadata = { labels: { owner }, annotations: { [RETIRED_BY]: retiredBy } };
   await Promise.all(
     records.map(({ apiVersion, kind, metadata: key }) =>
       client.patch({ apiVersion, kind }, key, { metadata }, { fieldManager: FIELD_MANAGER }),
     ),
   );
-  if (records.length > 0)
-    emit({
-      type: 'note',
-      message: `Retired the record of the Helm release ${release}: helm no longer lists, upgrades or uninstalls it.`,
-    });
 }
 
 /** Whether an object has Helm's annotation for those that outlive their release. */

@@ -1,4 +1,5 @@
 import { hasStatus, ignoreStatus } from '../client/api-error.js';
+import { giveBack } from './give-back.js';
 import { type GraphNode, walk } from './graph.js';
 import { type LiveObject, referenceTo } from './live.js';
 import { deletionOrder } from './order.js';
@@ -37,11 +38,13 @@ export async function removeAll(
 }
 
 async function remove(run: Run, removal: Removal, vault: Vault): Promise<boolean> {
-  const { key, live, method } = removal;
+  const { key, live, method, former } = removal;
   if (method === 'delete') {
     const outcome = await requestDeletion(run, removal);
     return outcome === 'terminating' ? awaitGone(run, live) : outcome !== undefined;
   }
+  if (former)
+    return (await run.write((signal) => giveBack(run.session, live, former, signal).then(() => true))) === true;
   if (method === 'release') return release(run, live);
   return (await run.write((signal) => withdrawPatch(run.session, vault, key, live, signal).then(() => true))) === true;
 }

@@ -144,3 +144,26 @@ test('an atomic run restores the other objects if the server refuses to take one
   expect(details).toEqual([expect.stringContaining('incomplete'), expect.stringMatching(/Widget.*only grows/)]);
   expect((await stack.read(configMap('c'))).data).toEqual({ n: '1' });
 });
+
+test('an atomic run gives an adopted object its earlier content and managers, and keeps no copy', async () => {
+  const stack = await newStack('bare');
+  const theirs = [
+    secretObject('s', { a: 'theirs', b: 'theirs' }),
+    deployment('web', { strategy: { type: 'Recreate' } }),
+  ];
+  for (const object of theirs) await stack.kubectl('apply -f -', object);
+  await stack.kubectl('annotate secret s note=by-hand');
+  const facts = async () =>
+    (await Promise.all(theirs.map(stack.read))).map(({ metadata, ...rest }) => {
+      const { resourceVersion: _, generation: __, managedFields, ...kept } = metadata;
+      return [rest, kept, managedFields.toSorted((a, b) => a.manager.localeCompare(b.manager))];
+    });
+  const before = await facts();
+  const ours = [
+    { ...secretObject('s', { a: 'ours', c: 'ours' }), metadata: { name: 's', annotations: { note: 'ours' } } },
+    options(deployment('web', { container: { image: 'app:2' } }), { wait: false }),
+  ];
+  const { details } = await failure(stack.up([ours, neverReady()], { atomic: true, adopt: true }));
+  expect([details, await facts()]).toEqual([[expect.stringContaining('was removed')], before]);
+  expect((await stack.client.list(Secret)).filter(({ metadata }) => metadata.name.endsWith('-adopted'))).toEqual([]);
+});

@@ -9,8 +9,9 @@ import type { Unknown } from '../program/resolve.js';
 import { Applier } from './applier.js';
 import { Consent } from './consent.js';
 import type { RunOptions, TakeLock } from './exclusive.js';
+import { reinstateRelease } from './helm-release.js';
 import { Hooks } from './hooks.js';
-import { keyOfReference } from './live.js';
+import { keyOfReference, type LiveObject } from './live.js';
 import { LossGuard } from './loss-guard.js';
 import { holdsOutputs, splitOutputs } from './outputs.js';
 import { isHook } from './plan/charts.js';
@@ -24,7 +25,7 @@ import type { Session } from './session.js';
 import { copyInventory, type Inventory } from './state/inventory.js';
 import { forgetCreations } from './state/origins.js';
 import { nextRevision, withNewRevision, withOutcome } from './state/revisions.js';
-import { saveSnapshot, snapshotOf } from './state/snapshots.js';
+import { saveAdopted, saveSnapshot, snapshotOf } from './state/snapshots.js';
 import { awaitAnyValue, distinctUnknowns } from './wait/values.js';
 
 export interface RolloutOptions extends RunOptions {
@@ -39,6 +40,8 @@ export class Rollout {
   revision: number | undefined;
   /** The changes that were begun, by the keys of their objects. */
   readonly #begun = new Map<IdentityKey, Change>();
+  /** The objects that this run adopts, as they were before. */
+  readonly #adopted = new Map<IdentityKey, LiveObject>();
   readonly #session: Session;
   readonly #goal: Goal;
   readonly #options: RolloutOptions & ScheduleOptions;
@@ -72,7 +75,11 @@ export class Rollout {
         this.#schedule.departingCharts.length + this.#schedule.returnedCharts.length > 0 ||
         this.#schedule.charts.some(({ record }) => record.pending);
       const needsWrites =
-        revises || hasHooks || removals.length > 0 || [...steps.values()].some(writes) || !store.holds(this.#inventory);
+        revises ||
+        hasHooks ||
+        removals.length + this.#schedule.returnedReleases.length > 0 ||
+        [...steps.values()].some(writes) ||
+        !store.holds(this.#inventory);
       return !needsWrites || !(await this.#consent.obtain()) || this.#begin(run, applier, takeLock, revises);
     });
     if (begun && run.holdsLock) await this.#carryOut(run, applier);
@@ -115,7 +122,7 @@ export class Rollout {
         this.#inventory.revisions,
         restores === 'nothing' ? undefined : restores,
       );
-    await store.save(this.#inventory);
+    await this.#saveIntent(this.#inventory.revisions.at(-1)?.number);
     if (revises) this.revision = this.#inventory.revisions.at(-1)?.number;
     return true;
   }
@@ -212,17 +219,34 @@ export class Rollout {
       plan.losses.filter((loss) => !wasShown(loss)),
     );
     applier.intend(this.#schedule, this.revision);
+    await this.#saveIntent(this.revision);
+  }
+
+  /** What is to be adopted is stored as it is now, so that a rollback can give it back. */
+  async #saveIntent(revision: number | undefined): Promise<void> {
+    const { store, steps } = this.#schedule;
+    const known = this.#adopted.size;
+    for (const [key, step] of steps) {
+      const isDue = adopts(this.#session, step) && this.#inventory.entries.get(key)?.adoptedIn === revision;
+      if (isDue && step.live && !this.#adopted.has(key)) this.#adopted.set(key, step.live);
+    }
+    if (revision !== undefined && this.#adopted.size > known)
+      await saveAdopted(this.#session, revision, [...this.#adopted.values()]);
     await store.save(this.#inventory);
   }
 
-  #prune(run: Run): Promise<boolean> {
-    const { store, removals, departingCharts, returnedCharts } = this.#schedule;
+  async #prune(run: Run): Promise<boolean> {
+    const { store, removals, departingCharts, returnedCharts, returnedReleases } = this.#schedule;
     for (const chart of returnedCharts) {
       delete this.#inventory.charts[chart];
       delete store.vault.hooks[chart];
     }
     const due = removals.filter(({ key }) => this.#inventory.entries.has(key));
-    return new Hooks(run, store, this.#inventory).aroundDeletion(departingCharts, due, this.#options.hooks);
+    await new Hooks(run, store, this.#inventory).aroundDeletion(departingCharts, due, this.#options.hooks);
+    // Last, so that no object is ever one that both the stack and `helm uninstall` would delete.
+    for (const [release, revision] of returnedReleases)
+      await run.write(() => reinstateRelease(this.#session, release, revision));
+    return !run.stopping.aborted;
   }
 
   #outcome(): Plan {

@@ -115,6 +115,6 @@ function requireConsent(losses: readonly Loss[], selection: Selection | undefine
 function describeFailure(error: unknown): string[] {
   const details = isKubelatheError(error) ? error.details.map((line) => `  ${line}`) : [];
   return isKubelatheError(error) && error.code === 'not-restored'
-    ? ['The rollback is incomplete. These objects stay as the failed run left them:', ...details]
+    ? ['The rollback is incomplete:', ...details]
     : [`The rollback failed too: ${messageOf(error)}`, ...details];
 }

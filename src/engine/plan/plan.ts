@@ -20,6 +20,7 @@ import { homeKey, readHome } from './home.js';
 import { type DeletionContext, judgeRemovals } from './judge-removals.js';
 import { type Permissions, Planner } from './planner.js';
 import { planRemovals, type Removal, type Removals } from './removals.js';
+import { planReturns, type Returns } from './returns.js';
 import { Scene } from './scene.js';
 import type { Step } from './step.js';
 
@@ -58,6 +59,7 @@ export interface Schedule extends Removals {
   departingCharts: string[];
   /** The charts that were adopted, and that a rollback gives back. Their delete hooks do not run. */
   returnedCharts: string[];
+  returnedReleases: Returns['releases'];
   deletions: DeletionContext;
   /** What a rollback cannot restore. It restores the rest, and then fails. */
   unrestored: string[];
@@ -125,7 +127,9 @@ export async function makeSchedule(
   const unreachable = departing
     .filter(({ identity }) => scene.observation.unreachable.has(keyOf(identity)))
     .map(({ identity }) => `${displayName(identity)}: its API group does not answer`);
-  const unrestored = goal.restores === undefined ? [] : [...(goal.unrestored ?? []), ...unreachable];
+  const returns =
+    goal.restores === undefined ? undefined : await planReturns(session, store.inventory, departing, removals.removals);
+  const unrestored = returns ? [...(goal.unrestored ?? []), ...unreachable, ...returns.unrestored] : [];
 
   const changes = [...steps.values()].flatMap(({ change }) => change ?? []);
   const departures = [...removals.removals.map(({ change }) => change), ...removals.presumed];
@@ -157,6 +161,7 @@ export async function makeSchedule(
     charts,
     departingCharts,
     returnedCharts,
+    returnedReleases: returns?.releases ?? [],
     deletions: fallout.context,
     unrestored,
     plan,

@@ -16,6 +16,8 @@ export interface Removal {
   /** `release` leaves the object without the stack's label. `withdraw` undoes a patch. */
   method: 'delete' | 'release' | 'withdraw';
   change: Change;
+  /** The object as it was before its adoption, if a release also restores that. */
+  former?: LiveObject | undefined;
 }
 
 /** What becomes of the entries that are no longer wanted. */

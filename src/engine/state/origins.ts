@@ -12,3 +12,9 @@ export function isPendingAdoption({ revisions }: Inventory, entry: Entry | undef
 export function forgetCreations({ entries }: Inventory): void {
   for (const [key, entry] of entries) if (entry.createdIn) entries.set(key, { ...entry, createdIn: undefined });
 }
+
+/** The revisions that made the pending adoptions. */
+export function adoptingRevisions(inventory: Inventory): Set<number> {
+  const pending = [...inventory.entries.values()].filter((entry) => isPendingAdoption(inventory, entry));
+  return new Set(pending.map(({ adoptedIn = 0 }) => adoptedIn));
+}

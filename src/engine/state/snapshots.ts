@@ -7,6 +7,7 @@ import { type FieldPath, withValueAt } from '../../objects/field-path.js';
 import { parseExactJson, toJson } from '../../objects/json.js';
 import type { Manifest } from '../../objects/object.js';
 import type { Tuning } from '../../program/options.js';
+import type { LiveObject } from '../live.js';
 import type { Member } from '../members.js';
 import { FIELD_MANAGER, type Session } from '../session.js';
 import type { StoredOutput } from './inventory.js';
@@ -37,36 +38,56 @@ export function snapshotOf(members: readonly Member[], outputs: Snapshot['output
   return { objects, outputs };
 }
 
-function nameOf({ stack }: Session, revision: number, part: number): string {
-  return `kubelathe-revision.${stack}.${revision}${part > 0 ? `-${part}` : ''}`;
+const ADOPTED = '-adopted';
+
+/** The revision that a record's name belongs to, and whether the record holds the objects that the revision adopted. */
+export function parseRecordName(name: string): { revision: number; holdsAdopted: boolean } {
+  const suffix = name.slice(name.lastIndexOf('.') + 1);
+  return { revision: Number.parseInt(suffix), holdsAdopted: suffix.includes(ADOPTED) };
 }
 
-/** The revision that a record's name belongs to. */
-export function revisionIn(name: string): number {
-  return Number.parseInt(name.slice(name.lastIndexOf('.') + 1));
+export function saveSnapshot(session: Session, revision: number, snapshot: Snapshot): Promise<void> {
+  return save(session, String(revision), snapshot);
 }
 
-export async function saveSnapshot(session: Session, revision: number, snapshot: Snapshot): Promise<void> {
-  const chunks = splitBytes(await promisify(gzip)(toJson(snapshot)));
+/** Returns `undefined` if the revision's run ended before all of it was stored. */
+export async function readSnapshot(session: Session, revision: number): Promise<Snapshot | undefined> {
+  return (await read(session, String(revision))) as Snapshot | undefined;
+}
+
+/** Stores objects as they are before a revision adopts them. */
+export function saveAdopted(session: Session, revision: number, objects: readonly LiveObject[]): Promise<void> {
+  return save(session, `${revision}${ADOPTED}`, { objects: objects.map(({ status: _, ...rest }) => rest) });
+}
+
+export async function readAdopted(session: Session, revision: number): Promise<LiveObject[]> {
+  return ((await read(session, `${revision}${ADOPTED}`)) as { objects: LiveObject[] } | undefined)?.objects ?? [];
+}
+
+function metadataOf(session: Session, suffix: string, part: number): ReturnType<typeof recordMetadata> {
+  return recordMetadata(session, `kubelathe-revision.${session.stack}.${suffix}${part > 0 ? `-${part}` : ''}`);
+}
+
+async function save(session: Session, suffix: string, content: object): Promise<void> {
+  const chunks = splitBytes(await promisify(gzip)(toJson(content)));
   await Promise.all(
     chunks.map((chunk, part) => {
       const data = { parts: btoa(String(chunks.length)), snapshot: chunk.toString('base64') };
-      const secret = Secret({ metadata: recordMetadata(session, nameOf(session, revision, part)), data });
+      const secret = Secret({ metadata: metadataOf(session, suffix, part), data });
       return session.client.apply(secret, { fieldManager: FIELD_MANAGER, force: true });
     }),
   );
 }
 
-/** Returns `undefined` if the revision's run ended before all of it was stored. */
-export async function readSnapshot(session: Session, revision: number): Promise<Snapshot | undefined> {
-  const read = async (part: number): Promise<Secret['data']> =>
-    (await session.client.find(Secret, recordMetadata(session, nameOf(session, revision, part))))?.data;
-  const first = await read(0);
+async function read(session: Session, suffix: string): Promise<unknown> {
+  const readPart = async (part: number): Promise<Secret['data']> =>
+    (await session.client.find(Secret, metadataOf(session, suffix, part)))?.data;
+  const first = await readPart(0);
   const rest = await Promise.all(
-    Array.from({ length: Number(atob(first?.parts ?? '')) - 1 }, (_, index) => read(index + 1)),
+    Array.from({ length: Number(atob(first?.parts ?? '')) - 1 }, (_, index) => readPart(index + 1)),
   );
   const parts = [first, ...rest].map((data) => Buffer.from(data?.snapshot ?? '', 'base64'));
   return parts.some(({ length }) => length === 0)
     ? undefined
-    : (parseExactJson(gunzipSync(Buffer.concat(parts)).toString()) as Snapshot);
+    : parseExactJson(gunzipSync(Buffer.concat(parts)).toString());
 }

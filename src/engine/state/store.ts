@@ -8,8 +8,9 @@ import { groupKindOf } from '../../objects/identity.js';
 import { packageVersion } from '../../objects/installation.js';
 import { FIELD_MANAGER, type Session } from '../session.js';
 import { copyInventory, emptyInventory, FORMAT, type Inventory, inventoryText, parseInventory } from './inventory.js';
+import { adoptingRevisions } from './origins.js';
 import { isRecordName, PART_BYTES, RECORD_LABEL, recordMetadata, splitBytes, swapRecord } from './records.js';
-import { revisionIn } from './snapshots.js';
+import { parseRecordName } from './snapshots.js';
 import { describeAbsence } from './stacks.js';
 import { Vault } from './vault.js';
 
@@ -106,12 +107,18 @@ export class Store {
       });
     const hadParts = this.#parent?.data?.parts !== undefined;
     const kept = inventory.revisions.map(({ number }) => number);
-    const hasSpentRevisions = this.#inventory.revisions.some(({ number }) => !kept.includes(number));
+    const adopting = adoptingRevisions(inventory);
+    const hasSpentRevisions =
+      this.#inventory.revisions.some(({ number }) => !kept.includes(number)) ||
+      [...adoptingRevisions(this.#inventory)].some((number) => !adopting.has(number));
     [this.#parent, this.#inventory, this.#text] = [written, stored, text];
     if (hadParts || parts.length > 0)
       await this.#sweep(ConfigMap, (name) => name === session.stateName || parts.includes(name));
     if (hasSpentRevisions)
-      await this.#sweep(Secret, (name) => name === session.stateName || kept.includes(revisionIn(name)));
+      await this.#sweep(Secret, (name) => {
+        const { revision, holdsAdopted } = parseRecordName(name);
+        return name === session.stateName || (holdsAdopted ? adopting.has(revision) : kept.includes(revision));
+      });
   }
 
   /** Deletes every record but the Lease. The inventory must be empty, so that any part of this may be left undone. */

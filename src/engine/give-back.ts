@@ -1,0 +1,59 @@
+/** The reverse of an adoption: an object gets back the content and the field managers that it had before. */
+
+import type { ManagedFieldsEntry } from '../generated/apimachinery/apis/meta/v1.js';
+import { withValueAt } from '../objects/field-path.js';
+import { deployers, handOver, OWN_UPDATES, rewriteOwnership } from './adoption.js';
+import type { LiveObject } from './live.js';
+import { ownersOf, withoutFields } from './managed-fields.js';
+import type { Session } from './session.js';
+import { FIELD_MANAGER } from './session.js';
+import { strategySwitch, switchStrategy } from './strategy.js';
+
+/** Applies the former content. With the stack's label, that also removes every field that the stack has added. */
+export async function restoreContent(
+  session: Session,
+  live: LiveObject,
+  former: LiveObject,
+  options: { dryRun?: boolean; signal?: AbortSignal | undefined },
+): Promise<LiveObject> {
+  const wasDeployed = (former.metadata.managedFields ?? []).map((entry) => isTakenOver(session, entry));
+  const owners = ownersOf(former);
+  const { metadata, ...body } = withoutFields(
+    former,
+    owners.filter((_, index) => !wasDeployed[index]),
+    [...owners.filter((_, index) => wasDeployed[index]), ...ownersOf(live).filter(({ ours }) => ours)],
+  ) as LiveObject;
+  const { name, namespace, uid, labels, annotations, finalizers, ownerReferences } = metadata;
+  const manifest = { ...body, metadata: { name, namespace, uid, labels, annotations, finalizers, ownerReferences } };
+  const strategy = options.dryRun && strategySwitch(manifest, live);
+  // No apply can switch the strategy, so a dry run tries the rest.
+  const sent = strategy ? withValueAt(manifest, [...strategy, 'type'], 'RollingUpdate') : manifest;
+  if (!options.dryRun) await switchStrategy(session, manifest, live, options.signal);
+  return session.client.apply(sent, { fieldManager: FIELD_MANAGER, force: true, ...options });
+}
+
+export async function giveBack(
+  session: Session,
+  live: LiveObject,
+  former: LiveObject,
+  signal: AbortSignal | undefined,
+): Promise<void> {
+  const restored = await restoreContent(session, await handOver(session, live, OWN_UPDATES, signal), former, {
+    signal,
+  });
+  const earlier = (former.metadata.managedFields ?? []).filter(({ subresource }) => !subresource);
+  const isSuperseded = ({ manager, operation, subresource }: ManagedFieldsEntry): boolean =>
+    !subresource &&
+    (manager === FIELD_MANAGER || earlier.some((entry) => entry.manager === manager && entry.operation === operation));
+  await rewriteOwnership(
+    session,
+    restored,
+    ({ metadata: { managedFields = [] } }) => [...earlier, ...managedFields.filter((entry) => !isSuperseded(entry))],
+    signal,
+  );
+}
+
+/** Another stack's fields pass to this one too, since all stacks have the same field manager. */
+function isTakenOver(session: Session, entry: ManagedFieldsEntry): boolean {
+  return entry.manager === FIELD_MANAGER || deployers(session)(entry);
+}

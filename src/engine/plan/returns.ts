@@ -1,0 +1,69 @@
+/** Plans how a rollback gives back what failed runs adopted. */
+
+import { hasStatus } from '../../client/api-error.js';
+import { displayName, type IdentityKey, keyOf, keyOfObject } from '../../objects/identity.js';
+import { restoreContent } from '../give-back.js';
+import { releaseOf } from '../helm-release.js';
+import type { LiveObject } from '../live.js';
+import type { Session } from '../session.js';
+import type { Entry, Inventory } from '../state/inventory.js';
+import { adoptingRevisions } from '../state/origins.js';
+import { readAdopted } from '../state/snapshots.js';
+import type { Removal } from './removals.js';
+import { scalingLosses } from './statefulset.js';
+
+export interface Returns {
+  /** The Helm releases that go back to helm, each with the revision that adopted it. */
+  releases: [release: string, revision: number][];
+  /** Why some objects leave the stack with the content that it gave them. */
+  unrestored: string[];
+}
+
+/** Sets `former` in each release that can have its earlier content back. */
+export async function planReturns(
+  session: Session,
+  inventory: Inventory,
+  departing: readonly Entry[],
+  removals: readonly Removal[],
+): Promise<Returns> {
+  const leaving = new Set(departing.map(({ identity }) => keyOf(identity)));
+  const releases = new Map<string, number>();
+  const held = new Set<string | undefined>();
+  const formers = new Map<IdentityKey, LiveObject>();
+  for (const revision of [...adoptingRevisions(inventory)].toSorted((a, b) => b - a)) {
+    for (const former of await readAdopted(session, revision)) {
+      const [key, release] = [keyOfObject(former), releaseOf(former)];
+      if (inventory.entries.get(key)?.adoptedIn !== revision) continue;
+      session.secrets.addObject(former);
+      formers.set(key, former);
+      if (!leaving.has(key)) held.add(release);
+      else if (release) releases.set(release, revision);
+    }
+  }
+  const problems = removals.map(async (removal) => {
+    const former = formers.get(removal.key);
+    const problem = former && (await session.limit(() => obstacleTo(session, removal, former)));
+    if (problem) return `${displayName(removal.entry.identity)} left the stack, but ${problem}`;
+    if (former?.metadata.uid === removal.live.metadata.uid) {
+      removal.former = former;
+      removal.change.note = 'it goes back to what it was before its adoption';
+    }
+    return [];
+  });
+  return {
+    releases: [...releases].filter(([release]) => !held.has(release)),
+    unrestored: (await Promise.all(problems)).flat(),
+  };
+}
+
+async function obstacleTo(session: Session, { entry, live }: Removal, former: LiveObject): Promise<string | undefined> {
+  // Helm's own hooks are made anew for each run too.
+  if (former.metadata.uid !== live.metadata.uid) return entry.role === 'hook' ? undefined : 'it was replaced';
+  try {
+    const [loss] = await scalingLosses(session, live, await restoreContent(session, live, former, { dryRun: true }));
+    return loss && `its earlier content would lose data: ${loss.message}`;
+  } catch (error) {
+    if (!hasStatus(error, 400, 403, 404, 422)) throw error;
+    return `the cluster refuses its earlier content: ${session.secrets.message(error.message)}`;
+  }
+}
