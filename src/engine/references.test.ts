@@ -1,3 +1,4 @@
+import { readFileSync, writeFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { actions, failure, newStack, until } from '../../test/support/cluster.js';
 import { folderWith } from '../../test/support/files.js';
@@ -136,4 +137,19 @@ test('an environment is needed, and fixes the namespace, the config and the clus
     expect((await failure(attempt())).code).toBe('wrong-cluster');
   await stack.up(program, { env: 'here', config: { b: '2' } });
   expect((await stack.read(configMap('c'))).data).toEqual({ a: '1', b: '2' });
+});
+
+test('a secret is read once in an operation, and anew in the next, also after a failed read', async () => {
+  const stack = await newStack('bare');
+  const folder = folderWith({});
+  const script = `const fs = require('fs'); fs.appendFileSync('${folder}/reads', 'x'); fs.readFileSync('${folder}/value', 'utf8')`;
+  const value = secret.exec(process.execPath, '-p', script);
+  const program = [secretObject('s', { a: value, b: value })];
+  expect((await failure(stack.up(program))).code).toBe('missing-secret');
+  for (const given of ['first', 'second']) {
+    writeFileSync(`${folder}/value`, given);
+    await stack.up(program);
+    expect((await stack.read(program[0])).data).toEqual({ a: btoa(given), b: btoa(given) });
+  }
+  expect(readFileSync(`${folder}/reads`, 'utf8')).toBe('xxx');
 });

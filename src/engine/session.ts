@@ -2,6 +2,7 @@ import { createHash } from 'node:crypto';
 import type { Client } from '../client/client.js';
 import { KubelatheError } from '../objects/errors.js';
 import type { Role } from '../program/options.js';
+import { SecretReader } from '../program/secret-reader.js';
 import type { Interruption } from './interruption.js';
 import { type Limiter, limiter } from './limiter.js';
 import type { EngineEvent, ObjectReference, Phase } from './results.js';
@@ -38,6 +39,7 @@ export class Session {
   /** The field manager of the stack's patches. It is the stack's own, since several stacks may patch one object. */
   readonly patchManager: string;
   readonly secrets: Redactor;
+  readonly secretReader: SecretReader;
   /** Set if no dry run may be sent, and no Secret read. */
   readonly readOnly: boolean;
   readonly signal: AbortSignal | undefined;
@@ -58,6 +60,7 @@ export class Session {
     this.id = `applyset-${createHash('sha256').update(`${this.stateName}.${namespace}.ConfigMap.`).digest('base64url')}-v1`;
     this.patchManager = `${FIELD_MANAGER}-patch-${stack}.${namespace}`.slice(0, 128);
     this.secrets = secrets;
+    this.secretReader = new SecretReader(interruption.signal);
     this.readOnly = readOnly;
     this.signal = signal;
     this.interruption = interruption;

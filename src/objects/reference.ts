@@ -13,10 +13,16 @@ export interface Target {
 export type Expression =
   | { type: 'live'; target: Target }
   | { type: 'output'; stack: string; namespace: string | undefined; name: string; optional?: boolean }
-  /** `read` is given the folder of the file that declared the secret. */
-  | { type: 'secret'; read(folder: string): Promise<string> }
+  /** Both functions are given the folder of the file that declared the secret. `identify` names its source, such as `env:TOKEN`. */
+  | {
+      type: 'secret';
+      read(folder: string, signal?: AbortSignal): Promise<string>;
+      identify?(folder: string): Promise<string>;
+    }
   | { type: 'derive'; inputs: readonly unknown[]; compute(...inputs: never[]): unknown }
   | { type: 'field'; of: Expression; name: string };
+
+export type SecretExpression = Extract<Expression, { type: 'secret' }>;
 
 /** A reference has the type of its value, so it fits wherever that would. Every part of it counts as present. */
 export type Referenced<T> = T extends string | number | boolean

@@ -10,6 +10,7 @@ import { collectObjects } from './exports.js';
 import { chooseContext, type ContextOptions, type Declaration, type Program, requireObjects } from './program.js';
 import { type Resolved, Resolver, type Sources } from './resolve.js';
 import { withNamespace } from './scope.js';
+import { SecretReader } from './secret-reader.js';
 import type { Setting } from './setting.js';
 
 export interface Rendered {
@@ -19,6 +20,8 @@ export interface Rendered {
 }
 
 export type OfflineOptions = ContextOptions & Pick<Setting, 'kube' | 'report'>;
+
+type OfflineSources = Omit<Sources, 'reader'>;
 
 export interface Offline {
   /** With `(not known yet)` for each value that `unknowns` names. */
@@ -30,7 +33,12 @@ export interface Offline {
 }
 
 /** A program's objects, as far as `sources` can answer their references. */
-export async function resolveOffline(program: Program, options: OfflineOptions, sources: Sources): Promise<Offline> {
+export async function resolveOffline(
+  program: Program,
+  options: OfflineOptions,
+  given: OfflineSources,
+): Promise<Offline> {
+  const sources = { ...given, reader: new SecretReader() };
   const { stack = '', namespace, config, env } = chooseContext(program, options);
   const declaration = await program.declare(
     {
@@ -67,7 +75,11 @@ export async function resolveOffline(program: Program, options: OfflineOptions, 
 }
 
 /** A program's objects with no cluster. It fails if any holds a reference that `sources` cannot answer. */
-export async function renderOffline(program: Program, options: OfflineOptions, sources: Sources): Promise<Rendered> {
+export async function renderOffline(
+  program: Program,
+  options: OfflineOptions,
+  sources: OfflineSources,
+): Promise<Rendered> {
   const { objects, pending, declaration, namespace } = await resolveOffline(program, options, sources);
   const { host } = declaration;
   const resolved = distinct(objects);
@@ -96,7 +108,7 @@ export async function renderOffline(program: Program, options: OfflineOptions, s
     return used.length > 0 ? withValueAt(manifest, contentHashPath(manifest), digestOf(used.map(contentOf))) : manifest;
   };
   const outputs = await new Resolver(
-    { ...sources, secrets: sources.secrets === 'require' ? 'skip' : sources.secrets },
+    { ...sources, reader: new SecretReader(), secrets: sources.secrets === 'require' ? 'skip' : sources.secrets },
     host,
     host.originOf({}),
   ).resolve(declaration.outputs);

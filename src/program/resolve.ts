@@ -7,6 +7,7 @@ import { displayName } from '../objects/identity.js';
 import { type Fields, isFields, setField } from '../objects/object.js';
 import { type Expression, expressionOf, type Target, UNKNOWN } from '../objects/reference.js';
 import type { Host } from './host.js';
+import type { SecretReader } from './secret-reader.js';
 
 export interface Unknown {
   reason: string;
@@ -23,6 +24,7 @@ export interface Sources {
   output(expression: Extract<Expression, { type: 'output' }>): Promise<Answer>;
   /** `require` fails on a missing secret, `try` makes it unknown, and `skip` reads none. */
   secrets: 'require' | 'try' | 'skip' | { standIn: string };
+  reader: SecretReader;
   /** Hears each secret value, so that it can be kept out of messages. */
   onSecret?(value: string): void;
 }
@@ -141,7 +143,10 @@ export class Resolver {
     if (typeof secrets === 'object') return { value: secrets.standIn, secret: true };
     const { file } = this.#host.originOf(expression)();
     try {
-      return { value: await expression.read(isAbsolute(file) ? dirname(file) : '.'), secret: true };
+      return {
+        value: await this.#sources.reader.read(expression, isAbsolute(file) ? dirname(file) : '.'),
+        secret: true,
+      };
     } catch (error) {
       if (secrets === 'require' || !isKubelatheError(error)) throw error;
       return { reason: error.message };

@@ -1,11 +1,10 @@
+import { digestOf } from '../objects/digest.js';
 import { KubelatheError, systemCodeOf } from '../objects/errors.js';
 import { trace } from '../objects/kind.js';
-import { type Expression, referenceOf } from '../objects/reference.js';
+import { type Expression, referenceOf, type SecretExpression } from '../objects/reference.js';
 
-/** Reads a secret at most once, and only when its value is needed. */
-function declareSecret(caller: (...args: never[]) => unknown, read: (folder: string) => Promise<string>): string {
-  let value: Promise<string> | undefined;
-  const expression: Expression = { type: 'secret', read: (folder) => (value ??= read(folder)) };
+function declareSecret(caller: (...args: never[]) => unknown, source: Omit<SecretExpression, 'type'>): string {
+  const expression: Expression = { type: 'secret', ...source };
   trace(expression, caller);
   return referenceOf(expression) as string;
 }
@@ -15,40 +14,55 @@ function missing(problem: string): KubelatheError {
 }
 
 function env(name: string): string {
-  return declareSecret(env, () => {
-    const value = process.env[name];
-    return value ? Promise.resolve(value) : Promise.reject(missing(`the environment variable ${name} is not set`));
+  return declareSecret(env, {
+    identify: () => Promise.resolve(`env:${name}`),
+    read() {
+      const value = process.env[name];
+      return value ? Promise.resolve(value) : Promise.reject(missing(`the environment variable ${name} is not set`));
+    },
   });
 }
 
+async function relativePath(folder: string, path: string): Promise<string> {
+  const paths = await import('node:path');
+  return paths.relative('.', paths.resolve(folder, path));
+}
+
 function file(path: string): string {
-  return declareSecret(file, async (folder) => {
-    const [{ readFile }, paths] = await Promise.all([import('node:fs/promises'), import('node:path')]);
-    try {
-      return new TextDecoder('utf-8', { fatal: true }).decode(await readFile(paths.resolve(folder, path)));
-    } catch (error) {
-      const code = systemCodeOf(error);
-      throw missing(
-        `the file ${paths.resolve(folder, path)} ${code?.includes('ENCODING') ? 'is not UTF-8 text' : `cannot be read (${code})`}`,
-      );
-    }
+  return declareSecret(file, {
+    identify: async (folder) => `file:${await relativePath(folder, path)}`,
+    async read(folder) {
+      const [{ readFile }, paths] = await Promise.all([import('node:fs/promises'), import('node:path')]);
+      try {
+        return new TextDecoder('utf-8', { fatal: true }).decode(await readFile(paths.resolve(folder, path)));
+      } catch (error) {
+        const code = systemCodeOf(error);
+        throw missing(
+          `the file ${paths.resolve(folder, path)} ${code?.includes('ENCODING') ? 'is not UTF-8 text' : `cannot be read (${code})`}`,
+        );
+      }
+    },
   });
 }
 
 function exec(command: string, ...args: (string | readonly string[])[]): string {
-  return declareSecret(exec, async (folder) => {
-    const { execFile } = await import('node:child_process');
-    return new Promise((resolve, reject) => {
-      // What a failing command prints may be part of the secret, so only how it ended is reported.
-      const child = execFile(command, args.flat(), { cwd: folder }, (error, output) => {
-        if (error || !output)
-          reject(
-            missing(`the command ${command} ${error ? `failed (${error.code ?? error.signal})` : 'printed nothing'}`),
-          );
-        else resolve(output.replace(/\r?\n$/, ''));
+  return declareSecret(exec, {
+    // The arguments may hold a token, so only their digest is part of the name.
+    identify: async (folder) => `exec:${command}#${digestOf([await relativePath(folder, '.'), args.flat()])}`,
+    async read(folder, signal) {
+      const { execFile } = await import('node:child_process');
+      return new Promise((resolve, reject) => {
+        // What a failing command prints may be part of the secret, so only how it ended is reported.
+        const child = execFile(command, args.flat(), { cwd: folder, signal }, (error, output) => {
+          if (error || !output)
+            reject(
+              missing(`the command ${command} ${error ? `failed (${error.code ?? error.signal})` : 'printed nothing'}`),
+            );
+          else resolve(output.replace(/\r?\n$/, ''));
+        });
+        child.stdin?.end();
       });
-      child.stdin?.end();
-    });
+    },
   });
 }
 

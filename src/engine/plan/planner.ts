@@ -156,6 +156,7 @@ export class Planner {
     const session = this.#session;
     const sources: Sources = {
       secrets: this.#secrets,
+      reader: session.secretReader,
       onSecret: (value) => session.secrets.addValue(value),
       output: (expression) => readOutput(session, expression),
       live: async (target, path) => {

@@ -1,0 +1,17 @@
+import type { SecretExpression } from '../objects/reference.js';
+
+/** Reads each secret at most once for one operation, so that all of the operation sees the same value. */
+export class SecretReader {
+  readonly #signal: AbortSignal | undefined;
+  readonly #reads = new WeakMap<SecretExpression, Promise<string>>();
+
+  constructor(signal?: AbortSignal) {
+    this.#signal = signal;
+  }
+
+  read(secret: SecretExpression, folder: string): Promise<string> {
+    const read = this.#reads.get(secret) ?? secret.read(folder, this.#signal);
+    this.#reads.set(secret, read);
+    return read;
+  }
+}
