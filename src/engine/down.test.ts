@@ -1,6 +1,8 @@
 import { describe, expect, test } from 'vitest';
 import { actions, failure, newStack, unique } from '../../test/support/cluster.js';
 import { claim, configMap, definition, deployment, namespace, widget } from '../../test/support/objects.js';
+import { startProxy } from '../../test/support/proxy.js';
+import { connect } from '../client/client.js';
 import { options } from '../index.js';
 
 test('a namespace that the stack made for itself stays until down, and then goes last', async () => {
@@ -84,4 +86,21 @@ describe.concurrent('the namespace that up made stays, and down succeeds, if it 
     expect(actions(plan)).toEqual(['delete ConfigMap/own', `release Namespace/${stack.namespace}`]);
     expect((await stack.read(namespace(stack.namespace))).metadata.deletionTimestamp).toBeUndefined();
   });
+});
+
+test('a down that stops while it erases the state leaves no revision that has lost its objects', async () => {
+  const stack = await newStack('bare');
+  await stack.up([configMap('old')]);
+  const proxy = await startProxy(stack.kubeconfig, {
+    intercept: ({ method, url }) => method === 'DELETE' && url.includes('/configmaps/kubelathe.app') && 403,
+  });
+  await failure(stack.down({ client: connect({ kubeconfig: proxy.kubeconfig, env: {} }) }));
+  expect([proxy.requests.some(({ fault }) => fault), await stack.history()]).toEqual([true, ['2 unfinished']]);
+
+  const neverReady = options(configMap('new'), { wait: () => false, timeout: '100ms' });
+  const error = await failure(stack.up([neverReady], { atomic: true }));
+  expect([error.details, await stack.read(configMap('new'))]).toEqual([
+    [expect.stringContaining('No revision had succeeded')],
+    undefined,
+  ]);
 });

@@ -20,6 +20,7 @@ import type { Plan } from './results.js';
 import { Run } from './run.js';
 import type { Session } from './session.js';
 import { copyInventory } from './state/inventory.js';
+import { withNewRevision } from './state/revisions.js';
 import { describeAbsence } from './state/stacks.js';
 import { Store } from './state/store.js';
 import { type DeployedOptions, withSession } from './target.js';
@@ -121,6 +122,13 @@ async function dismantle(
     run,
     casualties.filter(({ cause }) => cause !== home?.live),
   );
+  // If the erasing is cut short, the history must not offer revisions whose objects are gone.
+  if (run.holdsLock && store.exists)
+    await store.save({
+      ...inventory,
+      revisions: withNewRevision(inventory.revisions, undefined).slice(-1),
+      outputs: {},
+    });
   await store.erase();
   return true;
 }
