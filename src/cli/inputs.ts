@@ -2,12 +2,12 @@ import { resolve } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { KubelatheError } from '../objects/errors.js';
 import { packageFile } from '../objects/installation.js';
+import { NO_CLUSTER } from '../program/answers.js';
 import { readConfig } from '../program/config.js';
 import { isPulumiProject } from '../program/inputs.js';
 import { type FrontOptions, loadParts } from '../program/load.js';
 import { type OfflineOptions, resolveOffline } from '../program/offline.js';
 import type { ContextOptions, Program } from '../program/program.js';
-import { NO_CLUSTER } from '../program/resolve.js';
 import type { ProgramFlags } from './flags.js';
 import { note, warn } from './terminal.js';
 

@@ -11,9 +11,9 @@ import { isKubelatheError } from '../objects/errors.js';
 import { groupKindOf, identityOf } from '../objects/identity.js';
 import { count } from '../objects/text.js';
 import { writeYaml } from '../objects/yaml/write.js';
+import { NO_CLUSTER } from '../program/answers.js';
 import { renderOffline } from '../program/offline.js';
 import { chooseContext, type Connection, type Program } from '../program/program.js';
-import { NO_CLUSTER } from '../program/resolve.js';
 import { note } from './terminal.js';
 
 type Part = DeployedOptions & { program: Program };

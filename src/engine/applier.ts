@@ -206,7 +206,7 @@ export class Applier {
   }
 
   #intentOf({ member, live, method, settled }: Step, previous: Entry | undefined, key: Buffer | undefined): Entry {
-    if (live && method === 'keep' && (!settled || isJob(live)))
+    if (live && method === 'keep' && (!settled || isJob(live) || member.shape !== previous?.shape))
       return entryFor(this.#run.session, key, member, live, previous);
     const intent = withSuccess(intentFor(member, previous), live);
     return method === 'rest' ? { ...intent, wanted: member.wanted, shape: member.shape } : intent;

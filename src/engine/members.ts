@@ -1,11 +1,14 @@
 import { digestOf } from '../objects/digest.js';
 import { type FieldPath, parsePath, pathsMatching, withValueAt } from '../objects/field-path.js';
 import { type IdentityKey, isKind } from '../objects/identity.js';
-import { type Manifest, SERVER_METADATA } from '../objects/object.js';
+import { isFields, type Manifest, SERVER_METADATA } from '../objects/object.js';
 import { UNKNOWN } from '../objects/reference.js';
 import { contentHashPath, contentOf } from '../program/content-hash.js';
+import type { Evaluated } from '../program/evaluator.js';
 import type { Tuning } from '../program/options.js';
 import type { Resolved } from '../program/resolve.js';
+import type { SecretTemplate } from '../program/secret-template.js';
+import type { SecretsMet } from '../program/stand-ins.js';
 import { TASK_VERSION } from './jobs.js';
 import { MEMBER_LABEL } from './ownership.js';
 import type { Placed } from './placement.js';
@@ -13,7 +16,7 @@ import { foldStringData, isSecret, LAST_APPLIED } from './secrets.js';
 import type { Session } from './session.js';
 
 /** An object that the program wants, in the form in which it is applied. */
-export interface Member extends Placed, Omit<Resolved<Manifest>, 'value'> {
+export interface Member extends Placed, Omit<Evaluated<Manifest>, 'value'> {
   tuning: Tuning;
   /** The keys of the members that must be ready first. */
   after: readonly IdentityKey[];
@@ -23,6 +26,9 @@ export interface Member extends Placed, Omit<Resolved<Manifest>, 'value'> {
   reclaimsReplicas?: boolean;
   /** The digest of its manifest. Absent if a value is unknown, or is secret and there is no key. */
   wanted: string | undefined;
+  /** For each of `secretPaths`, how its text is made of `secretValues`, if that can be told. */
+  templates: (SecretTemplate | undefined)[];
+  secretValues: SecretsMet['values'] | undefined;
   /** See `Entry`. Absent if it would equal `wanted`. */
   shape: string | undefined;
 }
@@ -48,25 +54,32 @@ export function buildMember(
   ingredients: Ingredients,
 ): Member {
   const { tuning = {} } = placed;
-  const { value, after, hashed } = ingredients;
+  const { value, after, hashed, secrets } = ingredients;
   let manifest = normalize(session, placed, value);
+  let redacted = secrets ? normalize(session, placed, secrets.redacted) : manifest;
+  const isFolded = ([first]: FieldPath): boolean => first === 'stringData' && isSecret(manifest);
   const settle = (path: FieldPath): FieldPath[] =>
-    pathsMatching(manifest, path[0] === 'stringData' && isSecret(manifest) ? ['data', ...path.slice(1)] : path);
-  const secretPaths = [...ingredients.secretPaths, ...(tuning.secret ? contentPaths(manifest) : [])].flatMap(settle);
+    pathsMatching(manifest, isFolded(path) ? ['data', ...path.slice(1)] : path);
+  const fields = ingredients.secretPaths.flatMap((given, index) => {
+    const found = secrets?.templates[index];
+    const template = found && { ...found, base64: found.base64 + Number(isFolded(given)) };
+    return settle(given).map((path) => ({ path, template }));
+  });
+  const secretPaths = fields.map(({ path }) => path);
   const volatilePaths = ingredients.volatilePaths.flatMap(settle);
+  if (!secrets) redacted = blanked(redacted, [...secretPaths, ...volatilePaths]);
   const unknowns = ingredients.unknowns.map((unknown) => ({
     ...unknown,
     path: settle(unknown.path)[0] ?? unknown.path,
   }));
   const sensitive = isSensitive({ manifest, secretPaths });
-  const blanked = (paths: readonly FieldPath[]): Manifest =>
-    paths.reduce((rest, path) => withValueAt(rest, path, null), manifest);
   const digest = (): string | undefined =>
     unknowns.length > 0 || (sensitive && !key)
       ? undefined
-      : digestOf(blanked((tuning.random ?? []).flatMap(settle)), sensitive ? key : undefined);
+      : digestOf(blanked(manifest, (tuning.random ?? []).flatMap(settle)), sensitive ? key : undefined);
   const stamp = (path: FieldPath, text: string | undefined, isVolatile: boolean): void => {
     manifest = withValueAt(manifest, path, text ?? UNKNOWN);
+    redacted = withValueAt(redacted, path, isVolatile ? null : (text ?? UNKNOWN));
     if (isVolatile) volatilePaths.push(path);
   };
 
@@ -89,37 +102,45 @@ export function buildMember(
   if (tuning.role === 'task')
     stamp(['metadata', 'annotations', TASK_VERSION], digest(), sensitive || volatilePaths.length > 0);
 
-  const masked = [
-    ...secretPaths,
-    ...volatilePaths,
-    ...(isSecret(manifest) ? pathsMatching(manifest, ['data', '*']) : []),
-  ];
-  const shape = sensitive || masked.length > 0 ? digestOf(blanked(masked)) : undefined;
+  const data = isSecret(manifest) ? pathsMatching(redacted, ['data', '*']) : [];
+  const shape = sensitive || volatilePaths.length > 0 ? digestOf(blanked(redacted, data)) : undefined;
   const ignore = (tuning.ignore ?? []).map(parsePath);
   if (isKind(manifest, 'ClusterRole.rbac.authorization.k8s.io') && manifest.aggregationRule) ignore.push(['rules']);
   session.secrets.addObject(manifest);
-  return { ...placed, manifest, tuning, secretPaths, volatilePaths, unknowns, after, ignore, wanted: digest(), shape };
+  return {
+    ...placed,
+    manifest,
+    tuning,
+    secretPaths,
+    volatilePaths,
+    unknowns,
+    after,
+    ignore,
+    wanted: digest(),
+    shape,
+    templates: fields.map(({ template }) => template),
+    secretValues: secrets?.values,
+  };
 }
 
-/** All of an object but what identifies it. */
-function contentPaths({ apiVersion: _, kind: __, metadata, ...body }: Manifest): FieldPath[] {
-  const labels = Object.keys(metadata.labels ?? {}).filter((name) => name !== MEMBER_LABEL);
-  return [
-    ...Object.keys(body).map((name) => [name]),
-    ['metadata', 'annotations'],
-    ...labels.map((name) => ['metadata', 'labels', name]),
-  ];
+function blanked(manifest: Manifest, paths: readonly FieldPath[]): Manifest {
+  return paths.reduce((rest, path) => withValueAt(rest, path, null), manifest);
+}
+
+/** A mapping that is not known yet has no keys to show. */
+function mappingOf<T>(given: Record<string, T> | undefined): Record<string, T> {
+  return isFields(given) ? given : {};
 }
 
 function normalize({ id }: Session, { origin, tuning, resource }: Placed, resolved: Manifest): Manifest {
   const manifest = isSecret(resolved) ? foldStringData({ manifest: resolved, origin }) : { ...resolved };
   const { name, annotations, labels, ...rest } = manifest.metadata;
-  const { [LAST_APPLIED]: _, ...kept } = annotations ?? {};
+  const { [LAST_APPLIED]: _, ...kept } = mappingOf(annotations);
   manifest.metadata = {
     name,
     ...Object.fromEntries(Object.entries(rest).filter(([field]) => !SERVER_FIELDS.has(field))),
     ...(Object.keys(kept).length > 0 && { annotations: kept }),
-    labels: tuning?.role === 'patch' ? labels : { ...labels, [MEMBER_LABEL]: id },
+    labels: tuning?.role === 'patch' ? labels : { ...mappingOf(labels), [MEMBER_LABEL]: id },
   };
   if (resource?.subresources.includes('status')) delete manifest.status;
   return manifest;

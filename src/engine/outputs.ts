@@ -4,7 +4,8 @@ import { KubelatheError } from '../objects/errors.js';
 import { canonicalJson, toJson } from '../objects/json.js';
 import type { Fields } from '../objects/object.js';
 import type { Expression } from '../objects/reference.js';
-import type { Answer, Resolved } from '../program/resolve.js';
+import type { Answer } from '../program/answers.js';
+import type { Resolved } from '../program/resolve.js';
 import type { Session } from './session.js';
 import type { StoredOutput } from './state/inventory.js';
 import { Store } from './state/store.js';
@@ -55,7 +56,7 @@ export async function readOutput(
   if (!stored) throw noSuchOutput(stack, name, [...all.keys()]);
   if ('value' in stored) return stored;
   return reader.readOnly
-    ? { reason: 'secrets are not read' }
+    ? { reason: 'secrets are not read', secret: true }
     : { value: (await open(false)).vault.outputs[name], secret: true };
 }
 

@@ -8,6 +8,7 @@ import { fieldAt, type Manifest } from '../objects/object.js';
 import { stringsAt } from '../objects/pod-spec.js';
 import type { Target } from '../objects/reference.js';
 import type { Declared } from '../program/collection.js';
+import { isChartTest } from '../program/options.js';
 import type { Session } from './session.js';
 import { isRecordName } from './state/records.js';
 
@@ -38,7 +39,7 @@ export async function placeObjects(
   const placed: Placed[] = [];
   for (const declared of objects) {
     // A chart's tests are never run.
-    if (declared.tuning?.hook?.phases.every((phase) => !/^(?:pre|post)-/.test(phase))) continue;
+    if (isChartTest(declared.tuning)) continue;
     const {
       apiVersion,
       kind,

@@ -5,7 +5,7 @@
 
 import { KubelatheError } from '../objects/errors.js';
 import { displayName, type IdentityKey } from '../objects/identity.js';
-import type { Unknown } from '../program/resolve.js';
+import type { Unknown } from '../program/answers.js';
 import { Applier } from './applier.js';
 import { Consent } from './consent.js';
 import type { RunOptions, TakeLock } from './exclusive.js';

@@ -1,14 +1,13 @@
 import { KubelatheError } from '../objects/errors.js';
 import { displayName } from '../objects/identity.js';
 import { type Fields, isFields, type KubeObject, type Manifest } from '../objects/object.js';
+import { UNKNOWN } from '../objects/reference.js';
 import type { Declared } from '../program/collection.js';
+import { SHORTEST_MASKED } from '../program/secret-reader.js';
 import { referenceTo } from './live.js';
 
 export const MASK = '(secret)';
 export const LAST_APPLIED = 'kubectl.kubernetes.io/last-applied-configuration';
-
-/** Anything shorter turns up in ordinary words, where masking it would both garble them and give it away. */
-const SHORTEST_REDACTED = 4;
 
 export function isSecret({ apiVersion, kind }: Pick<KubeObject, 'apiVersion' | 'kind'>): boolean {
   return kind === 'Secret' && apiVersion === 'v1';
@@ -26,7 +25,7 @@ export function foldStringData({ manifest, origin }: Pick<Declared, 'manifest' |
         location: origin(),
       });
     };
-    if (values === undefined || values === null) return [];
+    if (values === undefined || values === null || values === UNKNOWN) return [];
     return Object.entries(isFields(values) ? values : fail(' is not a mapping')).map(([key, value]) => [
       key,
       typeof value === 'string' || value === null
@@ -52,7 +51,7 @@ export function secretValuesOf(...objects: ((KubeObject & Fields) | undefined)[]
 /** A value as it is, quoted, escaped for a URL, in base64, and line by line. The longest comes first. */
 function formsOf(values: Iterable<string>): string[] {
   const forms = [...values]
-    .filter((value) => value.length >= SHORTEST_REDACTED)
+    .filter((value) => value.length >= SHORTEST_MASKED)
     .flatMap((value) => [
       value,
       ...value.split('\n').map((line) => line.trim()),
@@ -60,7 +59,7 @@ function formsOf(values: Iterable<string>): string[] {
       new URLSearchParams({ '': value }).toString().slice(1),
       Buffer.from(value).toString('base64'),
     ])
-    .filter((form) => form.length >= SHORTEST_REDACTED);
+    .filter((form) => form.length >= SHORTEST_MASKED);
   return [...new Set(forms)].toSorted((a, b) => b.length - a.length);
 }
 

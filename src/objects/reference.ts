@@ -19,7 +19,8 @@ export type Expression =
       read(folder: string, signal?: AbortSignal): Promise<string>;
       identify?(folder: string): Promise<string>;
     }
-  | { type: 'derive'; inputs: readonly unknown[]; compute(...inputs: never[]): unknown }
+  /** An opaque one is never called with stand-ins, so all of its result is secret if any input is. */
+  | { type: 'derive'; inputs: readonly unknown[]; compute(...inputs: never[]): unknown; isOpaque?: true }
   | { type: 'field'; of: Expression; name: string };
 
 export type SecretExpression = Extract<Expression, { type: 'secret' }>;

@@ -9,6 +9,7 @@ import { expressionOf } from '../objects/reference.js';
 import { count } from '../objects/text.js';
 import type { Host } from './host.js';
 import { mergeTuning, type Tuning } from './options.js';
+import type { StandIns } from './stand-ins.js';
 
 /** An object of a program, with the way to find where it was written. */
 export interface Declared {
@@ -23,6 +24,7 @@ export interface Declared {
   /** Where its code came from, if it came from code. */
   host?: Host;
   hasReferences?: boolean;
+  standIns?: StandIns<Manifest>;
 }
 
 /** The items of a `List` or a typed list such as `PodList`; `undefined` for anything else. */

@@ -7,11 +7,12 @@ import type { Host } from './host.js';
 import { mergeTuning, type Tuning, tuningOf } from './options.js';
 import { hasToJson, toPlainData } from './plain-data.js';
 import { isStack } from './stack.js';
+import type { StandIns } from './stand-ins.js';
 
 /** Objects, and the references among them that stand for further objects. */
 export interface Collected {
   objects: Declared[];
-  later: { expression: Expression; tuning: Tuning; host: Host }[];
+  later: { expression: Expression; tuning: Tuning; host: Host; standIns?: StandIns<Expression | undefined> }[];
 }
 
 /** The objects in a program's export, in what a `derive` returned, or in a `dependsOn`. */

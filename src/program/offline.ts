@@ -4,11 +4,11 @@ import { formatPath, withValueAt } from '../objects/field-path.js';
 import { displayName, identityOf, keyOfObject } from '../objects/identity.js';
 import type { Fields, Manifest } from '../objects/object.js';
 import { parseRelease } from '../objects/release.js';
+import type { Sources, Unknown } from './answers.js';
 import { type Declared, distinct } from './collection.js';
 import { contentHashPath, contentOf, keysUsedBy } from './content-hash.js';
-import { collectObjects } from './exports.js';
 import { chooseContext, type ContextOptions, type Declaration, type Program, requireObjects } from './program.js';
-import { type Resolved, Resolver, type Sources } from './resolve.js';
+import { type Resolved, Resolver } from './resolve.js';
 import { withNamespace } from './scope.js';
 import { SecretReader } from './secret-reader.js';
 import type { Setting } from './setting.js';
@@ -27,7 +27,7 @@ export interface Offline {
   /** With `(not known yet)` for each value that `unknowns` names. */
   objects: (Declared & Pick<Resolved<unknown>, 'unknowns'>)[];
   /** The references that stand for further objects, and have no value. */
-  pending: { reason: string; location: SourceLocation }[];
+  pending: (Unknown & { location: SourceLocation })[];
   declaration: Declaration;
   namespace: string | undefined;
 }
@@ -52,18 +52,16 @@ export async function resolveOffline(
   requireObjects(declaration);
   const { objects, later, host } = declaration;
   const result: Offline = { objects: [], pending: [], declaration, namespace };
-  for (const { expression, tuning, host: own } of later) {
-    // An object that is only read is no part of the output.
-    if (expression.type === 'live') continue;
-    const answer = await new Resolver(sources, own, own.originOf({})).answer(expression);
-    if ('reason' in answer) result.pending.push({ reason: answer.reason, location: own.originOf({})() });
-    const more = await collectObjects(own, 'value' in answer && answer.value, tuning);
+  for (const each of later) {
+    const origin = each.host.originOf({});
+    const { unknown, ...more } = await new Resolver(sources, each.host, origin).expand(each);
+    if (unknown) result.pending.push({ ...unknown, location: origin() });
     objects.push(...more.objects);
     later.push(...more.later);
   }
   for (const declared of objects) {
     const resolved = declared.hasReferences
-      ? await new Resolver(sources, declared.host ?? host, declared.origin).resolve(declared.manifest)
+      ? await new Resolver(sources, declared.host ?? host, declared.origin).resolveObject(declared)
       : undefined;
     result.objects.push({
       ...declared,
@@ -80,7 +78,10 @@ export async function renderOffline(
   options: OfflineOptions,
   sources: OfflineSources,
 ): Promise<Rendered> {
-  const { objects, pending, declaration, namespace } = await resolveOffline(program, options, sources);
+  const { objects, pending, declaration, namespace } = await resolveOffline(program, options, {
+    ...sources,
+    reveals: true,
+  });
   const { host } = declaration;
   const resolved = distinct(objects);
   const problems = [
@@ -108,7 +109,12 @@ export async function renderOffline(
     return used.length > 0 ? withValueAt(manifest, contentHashPath(manifest), digestOf(used.map(contentOf))) : manifest;
   };
   const outputs = await new Resolver(
-    { ...sources, reader: new SecretReader(), secrets: sources.secrets === 'require' ? 'skip' : sources.secrets },
+    {
+      ...sources,
+      reveals: true,
+      reader: new SecretReader(),
+      secrets: sources.secrets === 'require' ? 'skip' : sources.secrets,
+    },
     host,
     host.originOf({}),
   ).resolve(declaration.outputs);

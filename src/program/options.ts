@@ -54,8 +54,8 @@ export interface Tuning extends Omit<ObjectOptions, 'dependsOn'> {
   hashed?: true;
   /** The keys of members that come first, where they are known without `dependsOn`. */
   after?: readonly IdentityKey[];
-  /** Set if it was derived from a secret, so that any of its fields may be one. */
-  secret?: true;
+  /** Set if it came from a secret's real value and not from its stand-ins, so that any of its fields may be secret. */
+  conditional?: true;
 }
 
 type ObjectOf<T> = T extends KubeObject ? T : UntypedObject;
@@ -120,4 +120,8 @@ export function mergeTuning(earlier: Tuning, later: Tuning): Tuning {
     if (value !== undefined) merged[name] = Array.isArray(before) ? before.concat(value) : value;
   }
   return merged;
+}
+
+export function isChartTest(tuning: Tuning | undefined): boolean {
+  return tuning?.hook?.phases.every((phase) => !/^(?:pre|post)-/.test(phase)) ?? false;
 }

@@ -1,7 +1,7 @@
 import type { Live } from '../client/live.js';
 import { KubelatheError } from '../objects/errors.js';
 import type { KubeObject } from '../objects/object.js';
-import { expressionOf, type Referenced, referenceOf } from '../objects/reference.js';
+import { type Expression, expressionOf, type Referenced, referenceOf } from '../objects/reference.js';
 
 /**
  * An object as the cluster will have it, such as `live(service).spec.clusterIP`. A part of it can be a value in another
@@ -16,7 +16,8 @@ export function live<T extends KubeObject>(object: T): Referenced<Live<T>> {
 
 /**
  * A function of references, called once their values are known, and perhaps more than once. It may return a value, or
- * further objects for the program. If any input is secret, so is the result.
+ * further objects for the program. Given a secret, it is also called with stand-ins, to find the parts of its result
+ * that must be masked.
  */
 export function derive<Inputs extends unknown[], Result>(
   ...args: [...inputs: Inputs, compute: (...inputs: Inputs) => Result]
@@ -26,6 +27,10 @@ export function derive<Inputs extends unknown[], Result>(
     throw new KubelatheError('program-failed', 'the last argument of derive() must be a function');
   return referenceOf({ type: 'derive', inputs: args.slice(0, -1), compute: compute as () => unknown }) as never;
 }
+
+/** As `derive`, for a function that must never see a stand-in. If any input is secret, so is all of the result. */
+export const deriveOpaque: typeof derive = (...args) =>
+  referenceOf({ ...expressionOf(derive(...args)), isOpaque: true } as Expression) as never;
 
 /** A template string that may hold references: text`http://${live(service).spec.clusterIP}`. */
 export function text(strings: TemplateStringsArray, ...values: readonly (string | number | boolean)[]): string {

@@ -1,170 +1,166 @@
-/** Puts values in place of references, and keeps track of which are secret and which are not known yet. */
+/** Resolves the references of a program, and finds the fields that secrets reach by comparing with stand-ins. */
 
-import { dirname, isAbsolute } from 'node:path';
-import { isKubelatheError, KubelatheError, type SourceLocation } from '../objects/errors.js';
-import { type FieldPath, formatPath, valueAt } from '../objects/field-path.js';
-import { displayName } from '../objects/identity.js';
-import { type Fields, isFields, setField } from '../objects/object.js';
-import { type Expression, expressionOf, type Target, UNKNOWN } from '../objects/reference.js';
+import { isDeepStrictEqual } from 'node:util';
+import type { SourceLocation } from '../objects/errors.js';
+import { type FieldPath, valueAt, withValueAt } from '../objects/field-path.js';
+import { keyOfObject } from '../objects/identity.js';
+import type { Manifest } from '../objects/object.js';
+import { type Expression, UNKNOWN } from '../objects/reference.js';
+import type { Sources, Unknown } from './answers.js';
+import type { Declared } from './collection.js';
+import { type Evaluated, type EvaluationContext, Evaluator, quotesAny } from './evaluator.js';
+import { type Collected, collectObjects } from './exports.js';
 import type { Host } from './host.js';
-import type { SecretReader } from './secret-reader.js';
+import { isChartTest, type Tuning } from './options.js';
+import { fillTemplate, findTemplate, type SecretTemplate } from './secret-template.js';
+import { differingPaths, outermost, type SecretsMet, type StandIns, type Variant } from './stand-ins.js';
 
-export interface Unknown {
-  reason: string;
-  /** The object, and its field, that will give the value. Absent if nothing in a run can. */
-  awaits?: { target: Target; path: FieldPath };
+export interface Resolved<T> extends Evaluated<T> {
+  /** Absent if no secret was met. */
+  secrets?: {
+    /** The value as anyone can work it out: without secrets, and without values of the same run. */
+    redacted: T;
+    /** For each of `secretPaths`, how its text is made, unless that is by a hash or the like. */
+    templates: (SecretTemplate | undefined)[];
+    /** The secrets that were met, by the names of their sources. */
+    values: SecretsMet['values'];
+  };
 }
 
-/** `volatile` marks a value that depends on an object of the same run. */
-export type Answer = { value: unknown; secret?: boolean; volatile?: boolean } | Unknown;
-
-/** Where values come from: a cluster, or stand-ins. */
-export interface Sources {
-  live(target: Target, path: FieldPath): Promise<Answer>;
-  output(expression: Extract<Expression, { type: 'output' }>): Promise<Answer>;
-  /** `require` fails on a missing secret, `try` makes it unknown, and `skip` reads none. */
-  secrets: 'require' | 'try' | 'skip' | { standIn: string };
-  reader: SecretReader;
-  /** Hears each secret value, so that it can be kept out of messages. */
-  onSecret?(value: string): void;
+/** The objects that a reference stands for. With `unknown`, there may be more. */
+export interface Expansion extends Collected {
+  unknown?: Unknown | undefined;
 }
 
-export interface Resolved<T> {
-  /** With `UNKNOWN` at each unknown path. */
-  value: T;
-  unknowns: (Unknown & { path: FieldPath })[];
-  secretPaths: FieldPath[];
-  volatilePaths: FieldPath[];
-}
+const VARIANTS = [0, 1] as const;
 
-export function describeReference(target: Target, path: FieldPath): string {
-  return path.length > 0 ? `${formatPath(path)} of ${displayName(target)}` : displayName(target);
-}
-
-/** What can be said with no cluster at hand. */
-export const NO_CLUSTER: Pick<Sources, 'live' | 'output'> = {
-  live: (target, path) => Promise.resolve({ reason: `only the cluster knows ${describeReference(target, path)}` }),
-  output: ({ stack, name }) =>
-    Promise.resolve({ reason: `only the cluster knows the output ${name} of the stack ${stack}` }),
-};
-
-/** Resolves the references in one thing of a program. `origin` is where errors point. */
 export class Resolver {
   readonly #sources: Sources;
   readonly #host: Host;
   readonly #origin: () => SourceLocation;
 
+  /** `origin` is where errors point. */
   constructor(sources: Sources, host: Host, origin: () => SourceLocation) {
     this.#sources = sources;
     this.#host = host;
     this.#origin = origin;
   }
 
-  async resolve<T>(root: T): Promise<Resolved<T>> {
-    const found: Omit<Resolved<T>, 'value'> = { unknowns: [], secretPaths: [], volatilePaths: [] };
-    const visit = async (value: unknown, path: FieldPath): Promise<unknown> => {
-      const expression = expressionOf(value);
-      if (expression) {
-        const answer = await this.answer(expression);
-        if ('reason' in answer) {
-          found.unknowns.push({ ...answer, path });
-          (answer.awaits ? found.volatilePaths : found.secretPaths).push(path);
-          return UNKNOWN;
-        }
-        if (answer.secret) found.secretPaths.push(path);
-        if (answer.volatile) found.volatilePaths.push(path);
-        return visit(answer.value, path);
-      }
-      if (Array.isArray(value)) return Promise.all(value.map((item, index) => visit(item, [...path, index])));
-      if (!isFields(value) || Object.getPrototypeOf(value) !== Object.prototype) return value;
-      const fields: Fields = {};
-      for (const [name, item] of Object.entries(value))
-        if (item !== undefined) setField(fields, name, await visit(item, [...path, name]));
-      return fields;
-    };
-    return { value: (await visit(root, [])) as T, ...found };
+  resolveObject({ manifest, standIns }: Declared): Promise<Resolved<Manifest>> {
+    // The object may have been given a namespace since its stand-ins were made.
+    const place = (form: Manifest): Manifest =>
+      withValueAt(form, ['metadata', 'namespace'], manifest.metadata.namespace);
+    return this.resolve(manifest, standIns && { ...standIns, forms: standIns.forms.map(place) });
   }
 
-  /** The value of one reference. What a `derive` returns may hold further references. */
-  async answer(expression: Expression, path: FieldPath = []): Promise<Answer> {
-    if (expression.type === 'field')
-      return this.answer(expression.of, [
-        /^\d+$/.test(expression.name) ? Number(expression.name) : expression.name,
-        ...path,
-      ]);
-    const answer = await this.#base(expression, path).catch((error: unknown) => {
-      if (!isKubelatheError(error) || error.location || !['missing-secret', 'unresolved'].includes(error.code))
-        throw error;
-      const location = expression.type === 'secret' ? this.#host.originOf(expression)() : this.#origin();
-      throw new KubelatheError(error.code, error.message, { location, hint: error.hint });
-    });
-    if ('reason' in answer) return answer;
-    if (answer.secret) for (const text of stringsIn(answer.value)) this.#sources.onSecret?.(text);
-    if (expression.type === 'live' || path.length === 0) return answer;
-    const inner = await this.resolve(answer.value);
-    const value = partOf(inner.value, path);
-    if (value === undefined && !inner.unknowns[0])
-      throw new KubelatheError('unresolved', `a reference has no value at ${formatPath(path)}`, {
-        location: this.#origin(),
-      });
-    return (
-      inner.unknowns[0] ?? {
-        value,
-        secret: answer.secret || inner.secretPaths.length > 0,
-        volatile: answer.volatile || inner.volatilePaths.length > 0,
-      }
-    );
-  }
+  async resolve<T>(root: T, standIns?: StandIns<T>): Promise<Resolved<T>> {
+    const context = this.#contextFor(standIns);
+    const { met } = context;
+    const { varies: _, ...real } = await new Evaluator(context).evaluate(root);
+    if (met.values.size === 0) return real;
 
-  async #base(expression: Exclude<Expression, { type: 'field' }>, path: FieldPath): Promise<Answer> {
-    if (expression.type === 'live') return this.#sources.live(expression.target, path);
-    if (expression.type === 'output') return this.#sources.output(expression);
-    if (expression.type === 'secret') return this.#secret(expression);
-    const { value: inputs, unknowns, secretPaths, volatilePaths } = await this.resolve(expression.inputs);
-    // An input that no run can supply decides: waiting for the others would not help.
-    const unknown = unknowns.find(({ awaits }) => !awaits) ?? unknowns[0];
-    if (unknown) return { reason: unknown.reason, awaits: unknown.awaits };
-    const value = await this.#host
-      .run(() => Promise.resolve(expression.compute(...(inputs as never[]))))
-      .catch((error: unknown) => {
-        if (secretPaths.length === 0) throw error;
-        throw new KubelatheError(
-          'program-failed',
-          'a derive() of a secret threw an error, whose message may hold that secret',
-          { location: (isKubelatheError(error) ? error.location : undefined) ?? this.#origin() },
-        );
-      });
-    return { value, secret: secretPaths.length > 0, volatile: volatilePaths.length > 0 };
-  }
+    const evaluate = (variant: Variant): Promise<Evaluated<T>> =>
+      new Evaluator(context, variant).evaluate(standIns?.forms[variant] ?? root);
+    const [first, second] = await Promise.all([evaluate(0), evaluate(1)]);
+    const templateAt = (path: FieldPath): SecretTemplate | undefined =>
+      findTemplate([valueAt(first.value, path), valueAt(second.value, path)], [...met.values.keys()].filter(Boolean));
+    const reached = outermost([...first.secretPaths, ...differingPaths([first.value, second.value])]);
+    const redacted = [
+      ...reached.map((path) => [path, outlineOf(templateAt(path))] as const),
+      ...first.volatilePaths.map((path) => [path, null] as const),
+    ].reduce((rest, [path, value]) => withValueAt(rest, path, value), first.value);
 
-  async #secret(expression: Extract<Expression, { type: 'secret' }>): Promise<Answer> {
-    const { secrets } = this.#sources;
-    if (secrets === 'skip') return { reason: 'secrets are not read' };
-    if (typeof secrets === 'object') return { value: secrets.standIn, secret: true };
-    const { file } = this.#host.originOf(expression)();
-    try {
+    if (met.missing !== undefined) {
+      const withheld = reached.filter(
+        (path) => !first.unknowns.some((unknown) => isDeepStrictEqual(unknown.path, path)),
+      );
+      const reason = met.missing;
       return {
-        value: await this.#sources.reader.read(expression, isAbsolute(file) ? dirname(file) : '.'),
-        secret: true,
+        value: withheld.reduce((rest, path) => withValueAt(rest, path, UNKNOWN), first.value),
+        unknowns: [...first.unknowns, ...withheld.map((path) => ({ reason, secret: true, path }))],
+        secretPaths: reached,
+        volatilePaths: first.volatilePaths,
+        secrets: { redacted, templates: [], values: met.values },
       };
-    } catch (error) {
-      if (secrets === 'require' || !isKubelatheError(error)) throw error;
-      return { reason: error.message };
     }
+
+    const secretPaths = outermost([...real.secretPaths, ...differingPaths([real.value, first.value, second.value])]);
+    const templates = secretPaths.map((path) => {
+      const [template, value] = [templateAt(path), valueAt(real.value, path)];
+      // To mask all the words of a part that is hidden whole would garble the rest of the plan.
+      if (typeof value === 'string' && value !== UNKNOWN && !quotesAny(value, met)) this.#sources.onSecret?.(value);
+      return template && fillTemplate(template, (source) => met.values.get(source)) === value ? template : undefined;
+    });
+    return { ...real, secretPaths, secrets: { redacted, templates, values: met.values } };
+  }
+
+  /** The objects that a reference stands for, each beside its forms with stand-ins if a secret went into it. */
+  async expand({ expression, tuning, standIns }: Collected['later'][number]): Promise<Expansion> {
+    const context = this.#contextFor(standIns);
+    const { met } = context;
+    const real = await this.#collect(new Evaluator(context), expression, tuning);
+    if (met.values.size === 0 || (real.unknown && !real.unknown.secret)) return real;
+
+    const variants = await Promise.all(
+      VARIANTS.map(async (variant): Promise<Expansion> => {
+        const form = standIns ? standIns.forms[variant] : expression;
+        const none = { objects: [], later: [] };
+        return form ? this.#collect(new Evaluator(context, variant), form, tuning).catch(() => none) : none;
+      }),
+    );
+    const isBlind = met.missing !== undefined;
+    const byKey = variants.map(
+      ({ objects }) => new Map(objects.map(({ manifest }) => [keyOfObject(manifest), manifest])),
+    );
+    let isPartial = real.unknown !== undefined;
+    const objects = real.objects.flatMap((declared): Declared[] => {
+      const { apiVersion, kind, metadata } = declared.manifest;
+      const forms = byKey.flatMap((each) => each.get(keyOfObject(declared.manifest)) ?? []);
+      if (forms.length === VARIANTS.length) {
+        const isPlain = !declared.hasReferences && forms.every((form) => isDeepStrictEqual(form, declared.manifest));
+        return [isPlain ? declared : { ...declared, hasReferences: true, standIns: { forms, met } }];
+      }
+      // A chart's tests often have random names, and are never deployed.
+      isPartial ||= isBlind && !isChartTest(declared.tuning);
+      const bare = VARIANTS.map(() => ({ apiVersion, kind, metadata: { name: metadata.name } }));
+      const conditional = { ...declared.tuning, conditional: true as const };
+      return isBlind ? [] : [{ ...declared, tuning: conditional, hasReferences: true, standIns: { forms: bare, met } }];
+    });
+    const later = real.later.map((each, index) => {
+      const forms = variants.map(({ later: own }) =>
+        own.length === real.later.length ? own[index]?.expression : undefined,
+      );
+      return { ...each, standIns: { forms, met } };
+    });
+    const reason = `${met.missing}${met.failure ? `, and with a stand-in: ${met.failure}` : ''}`;
+    return { objects, later, unknown: isPartial ? { reason, secret: true } : undefined };
+  }
+
+  /** The objects that a reference stands for, where only their identities matter. */
+  identify({ expression, tuning }: Collected['later'][number]): Promise<Expansion> {
+    return this.#collect(new Evaluator(this.#contextFor(undefined)), expression, tuning);
+  }
+
+  async #collect(evaluator: Evaluator, expression: Expression, tuning: Tuning): Promise<Expansion> {
+    const answer = await evaluator.answer(expression);
+    const none = { objects: [], later: [] };
+    // An object that is only read has to exist, and is no member.
+    if ('reason' in answer)
+      return { ...none, unknown: expression.type === 'live' && !answer.awaits ? undefined : answer };
+    if (expression.type === 'live') return none;
+    if (answer.secret && evaluator.usesStandIns)
+      return { ...none, unknown: { reason: 'secrets are not read', secret: true } };
+    return collectObjects(this.#host, answer.value, tuning);
+  }
+
+  #contextFor(standIns: StandIns<unknown> | undefined): EvaluationContext {
+    const met = { ...standIns?.met, values: new Map(standIns?.met.values) };
+    return { sources: this.#sources, host: this.#host, origin: this.#origin, met };
   }
 }
 
-/** A reference cannot tell an index from a key that is made of digits, and `length` is a part of a list too. */
-export function partOf(value: unknown, path: FieldPath): unknown {
-  return path.reduce((current: unknown, step) => {
-    if (Array.isArray(current)) return step === 'length' ? current.length : valueAt(current, [step]);
-    return valueAt(current, [typeof step === 'number' ? String(step) : step]);
-  }, value);
-}
-
-/** The strings in a value. Those of an object are left to the references that put secrets there. */
-function stringsIn(value: unknown): string[] {
-  if (typeof value === 'string' || typeof value === 'number') return [String(value)];
-  if (isFields(value) && 'apiVersion' in value && 'kind' in value) return [];
-  return Array.isArray(value) || isFields(value) ? Object.values(value).flatMap(stringsIn) : [];
+/** The text around the secrets of a field, so that a change to that text shows without them. */
+function outlineOf(template: SecretTemplate | undefined): string | null {
+  if (!template || template.parts.length === 1) return null;
+  return JSON.stringify([template.base64, template.parts.map((part) => (typeof part === 'string' ? part : null))]);
 }

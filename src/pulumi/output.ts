@@ -1,5 +1,5 @@
 import { KubelatheError } from '../objects/errors.js';
-import { derive } from '../program/references.js';
+import { deriveOpaque } from '../program/references.js';
 import { contribute, evaluation, frame, gather } from './context.js';
 import { guess } from './guess.js';
 import type { Resource } from './resource.js';
@@ -85,7 +85,7 @@ export function fromSettled<T>(whole: Promise<Settled>): Output<T> {
       [value, rest] = [pick(value, rest.slice(0, 1)), rest.slice(1)];
     // A field of a resource is an Output itself.
     const inner = await settle(
-      rest.length > 0 ? derive(value, async (known) => (await settle(pick(known, rest), true)).value) : value,
+      rest.length > 0 ? deriveOpaque(value, async (known) => (await settle(pick(known, rest), true)).value) : value,
     );
     return joined(settled, inner);
   });
@@ -124,8 +124,8 @@ function apply(
       return started;
     };
     if (await isFromHere(cause))
-      contribute(Promise.resolve([derive(cause.value, async (value) => (await once(value)).objects)]));
-    return { ...cause, value: derive(cause.value, async (value) => (await once(value)).result.value) };
+      contribute(Promise.resolve([deriveOpaque(cause.value, async (value) => (await once(value)).objects)]));
+    return { ...cause, value: deriveOpaque(cause.value, async (value) => (await once(value)).result.value) };
   }
   const result = run();
   contribute(result.then(() => undefined));

@@ -2,7 +2,7 @@
 
 import type { Fields } from '../objects/object.js';
 import type { Connection } from '../program/program.js';
-import { derive } from '../program/references.js';
+import { deriveOpaque } from '../program/references.js';
 import { output } from './combinators.js';
 import { type Evaluation, evaluation, unsupported } from './context.js';
 import type { Input, Inputs, Output } from './output.js';
@@ -129,7 +129,7 @@ export async function objectsOf(resources: unknown): Promise<unknown> {
   // Children that come later must not count, for one of them may depend on the asker.
   if ([resources].flat().every((each) => each === undefined || each instanceof Resource)) return open(resources);
   const { value } = await settle(resources);
-  return isPending(value) ? [derive(value, open)] : open(value);
+  return isPending(value) ? [deriveOpaque(value, open)] : open(value);
 }
 
 export class ComponentResource<Args = Inputs> extends Resource {

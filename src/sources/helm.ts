@@ -31,6 +31,9 @@ export interface HelmOptions<Values extends object = Fields> extends ChartRefere
   valueFiles?: readonly string[] | undefined;
 }
 
+/** A chart with a secret among its values is rendered several times, and is warned about once. */
+const warned = new WeakSet<Call>();
+
 /** The objects of a Helm chart, as the real helm renders them, with its CRDs and hooks. */
 export function helm<Values extends object = Fields>(options: HelmOptions<Values>): Promise<SourceObjects> {
   const { data, hasReferences } = toPlainData({ values: options.values ?? {} }, `the chart ${options.chart}`, () => ({
@@ -57,11 +60,8 @@ async function render(options: HelmOptions<object>, values: unknown, call: Call)
   return objectsOf(objects);
 }
 
-async function runTemplate(
-  options: HelmOptions<object>,
-  values: unknown,
-  { folder, tools }: Call,
-): Promise<Declared[]> {
+async function runTemplate(options: HelmOptions<object>, values: unknown, call: Call): Promise<Declared[]> {
+  const { folder, tools } = call;
   const { cluster, kube, report, ...setting } = currentSetting();
   const { name, chart, namespace = setting.namespace, valueFiles = [] } = options;
   const { program, major } = await findHelm(tools);
@@ -107,10 +107,12 @@ async function runTemplate(
     if (
       !cluster &&
       report &&
+      !warned.has(call) &&
       [...(await readChartFiles(path, /(?:^|\/)templates\/.*\.(?:ya?ml|tpl)$/)).values()].some((source) =>
         /\{\{[^}]*\blookup\s/.test(source),
       )
     ) {
+      warned.add(call);
       report(
         'warning',
         `the chart ${chart} uses lookup, which finds nothing without a cluster, so a deploy may differ`,

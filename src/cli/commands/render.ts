@@ -1,8 +1,8 @@
 import { writeYaml } from '../../objects/yaml/write.js';
+import { NO_CLUSTER } from '../../program/answers.js';
 import { renderOffline } from '../../program/offline.js';
-import { NO_CLUSTER } from '../../program/resolve.js';
 import type { ProgramFlags } from '../flags.js';
-import { offlineOptions, loadInputs } from '../inputs.js';
+import { loadInputs, offlineOptions } from '../inputs.js';
 import { printJson } from '../terminal.js';
 
 export async function run(inputs: string[], flags: ProgramFlags & { output: 'yaml' | 'json' }): Promise<void> {

@@ -1,4 +1,4 @@
-import { type FieldPath, formatPath, overlaps } from '../../objects/field-path.js';
+import { type FieldPath, formatPath, overlaps, type PathStep } from '../../objects/field-path.js';
 import { canonicalJson } from '../../objects/json.js';
 import { fieldAt, type Fields, isFields, type UntypedObject } from '../../objects/object.js';
 import { quantityValue } from '../../objects/quantity.js';
@@ -77,10 +77,14 @@ function present(
     .filter(({ path }) => before !== undefined || path[2] !== MEMBER_LABEL)
     .map((difference) => {
       const hidden = isHidden(after, difference) || paths.some((path) => overlaps(path, difference.path));
+      const open = hidden && !isHidden(after, difference) ? openItems(difference, paths) : undefined;
       const show = (value: unknown): unknown => {
-        if (hidden) return MASK;
+        if (open && Array.isArray(value)) return value.map((item) => (open.has(item) ? reveal(item) : MASK));
+        return hidden ? MASK : reveal(value);
+      };
+      const reveal = (value: unknown): unknown => {
         if (typeof value === 'bigint') return Number(value);
-        if (Array.isArray(value)) return value.map(show);
+        if (Array.isArray(value)) return value.map(reveal);
         if (typeof value !== 'string') return value;
         return redactor.field(
           isSecret(after) && difference.path[1] === 'annotations'
@@ -90,13 +94,26 @@ function present(
       };
       const manager = difference.owners.some(({ ours }) => ours) ? undefined : difference.owners[0]?.manager;
       return {
-        path: formatPath(difference.path),
+        path: formatPath(hidden ? difference.path.map((step) => maskStep(step, redactor)) : difference.path),
         ...(difference.before !== undefined && { before: show(difference.before) }),
         ...(difference.after !== undefined && { after: show(difference.after) }),
         ...(hidden && { secret: true }),
         ...(manager && { manager }),
       };
     });
+}
+
+/** A secret may be a key, or the name of an item. */
+function maskStep(step: PathStep, redactor: Redactor): PathStep {
+  if (typeof step !== 'object') return typeof step === 'string' ? redactor.field(step) : step;
+  return Object.fromEntries(Object.entries(step).map(([name, key]) => [name, redactor.field(String(key))]));
+}
+
+/** In a list such as `args`, the wanted items that hold no secret. The old list may have had its secrets anywhere. */
+function openItems({ path, after }: Difference, secretPaths: readonly FieldPath[]): Set<unknown> | undefined {
+  const indexes = secretPaths.filter((each) => overlaps(each, path)).map((each) => each[path.length]);
+  if (!Array.isArray(after) || indexes.some((index) => typeof index !== 'number')) return undefined;
+  return new Set(after.filter((item, index) => typeof item === 'string' && !indexes.includes(index)));
 }
 
 /** Deploy tools keep a copy of the whole object, secrets and all, in an annotation. */

@@ -32,9 +32,9 @@ export function planDigest(
 
 function factsOf(session: Session, step: Step, unread: boolean): string[] {
   const { member, live, entry, change, settled } = step;
-  if (settled && member.wanted !== undefined) return [];
   const shape = member.shape ?? member.wanted;
   const hasNewShape = shape !== (entry?.shape ?? entry?.wanted);
+  if (settled && member.wanted !== undefined && !hasNewShape) return [];
   const isSame = unread || live?.metadata.uid === entry?.uid;
   const fields = live && entry && !isSensitive(member) ? liveDigest(session, undefined, live, entry) : undefined;
   return [

@@ -1,9 +1,10 @@
 import { isKubelatheError, type KubelatheError } from '../../objects/errors.js';
 import { displayName, type IdentityKey, keyOf } from '../../objects/identity.js';
 import type { Fields } from '../../objects/object.js';
+import type { Sources, Unknown } from '../../program/answers.js';
 import { distinct } from '../../program/collection.js';
 import { type Declaration, requireObjects } from '../../program/program.js';
-import type { Resolved, Sources, Unknown } from '../../program/resolve.js';
+import type { Resolved } from '../../program/resolve.js';
 import { combineErrors, Refusal } from '../errors.js';
 import type { Graph } from '../graph.js';
 import { referenceTo } from '../live.js';
@@ -83,6 +84,10 @@ export async function makeSchedule(
   await scene.add(objects, entries.values());
   const planner = new Planner(session, scene, options.secrets);
   const pending = await planner.expand(declaration.later);
+  const isBlind =
+    options.secrets !== 'require' && declaration.later.length > 0 && session.secretReader.bySource.size === 0;
+  if (isBlind && [...entries].some(([key, { conditional }]) => conditional && !scene.placed.has(key)))
+    pending.push({ reason: 'secrets are not read, and some objects depend on their values' });
   if (goal.restores === undefined && pending.length === 0)
     requireObjects({
       objects: [...scene.placed.values()].filter(

@@ -4,12 +4,13 @@ import { KubelatheError } from '../../objects/errors.js';
 import { displayName, type IdentityKey } from '../../objects/identity.js';
 import type { Fields } from '../../objects/object.js';
 import type { Target } from '../../objects/reference.js';
+import type { Sources, Unknown } from '../../program/answers.js';
 import { type Declared, distinct } from '../../program/collection.js';
 import { keysUsedBy } from '../../program/content-hash.js';
 import { type Collected, collectObjects } from '../../program/exports.js';
 import { type Host, IN_MEMORY } from '../../program/host.js';
-import { mergeTuning } from '../../program/options.js';
-import { type Resolved, Resolver, type Sources, type Unknown } from '../../program/resolve.js';
+import { mergeTuning, type Tuning } from '../../program/options.js';
+import { type Resolved, Resolver } from '../../program/resolve.js';
 import { breakCycles, type Graph, isObjectNode, reaches } from '../graph.js';
 import { buildMember, type Member } from '../members.js';
 import { readOutput } from '../outputs.js';
@@ -51,25 +52,22 @@ export class Planner {
   async expand(pending: Collected['later']): Promise<Unknown[]> {
     const unknowns: Unknown[] = [];
     const queue = [...pending];
-    for (const { expression, tuning, host } of queue) {
+    for (const each of queue) {
+      const { expression, host } = each;
       const used = new Set<IdentityKey>();
-      const answer = await this.#resolver(undefined, used, host, host.originOf({}), false).answer(expression);
-      // An object that is only read has to exist, and is no member.
+      const { objects, later, unknown } = await this.#resolver(undefined, used, host, host.originOf({}), false).expand(
+        each,
+      );
       if (expression.type === 'live') continue;
-      if ('reason' in answer) unknowns.push(answer);
-      else {
-        const found = await collectObjects(
-          host,
-          answer.value,
-          mergeTuning(tuning, { after: [...used], ...(answer.secret && { secret: true }) }),
-        );
-        const earlier = [...this.#scene.placed.values()];
-        await this.#scene.add(
-          distinct([...earlier, ...(await placeObjects(this.#session, found.objects, earlier))]),
-          [],
-        );
-        queue.push(...found.later);
-      }
+      if (unknown) unknowns.push(unknown);
+      const ordered = <T extends { tuning?: Tuning }>(item: T): T => ({
+        ...item,
+        tuning: mergeTuning(item.tuning ?? {}, { after: [...used] }),
+      });
+      const earlier = [...this.#scene.placed.values()];
+      const placed = await placeObjects(this.#session, objects.map(ordered), earlier);
+      await this.#scene.add(distinct([...earlier, ...placed]), []);
+      queue.push(...later.map(ordered));
     }
     return unknowns;
   }
@@ -99,7 +97,7 @@ export class Planner {
     const used = new Set(tuning.after);
     const resolver = this.#resolver(key, used, host, origin, tuning.dependsOn !== undefined);
     const resolved = placed.hasReferences
-      ? await resolver.resolve(manifest)
+      ? await resolver.resolveObject(placed)
       : { value: manifest, unknowns: [], secretPaths: [], volatilePaths: [] };
     for (const dependency of tuning.dependsOn ?? []) {
       const collected = this.#dependencies.get(dependency) ?? collectObjects(host, dependency);
@@ -135,13 +133,14 @@ export class Planner {
         );
       }
     }
-    for (const { expression, host } of later) {
-      const member = expression.type === 'live' ? this.#find(expression.target) : undefined;
+    for (const each of later) {
+      const member = each.expression.type === 'live' ? this.#find(each.expression.target) : undefined;
       if (member) used.add(member.key);
-      const answer = member ? undefined : await resolver.answer(expression);
-      if (answer && 'reason' in answer) unknowns.push(...(answer.awaits ? [{ ...answer, path: [] }] : []));
-      else if (answer && expression.type !== 'live')
-        await this.#depend(placed, await collectObjects(host, answer.value), resolver, used, unknowns);
+      else {
+        const { unknown, ...found } = await resolver.identify(each);
+        if (unknown?.awaits) unknowns.push({ ...unknown, path: [] });
+        await this.#depend(placed, found, resolver, used, unknowns);
+      }
     }
   }
 

@@ -6,7 +6,7 @@ import { type FieldPath, overlaps } from '../../objects/field-path.js';
 import { displayName } from '../../objects/identity.js';
 import { canonicalJson } from '../../objects/json.js';
 import { type Target, UNKNOWN } from '../../objects/reference.js';
-import { type Answer, describeReference, partOf, type Unknown } from '../../program/resolve.js';
+import { type Answer, describeReference, partOf, type Unknown } from '../../program/answers.js';
 import type { LiveObject } from '../live.js';
 import { isSecret } from '../secrets.js';
 import type { Session } from '../session.js';
@@ -32,11 +32,20 @@ function missing(target: Target, path: FieldPath): KubelatheError {
 
 /** A value of a member, if it is sure to be that once the member's step is done. */
 export async function valueOfMember(session: Session, step: Step, target: Target, path: FieldPath): Promise<Answer> {
-  const { member, live, outcome, unchecked } = step;
+  const { member, unchecked } = step;
   const secret = isSecretPart(target, path) || member.secretPaths.some((each) => overlaps(each, path));
-  const known = (value: unknown): Answer => ({ value, secret, volatile: true });
+  if (!secret) return readMember(session, step, target, path);
+  const answer =
+    session.readOnly || unchecked
+      ? { reason: unchecked ?? 'secrets are not read' }
+      : await readMember(session, step, target, path);
+  return { ...answer, secret, volatile: false };
+}
+
+async function readMember(session: Session, step: Step, target: Target, path: FieldPath): Promise<Answer> {
+  const { member, live, outcome, unchecked } = step;
+  const known = (value: unknown): Answer => ({ value, volatile: true });
   const readsStatus = path.length === 0 || path[0] === 'status';
-  if (secret && (session.readOnly || unchecked)) return { reason: unchecked ?? 'secrets are not read' };
 
   if (live && !writes(step)) {
     if (readsStatus && (await checkReadiness(session, member, live)).state !== 'ready') return awaiting(target, path);
@@ -71,14 +80,15 @@ export class Outsiders {
   /** `mayCome` is set if something in this run may yet cause the object or its field to appear. */
   async valueOf(target: Target, path: FieldPath, mayCome: boolean): Promise<Answer> {
     const session = this.#session;
-    if (session.readOnly && isSecret(target)) return { reason: 'secrets are not read' };
+    const secret = isSecretPart(target, path);
+    if (session.readOnly && isSecret(target)) return { reason: 'secrets are not read', secret };
     const read = this.#reads.get(canonicalJson(target)) ?? readTarget(session, target);
     this.#reads.set(canonicalJson(target), read);
     try {
       const object = await read;
       const value = partOf(object, path);
-      if (value !== undefined) return { value, secret: isSecretPart(target, path) };
-      if (mayCome) return awaiting(target, path);
+      if (value !== undefined) return { value, secret };
+      if (mayCome) return { ...awaiting(target, path), secret };
       if (object) throw missing(target, path);
       throw new KubelatheError(
         'unresolved',

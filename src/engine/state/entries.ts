@@ -62,6 +62,7 @@ export function intentFor(member: Member, previous: Entry | undefined): Entry {
     role: tuning.role,
     chart: tuning.role === 'hook' || kept?.adoptedIn ? tuning.chart : undefined,
     secret: unlessEmpty([...paths.values()]),
+    conditional: tuning.conditional,
     after: unlessEmpty(after),
   };
 }

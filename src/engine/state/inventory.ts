@@ -37,6 +37,8 @@ export interface Entry {
   ignore?: FieldPath[];
   /** The fields that hold secrets. */
   secret?: FieldPath[];
+  /** Set if the program gives the object only for the real value of a secret. */
+  conditional?: true;
   /** The keys of the members that it refers to or depends on. */
   after?: IdentityKey[];
 }

@@ -23,7 +23,7 @@ export interface Snapshot {
 export function snapshotOf(members: readonly Member[], outputs: Snapshot['outputs']): Snapshot {
   const objects = members
     .filter(({ tuning }) => tuning.role !== 'task' && tuning.role !== 'hook')
-    .map(({ manifest, secretPaths, after, tuning: { dependsOn: _, secret: __, adopt: ___, wait, ...plain } }) => {
+    .map(({ manifest, secretPaths, after, tuning: { dependsOn: _, conditional: __, adopt: ___, wait, ...plain } }) => {
       const tuning = {
         ...plain,
         ...(after.length > 0 && { after }),

@@ -3,7 +3,7 @@ import { formatDuration } from '../../objects/duration.js';
 import { KubelatheError } from '../../objects/errors.js';
 import type { IdentityKey } from '../../objects/identity.js';
 import { canonicalJson } from '../../objects/json.js';
-import { partOf, type Unknown } from '../../program/resolve.js';
+import { partOf, type Unknown } from '../../program/answers.js';
 import type { Applier } from '../applier.js';
 import { findTarget } from '../placement.js';
 import type { Step } from '../plan/step.js';

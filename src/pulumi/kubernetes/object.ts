@@ -6,7 +6,7 @@ import { trace, TUNING } from '../../objects/kind.js';
 import { type Fields, isFields, type Manifest } from '../../objects/object.js';
 import { expressionOf } from '../../objects/reference.js';
 import { mergeTuning, type Tuning } from '../../program/options.js';
-import { derive, live } from '../../program/references.js';
+import { deriveOpaque, live } from '../../program/references.js';
 import type { ORIGIN } from '../../program/setting.js';
 import { output } from '../combinators.js';
 import { contribute, evaluation, frame, unsupported } from '../context.js';
@@ -102,8 +102,8 @@ export class KubernetesObject extends CustomResource {
       kind,
       metadata: { name: pick(metadata, ['name']), namespace: pick(metadata, ['namespace']) },
     } as Manifest;
-    const field = derive(identity, (known) => (live(known) as Fields)[top]);
-    return { ...about, value: derive(field, (value) => pick(value, rest)) };
+    const field = deriveOpaque(identity, (known) => (live(known) as Fields)[top]);
+    return { ...about, value: deriveOpaque(field, (value) => pick(value, rest)) };
   }
 }
 
@@ -155,7 +155,7 @@ async function register(
     );
   };
   const parts = [wanted, wanted === undefined ? content : undefined] as const;
-  const name = isPending(parts) ? derive(...parts, nameOf) : nameOf(...parts);
+  const name = isPending(parts) ? deriveOpaque(...parts, nameOf) : nameOf(...parts);
   const namespace = pick(given, ['namespace']) ?? imported?.[1] ?? settings.namespace;
 
   const inherited = resource.__lineage().map(({ __opts }) => __opts);
@@ -188,7 +188,7 @@ async function register(
   };
   const metadata = expressionOf(body.metadata) ? given : body.metadata;
   const isKnown = !isPending([name, namespace]) && !expressionOf(metadata);
-  const object = isKnown ? build(name, namespace, metadata) : derive(name, namespace, metadata, build);
+  const object = isKnown ? build(name, namespace, metadata) : deriveOpaque(name, namespace, metadata, build);
   const manifest = {
     ...body,
     metadata: expressionOf(metadata) ? metadata : { ...(metadata as Fields), name, namespace },

@@ -1,0 +1,49 @@
+/** Where the values of references come from. */
+
+import { type FieldPath, formatPath, valueAt } from '../objects/field-path.js';
+import { displayName } from '../objects/identity.js';
+import type { Expression, Target } from '../objects/reference.js';
+import type { SecretReader } from './secret-reader.js';
+
+export interface Unknown {
+  reason: string;
+  /** The object, and its field, that will give the value. Absent if nothing in a run can. */
+  awaits?: { target: Target; path: FieldPath } | undefined;
+  /** Set if the value is or may be secret, so that a stand-in may take its place. */
+  secret?: boolean | undefined;
+}
+
+/** `volatile` marks a value that depends on an object of the same run. */
+export type Answer = { value: unknown; secret?: boolean; volatile?: boolean } | Unknown;
+
+/** A cluster, or what takes its place. */
+export interface Sources {
+  live(target: Target, path: FieldPath): Promise<Answer>;
+  output(expression: Extract<Expression, { type: 'output' }>): Promise<Answer>;
+  /** `require` fails on a missing secret, `try` makes it unknown, and `skip` reads none. */
+  secrets: 'require' | 'try' | 'skip' | { standIn: string };
+  reader: SecretReader;
+  /** Set if the result is shown with its secrets, so that nobody asks which fields they reach. */
+  reveals?: boolean;
+  /** Hears each secret value, so that it can be kept out of messages. */
+  onSecret?(value: string): void;
+}
+
+export function describeReference(target: Target, path: FieldPath): string {
+  return path.length > 0 ? `${formatPath(path)} of ${displayName(target)}` : displayName(target);
+}
+
+/** What can be said with no cluster at hand. */
+export const NO_CLUSTER: Pick<Sources, 'live' | 'output'> = {
+  live: (target, path) => Promise.resolve({ reason: `only the cluster knows ${describeReference(target, path)}` }),
+  output: ({ stack, name }) =>
+    Promise.resolve({ reason: `only the cluster knows the output ${name} of the stack ${stack}`, secret: true }),
+};
+
+/** A reference cannot tell an index from a key that is made of digits, and `length` is a part of a list too. */
+export function partOf(value: unknown, path: FieldPath): unknown {
+  return path.reduce((current: unknown, step) => {
+    if (Array.isArray(current)) return step === 'length' ? current.length : valueAt(current, [step]);
+    return valueAt(current, [typeof step === 'number' ? String(step) : step]);
+  }, value);
+}
