@@ -187,8 +187,12 @@ export class Rollout {
     for (const { reason } of outputs.unknowns)
       this.#session.emit({ type: 'warning', message: `an output is not updated: ${reason}` });
     const members = [...steps.values()].map(({ member }) => member);
-    if (this.revision !== undefined)
-      await saveSnapshot(this.#session, this.revision, snapshotOf(members, splitOutputs(outputs, store).open));
+    if (this.revision !== undefined && store.vault.key)
+      await saveSnapshot(
+        this.#session,
+        this.revision,
+        snapshotOf(members, splitOutputs(outputs, store), store.vault.key),
+      );
     return true;
   }
 

@@ -1,11 +1,12 @@
 import { createHash } from 'node:crypto';
+import { writeFileSync } from 'node:fs';
 import { gunzipSync } from 'node:zlib';
 import { expect, test } from 'vitest';
 import { actions, failure, newStack } from '../../test/support/cluster.js';
 import { fileWith } from '../../test/support/files.js';
 import { configMap, deployment, secret as secretObject } from '../../test/support/objects.js';
 import { Secret } from '../generated/api/core/v1.js';
-import { derive, secret, text } from '../index.js';
+import { derive, options, secret, text } from '../index.js';
 
 const IMAGE = 'spec.template.spec.containers[name=main].image';
 const sha = (value) => createHash('sha256').update(value).digest('hex');
@@ -105,4 +106,61 @@ test('a secret that is a key is in neither the plan nor the inventory', async ()
   const { binaryData } = await stack.read(configMap('kubelathe.app'));
   const inventory = gunzipSync(Buffer.from(binaryData.inventory, 'base64')).toString();
   expect([done.changes[0].fields[0].path, inventory.includes('correct-horse')]).toEqual(['data["(secret)"]', false]);
+});
+
+const neverReady = () => options(configMap('never'), { wait: () => false, timeout: '1s' });
+const templateOf = async (stack) => (await stack.read(deployment('web'))).spec.template;
+const warningsOf = (stack) => stack.events.filter(({ type }) => type === 'warning').map(({ message }) => message);
+
+test('a rollback restores every field exactly, the hashes of a secret too, from revisions that hold no secret', async () => {
+  const { stack, up, version } = await newApp();
+  await up(version(1));
+  const before = await templateOf(stack);
+  await up(version(2));
+  await stack.rollback({ wait: false });
+  expect([await templateOf(stack), warningsOf(stack)]).toEqual([before, []]);
+  expect((await stack.plan(version(1), { readOnly: true })).changes).toEqual([]);
+  await stack.rollback({ wait: false, revision: 2 });
+  await stack.rollback({ wait: false, revision: 3 });
+  expect(await templateOf(stack)).toEqual(before);
+  const stored = (await stack.client.list(Secret)).flatMap(({ data }) => data.snapshot ?? []);
+  const texts = stored.map((each) => gunzipSync(Buffer.from(each, 'base64')).toString());
+  expect([texts.length, /correct-horse|Y29ycmVjdC1ob3Jz/.test(texts.join())]).toEqual([5, false]);
+});
+
+test('a rollback keeps a changed secret inside the old text, and says so', async () => {
+  const { stack, file, up, version } = await newApp();
+  await up(version(1));
+  writeFileSync(file, 'battery-staple');
+  await up(version(2));
+  await stack.rollback({ wait: false });
+  expect((await templateOf(stack)).spec.containers[0]).toMatchObject({
+    image: 'app:1',
+    env: [{ value: 'pg://app:battery-staple@db-1' }],
+  });
+  expect(warningsOf(stack)).toContainEqual(
+    expect.stringMatching(/^the secret file:\S+password has changed since revision 1/),
+  );
+});
+
+test('a rollback knows secrets by their sources, wherever they have moved in a list', async () => {
+  const { stack, file, up } = await newApp();
+  const [a, b] = [secret.file(file), secret.file(fileWith('other', 'battery-staple'))];
+  const version = (args) => [deployment('web', { container: { args } })];
+  await up(version(['--a', a, '--b', b]));
+  await up(version(['--v', '--b', b, '--a', a]));
+  await stack.rollback({ wait: false });
+  expect((await templateOf(stack)).spec.containers[0].args).toEqual(['--a', 'correct-horse', '--b', 'battery-staple']);
+  await up(version(['--a', b]));
+  expect((await failure(stack.rollback({ wait: false }))).code).toBe('missing-secret');
+});
+
+test('an atomic run that cannot get a secret back says so, and restores the rest', async () => {
+  const { stack, file } = await newApp();
+  await stack.up([configMap('a', { token: secret.file(file) }), configMap('b', { n: '1' })]);
+  const { details } = await failure(
+    stack.up([configMap('a'), configMap('b', { n: '2' }), neverReady()], { atomic: true }),
+  );
+  expect(details).toEqual([expect.stringContaining('incomplete'), expect.stringContaining('data.token of ConfigMap')]);
+  expect((await stack.read(configMap('b'))).data).toEqual({ n: '1' });
 });

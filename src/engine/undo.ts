@@ -8,8 +8,8 @@ import { Refusal } from './errors.js';
 import { keyOfReference } from './live.js';
 import { homeKey } from './plan/home.js';
 import type { Goal } from './plan/plan.js';
+import { goalOf } from './restore.js';
 import type { Loss, Plan } from './results.js';
-import { goalOf } from './rollback.js';
 import type { Rollout } from './rollout.js';
 import { select, type Selection } from './selection.js';
 import type { Session } from './session.js';
@@ -38,13 +38,14 @@ export async function undo(session: Session, failed: number, options: DeployOpti
     for (const [key, { createdIn, protect, identity }] of entries)
       if (createdIn && protect && !restored.has(key))
         notes.add(`${displayName(identity)} stays, since it has the option protect.`);
+    for (const warning of whole.warnings ?? []) notes.add(`Note that ${warning}.`);
     const isLeftOut = ({ identity }: Entry): boolean => leftOut.has(keyOf(identity));
     return {
       ...whole,
       declaration: { ...whole.declaration, objects },
       keeps: (entry) => isLeftOut(entry) || whole.keeps(entry),
       releases: (entry) => !isLeftOut(entry) && whole.releases(entry),
-      unrestored: [...leftOut.values()],
+      unrestored: [...(whole.unrestored ?? []), ...leftOut.values()],
     };
   }
 
@@ -66,7 +67,8 @@ export async function undo(session: Session, failed: number, options: DeployOpti
       return [outcome, ...notes];
     } catch (error) {
       const refused = error instanceof Refusal ? [...error.reasons].filter(([key]) => !leftOut.has(key)) : [];
-      if (refused.length === 0) return describeFailure(error).map((line) => session.secrets.message(line));
+      if (refused.length === 0)
+        return [...describeFailure(error).map((line) => session.secrets.message(line)), ...notes];
       for (const [key, reason] of refused) leftOut.set(key, reason);
       newest = last?.revision ?? newest;
     }

@@ -36,6 +36,8 @@ export interface Goal {
   restores?: number | 'nothing';
   /** Why some objects of that revision are left out. */
   unrestored?: readonly string[];
+  /** Which secrets are not as they were in that revision. */
+  warnings?: readonly string[];
 }
 
 export interface ScheduleOptions extends Permissions {

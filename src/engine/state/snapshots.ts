@@ -3,39 +3,58 @@
 import { promisify } from 'node:util';
 import { gunzipSync, gzip } from 'node:zlib';
 import { Secret } from '../../generated/api/core/v1.js';
+import { digestOf } from '../../objects/digest.js';
 import { type FieldPath, withValueAt } from '../../objects/field-path.js';
 import { parseExactJson, toJson } from '../../objects/json.js';
 import type { Manifest } from '../../objects/object.js';
 import type { Tuning } from '../../program/options.js';
 import type { LiveObject } from '../live.js';
 import type { Member } from '../members.js';
+import type { SplitOutputs } from '../outputs.js';
 import { FIELD_MANAGER, type Session } from '../session.js';
 import type { StoredOutput } from './inventory.js';
 import { recordMetadata, splitBytes } from './records.js';
+import { type StoredField, storedFields } from './stored-secrets.js';
+
+export interface StoredObject {
+  /** With `null` at each `secret` path. */
+  manifest: Manifest;
+  tuning?: Tuning;
+  secret?: FieldPath[];
+  /** One for each `secret` path. The first release stored none. */
+  fields?: StoredField[];
+}
 
 export interface Snapshot {
-  /** Each manifest has `null` at its `secret` paths. */
-  objects: { manifest: Manifest; tuning?: Tuning; secret?: FieldPath[] }[];
+  objects: StoredObject[];
   outputs: Record<string, StoredOutput>;
+  /** The keyed digest of each secret, by the name of its source. */
+  secrets?: Record<string, string>;
+  /** The keyed digest of each secret output. */
+  secretOutputs?: Record<string, string>;
 }
 
 /** Tasks and hooks are left out, since a rollback runs none. A `wait` predicate is code, so such an object is not waited for. */
-export function snapshotOf(members: readonly Member[], outputs: Snapshot['outputs']): Snapshot {
-  const objects = members
-    .filter(({ tuning }) => tuning.role !== 'task' && tuning.role !== 'hook')
-    .map(({ manifest, secretPaths, after, tuning: { dependsOn: _, conditional: __, adopt: ___, wait, ...plain } }) => {
-      const tuning = {
-        ...plain,
-        ...(after.length > 0 && { after }),
-        ...(wait !== undefined && { wait: wait === true }),
-      };
-      return {
-        manifest: secretPaths.reduce((rest, path) => withValueAt(rest, path, null), manifest),
-        ...(Object.keys(tuning).length > 0 && { tuning }),
-        ...(secretPaths.length > 0 && { secret: secretPaths }),
-      };
-    });
-  return { objects, outputs };
+export function snapshotOf(all: readonly Member[], outputs: SplitOutputs, key: Buffer): Snapshot {
+  const members = all.filter(({ tuning }) => tuning.role !== 'task' && tuning.role !== 'hook');
+  const objects = members.map((member): StoredObject => {
+    const { manifest, secretPaths, after } = member;
+    const { dependsOn: _, conditional: __, adopt: ___, wait, ...plain } = member.tuning;
+    const tuning = { ...plain, ...(after.length > 0 && { after }), ...(wait !== undefined && { wait: wait === true }) };
+    return {
+      manifest: secretPaths.reduce((rest, path) => withValueAt(rest, path, null), manifest),
+      ...(Object.keys(tuning).length > 0 && { tuning }),
+      ...(secretPaths.length > 0 && { secret: secretPaths, fields: storedFields(member, key) }),
+    };
+  });
+  const digests = (values: [string, unknown][]): Record<string, string> =>
+    Object.fromEntries(values.flatMap(([name, value]) => (value === undefined ? [] : [[name, digestOf(value, key)]])));
+  return {
+    objects,
+    outputs: outputs.open,
+    secrets: digests(members.flatMap(({ secretValues = [] }) => [...secretValues])),
+    secretOutputs: digests(Object.entries(outputs.secret)),
+  };
 }
 
 const ADOPTED = '-adopted';

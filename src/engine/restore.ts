@@ -1,0 +1,117 @@
+/** Turns a stored revision back into a goal. Its secrets get the values that they have today. */
+
+import { digestOf } from '../objects/digest.js';
+import { KubelatheError } from '../objects/errors.js';
+import { type FieldPath, formatPath, withValueAt } from '../objects/field-path.js';
+import { displayName, keyOfObject } from '../objects/identity.js';
+import { referenceOf } from '../objects/reference.js';
+import type { Declared } from '../program/collection.js';
+import { IN_MEMORY } from '../program/host.js';
+import { derive, deriveOpaque } from '../program/references.js';
+import { fillTemplate, sourcesOf } from '../program/secret-template.js';
+import { LiveSecrets } from './live-secrets.js';
+import { referenceTo } from './live.js';
+import type { Goal } from './plan/plan.js';
+import { isSecret } from './secrets.js';
+import type { Session } from './session.js';
+import type { Snapshot, StoredObject } from './state/snapshots.js';
+import type { Store } from './state/store.js';
+import { type StoredField, unseal } from './state/stored-secrets.js';
+
+interface Restoring {
+  revision: number;
+  snapshot: Snapshot;
+  secrets: LiveSecrets;
+  key: Buffer;
+  warnings: Set<string>;
+  unrestored: string[];
+}
+
+export async function goalOf(session: Session, store: Store, revision: number): Promise<Goal> {
+  const { inventory, vault } = store;
+  const secrets = new LiveSecrets(session, store);
+  const snapshot = await secrets.snapshot(revision);
+  if (!snapshot || !vault.key)
+    throw new KubelatheError(
+      'no-such-revision',
+      `the run of revision ${revision} ended before its objects were stored`,
+    );
+  const restoring: Restoring = { revision, snapshot, secrets, key: vault.key, warnings: new Set(), unrestored: [] };
+  const origin: Declared['origin'] = () => ({ file: `revision ${revision}` });
+  const host = { ...IN_MEMORY, originOf: (): Declared['origin'] => origin };
+  const objects = snapshot.objects.map(async (object): Promise<Declared> => {
+    const { tuning, secret = [] } = object;
+    let { manifest } = object;
+    for (const [index, path] of secret.entries())
+      manifest = withValueAt(manifest, path, await restoreField(restoring, object, path, object.fields?.[index]));
+    // Keep today's `protect` and `retain`, so that a rollback cannot remove them.
+    const { protect = tuning?.protect, retain = tuning?.retain } = inventory.entries.get(keyOfObject(manifest)) ?? {};
+    return { manifest, origin, host, tuning: { ...tuning, protect, retain }, hasReferences: secret.length > 0 };
+  });
+  const outputs = Object.entries(snapshot.outputs).flatMap(([name, stored]): [string, unknown][] => {
+    if ('value' in stored) return [[name, stored.value]];
+    const digest = snapshot.secretOutputs?.[name];
+    if (!(name in vault.outputs))
+      restoring.warnings.add(`the secret output ${name} is gone, and no revision stores its value`);
+    else if (digest !== undefined && digest !== digestOf(vault.outputs[name], vault.key))
+      restoring.warnings.add(
+        `the secret output ${name} has changed since revision ${revision}, and keeps its current value`,
+      );
+    return name in vault.outputs ? [[name, secretOf(vault.outputs[name])]] : [];
+  });
+  return {
+    declaration: { objects: await Promise.all(objects), later: [], outputs: Object.fromEntries(outputs), host },
+    keeps: ({ role }) => role === 'task' || role === 'hook',
+    releases: ({ adoptedIn = 0 }) => adoptedIn > revision,
+    restores: revision,
+    warnings: [...restoring.warnings].toSorted(),
+    unrestored: restoring.unrestored,
+  };
+}
+
+/** A reference to the field's value. It is built as a program would build it, so the new revision knows its sources too. */
+async function restoreField(
+  restoring: Restoring,
+  object: StoredObject,
+  path: FieldPath,
+  { template, digest, sealed, sources = template ? sourcesOf(template) : [] }: StoredField = {},
+): Promise<unknown> {
+  const { revision, snapshot, secrets, key, warnings } = restoring;
+  const field = `${formatPath(path)} of ${displayName(referenceTo(object.manifest))}`;
+  const values = await Promise.all(sources.map((source) => secrets.valueOf(source)));
+  const changed = sources.filter(
+    (source, index) => digestOf(values[index] ?? null, key) !== snapshot.secrets?.[source],
+  );
+  const references = sources.map((source, index) => secretOf(values[index], source));
+  if (template) {
+    if (values.includes(undefined)) return missing(field);
+    for (const source of changed)
+      warnings.add(`the secret ${source} has changed since revision ${revision}, and keeps its current value`);
+    return derive(references, (given) => fillTemplate(template, (source) => given[sources.indexOf(source)]));
+  }
+  if (sealed && changed.length === 0) return deriveOpaque(references, (given) => unseal(sealed, key, given));
+
+  const same = (await secrets.fieldsOf(object)).find((value) => value !== undefined && digestOf(value, key) === digest);
+  const current = same ?? (await secrets.sameField(object, path));
+  if (current === undefined) return missing(field);
+  if (same === undefined && typeof current === 'object' && !isSecret(object.manifest))
+    restoring.unrestored.push(`${field} stays as it is: revision ${revision} hides all of it as a secret`);
+  else if (same === undefined)
+    warnings.add(
+      `${field} holds a secret that may have changed since revision ${revision}, and keeps its current value`,
+    );
+  return secretOf(current);
+}
+
+function secretOf(value: unknown, source?: string): string {
+  const identify = source === undefined ? undefined : (): Promise<string> => Promise.resolve(source);
+  return referenceOf({ type: 'secret', read: () => Promise.resolve(value as string), identify }) as string;
+}
+
+/** The plan fails on this reference, which makes the error one about that object alone. */
+function missing(field: string): unknown {
+  const error = new KubelatheError('missing-secret', `${field} had a secret that no object of the stack holds now`, {
+    hint: 'A revision does not keep secrets. Deploy the program of that time instead.',
+  });
+  return referenceOf({ type: 'secret', read: () => Promise.reject(error) });
+}

@@ -1,0 +1,54 @@
+/** What a revision stores of a field that holds a secret: enough to make the field again from the secret, and never the secret. */
+
+import { createCipheriv, createDecipheriv, createHmac, randomBytes } from 'node:crypto';
+import { digestOf } from '../../objects/digest.js';
+import { valueAt } from '../../objects/field-path.js';
+import { parseExactJson, toJson } from '../../objects/json.js';
+import type { SecretTemplate } from '../../program/secret-template.js';
+import type { Member } from '../members.js';
+
+export interface StoredField {
+  template?: SecretTemplate;
+  /** Without a template: the keyed digest of the value. */
+  digest?: string;
+  /** Without a template: the value, encrypted with the values of `sources`. It may be the secret in another encoding. */
+  sealed?: string;
+  sources?: string[];
+}
+
+const CIPHER = 'aes-256-gcm';
+const NONCE_BYTES = 12;
+const TAG_BYTES = 16;
+
+/** One for each of a member's `secretPaths`. */
+export function storedFields({ manifest, secretPaths, templates, secretValues }: Member, key: Buffer): StoredField[] {
+  const [sources, secrets] = [[...(secretValues?.keys() ?? [])], [...(secretValues?.values() ?? [])]];
+  const canSeal = secrets.length > 0 && !secrets.includes(undefined);
+  return secretPaths.map((path, index) => {
+    const [template, value] = [templates[index], valueAt(manifest, path)];
+    if (template) return { template };
+    return { digest: digestOf(value, key), ...(canSeal && { sources, sealed: seal(value, key, secrets) }) };
+  });
+}
+
+function sealingKey(key: Buffer, secrets: readonly unknown[]): Buffer {
+  return createHmac('sha256', key)
+    .update(JSON.stringify(['seal', secrets]))
+    .digest();
+}
+
+function seal(value: unknown, key: Buffer, secrets: readonly unknown[]): string {
+  const nonce = randomBytes(NONCE_BYTES);
+  const cipher = createCipheriv(CIPHER, sealingKey(key, secrets), nonce);
+  const text = Buffer.concat([cipher.update(toJson(value)), cipher.final()]);
+  return Buffer.concat([nonce, cipher.getAuthTag(), text]).toString('base64');
+}
+
+/** `secrets` must be the very values that sealed it. */
+export function unseal(sealed: string, key: Buffer, secrets: readonly string[]): unknown {
+  const bytes = Buffer.from(sealed, 'base64');
+  const decipher = createDecipheriv(CIPHER, sealingKey(key, secrets), bytes.subarray(0, NONCE_BYTES));
+  decipher.setAuthTag(bytes.subarray(NONCE_BYTES, NONCE_BYTES + TAG_BYTES));
+  const text = Buffer.concat([decipher.update(bytes.subarray(NONCE_BYTES + TAG_BYTES)), decipher.final()]);
+  return parseExactJson(text.toString());
+}
