@@ -1,46 +1,101 @@
+import { requireReviewed } from '../engine/deploy.js';
 import type { RunOptions } from '../engine/exclusive.js';
-import type { Plan } from '../engine/results.js';
+import type { EngineEvent, Loss, Plan } from '../engine/results.js';
 import type { StackOptions } from '../engine/target.js';
+import { untilAborted } from '../objects/abort.js';
 import { formatDuration } from '../objects/duration.js';
+import { KubelatheError } from '../objects/errors.js';
 import { confirmPlan } from './confirm.js';
 import { EXIT } from './exit.js';
 import type { ChangeFlags } from './flags.js';
+import { eachCluster, type Parts } from './parts.js';
+import { type PausedRun, planAndPause } from './paused-run.js';
 import { note, painterFor, printJson, writeLines } from './terminal.js';
+import { formatCluster } from './views/clusters.js';
 import { formatPlan } from './views/plan.js';
 import { Progress, showEvent } from './views/progress.js';
+import { type ClusterPlan, joinPlans, wholeDigest, wholeDocument } from './whole-plan.js';
 
-/** Runs a command that changes a stack: shows its plan, asks, shows progress, and says what was done however it ends. */
-export async function runChange(
+/**
+ * Runs a command that changes a stack: shows the plan of every cluster, asks once, shows progress, and says what was
+ * done however it ends. The clusters are changed one after another, and a failure skips the rest.
+ */
+export async function runChange<T>(
   flags: ChangeFlags,
-  change: (options: RunOptions & Pick<StackOptions, 'onEvent' | 'signal'>) => Promise<Plan>,
+  parts: Parts<T>,
+  change: (options: T & RunOptions & Pick<StackOptions, 'onEvent' | 'signal'>) => Promise<Plan>,
 ): Promise<void> {
-  const { timeout, lockTimeout, allowDataLoss, hooks, output, yes = false, verbose = false } = flags;
+  const { timeout, lockTimeout, allowDataLoss, hooks, output, expect, yes = false, verbose = false } = flags;
   const progress = new Progress();
+  const signal = interruption(progress);
+  const runs: (PausedRun & ClusterPlan)[] = [];
+  let current: ClusterPlan['target'];
+  let digest: string | undefined;
   let started = Date.now();
+
+  // Someone who is about to be asked must see the plan, even if stdout is kept for JSON or sent elsewhere.
+  const toStderr = !yes && process.stderr.isTTY && (output !== 'text' || !process.stdout.isTTY);
+  const streams = [...(output === 'text' ? [process.stdout] : []), ...(toStderr ? [process.stderr] : [])];
+
+  function onEvent(event: EngineEvent): void {
+    if (event.type !== 'target' && event.type !== 'planned') return progress.show(event);
+    progress.flush();
+    if (event.type === 'target') return showEvent((current = event));
+    for (const stream of streams) {
+      const paint = painterFor(stream);
+      const heading = parts.clusters.length > 1 ? [formatCluster(current, paint)] : [];
+      writeLines(stream, [...heading, ...formatPlan(event.plan, paint, verbose)]);
+    }
+  }
+
+  function ask(plan: Plan, losses: readonly Loss[]): Promise<boolean> {
+    progress.flush();
+    return untilAborted(confirmPlan(plan, losses, yes), signal).finally(() => (started = Date.now()));
+  }
+
+  /** A run plans again if another run has overtaken it, and asks again if it learns of more. */
+  function confirm(plan: Plan, losses: readonly Loss[], reviewed: Plan): Promise<boolean> {
+    if (expect !== undefined) requireReviewed(reviewed.digest, plan.digest);
+    return ask(plan, losses);
+  }
+
   try {
-    const plan = await change({
-      timeout,
-      lockTimeout,
-      allowDataLoss,
-      hooks,
-      signal: interruption(progress),
-      confirm: (planned, losses) => confirmPlan(planned, losses, yes).finally(() => (started = Date.now())),
-      onEvent(event) {
-        if (event.type === 'target') return showEvent(event);
-        if (event.type !== 'planned') return progress.show(event);
-        progress.flush();
-        // Someone who is about to be asked must see the plan, even if stdout is kept for JSON or sent elsewhere.
-        const toStderr = !yes && process.stderr.isTTY && (output !== 'text' || !process.stdout.isTTY);
-        const streams = [...(output === 'text' ? [process.stdout] : []), ...(toStderr ? [process.stderr] : [])];
-        for (const stream of streams) writeLines(stream, formatPlan(event.plan, painterFor(stream), verbose));
-      },
+    await eachCluster(parts, async (cluster) => {
+      const run = await planAndPause(
+        (controls) => change({ ...cluster, timeout, lockTimeout, allowDataLoss, hooks, ...controls }),
+        { signal, onEvent, confirm },
+      );
+      runs.push({ ...run, result: 'skipped' });
     });
+    digest = wholeDigest(runs);
+    requireReviewed(expect, digest);
+    const [first, ...others] = runs.map(({ plan }) => plan);
+    const accepted =
+      first !== undefined &&
+      (await ask(
+        joinPlans(first, ...others),
+        runs.flatMap(({ losses }) => losses),
+      ));
+    // A declined run writes nothing, and says why. The gravest reason comes first.
+    const gravity = ({ losses, plan }: PausedRun): number => (losses.length > 0 ? 2 : Math.sign(plan.changes.length));
+    for (const run of accepted ? runs : runs.toSorted((a, b) => gravity(b) - gravity(a))) {
+      if (accepted && runs.length > 1) onEvent(run.target);
+      current = run.target;
+      if (accepted) run.result = 'failed';
+      run.plan = await run.resume(accepted);
+      run.result = 'succeeded';
+    }
     progress.flush();
     if (progress.summary) note(`Done in ${formatDuration(Date.now() - started)}: ${progress.summary}.`, 'bold');
-    if (output === 'json') printJson(plan);
+    if (output === 'json') printJson(wholeDocument(digest, runs, flags.env));
   } catch (error) {
+    await Promise.all(runs.map((run) => run.cancel()));
     progress.flush();
     if (progress.summary) note(`Before it stopped: ${progress.summary}.`, 'bold');
+    if (digest !== undefined && runs.length > 1) {
+      for (const { target, result } of runs) note(`${target.context} (${target.server}): ${result}`);
+      if (output === 'json') printJson(wholeDocument(digest, runs, flags.env));
+    }
     throw error;
   }
 }
@@ -55,7 +110,7 @@ function interruption(progress: Progress): AbortSignal {
         type: 'note',
         message: 'Stopping once the writes under way are recorded. Interrupt again to quit at once.',
       });
-      controller.abort();
+      controller.abort(new KubelatheError('interrupted', 'stopped on request'));
     });
   }
   return controller.signal;

@@ -5,9 +5,10 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { ignoreStatus } from '../client/api-error.js';
 import { connect } from '../client/client.js';
+import type { EngineEvent } from '../engine/results.js';
 import type { DeployedOptions } from '../engine/target.js';
 import { isDefinition } from '../objects/definition.js';
-import { isKubelatheError } from '../objects/errors.js';
+import { type ErrorCode, isKubelatheError } from '../objects/errors.js';
 import { groupKindOf, identityOf } from '../objects/identity.js';
 import { count } from '../objects/text.js';
 import { writeYaml } from '../objects/yaml/write.js';
@@ -15,18 +16,30 @@ import { NO_CLUSTER } from '../program/answers.js';
 import { renderOffline } from '../program/offline.js';
 import { chooseContext, type Connection, type Program } from '../program/program.js';
 import { note } from './terminal.js';
+import type { ClusterPlan } from './whole-plan.js';
 
 type Part = DeployedOptions & { program: Program };
 
-/** Calls `run` for each cluster. `how.writes` lets a provider that renders to a folder do so. */
-export async function forEachPart<T extends DeployedOptions & { program?: Program | undefined }>(
+export interface Parts<T> {
+  /** The options for each cluster. */
+  clusters: T[];
+  /** The error that tells of a cluster with no part in the command. */
+  absence: ErrorCode;
+}
+
+/**
+ * Splits a command by where the program's objects go. `how.declares` is for a command that goes by those objects, and
+ * not by the stored state. `how.writes` lets a provider that renders to a folder do so.
+ */
+export async function withParts<T extends DeployedOptions & { program?: Program | undefined }>(
   options: T,
-  how: { sandbox?: boolean; writes?: boolean },
-  run: (options: T) => Promise<void>,
+  how: { sandbox?: boolean; declares?: boolean; writes?: boolean },
+  work: (parts: Parts<T>) => Promise<void>,
 ): Promise<void> {
   const { program } = options;
+  const absence = how.declares ? 'empty-program' : 'no-such-stack';
   const { stack, config } = program ? chooseContext(program, options) : {};
-  if (!program?.project || stack === undefined) return run(options);
+  if (!program?.project || stack === undefined) return work({ clusters: [options], absence });
   const connections = await program.project.connections({ stack, config: config ?? {} });
   const scratch = mkdtempSync(join(tmpdir(), 'kubelathe-'));
   try {
@@ -48,20 +61,59 @@ export async function forEachPart<T extends DeployedOptions & { program?: Progra
       const id = connections.length > 1 ? await identify(target) : '';
       if (!clusters.get(id)?.connections.push(connection)) clusters.set(id, { target, connections: [connection] });
     }
-    for (const { target, connections: own } of clusters.values()) {
-      await run({
+    const { project } = program;
+    await work({
+      absence,
+      clusters: [...clusters.values()].map(({ target, connections: own }) => ({
         ...options,
         ...target,
-        program: own.length === connections.length ? program : program.project.only(own),
-      }).catch((error: unknown) => {
-        // A provider may have been made and not used.
-        if (clusters.size === 1 || !isKubelatheError(error) || error.code !== 'empty-program') throw error;
-        note('The program has no object for this cluster, so it is left as it is.');
-      });
-    }
+        program: own.length === connections.length ? program : project.only(own),
+      })),
+    });
   } finally {
     rmSync(scratch, { recursive: true, force: true });
   }
+}
+
+/** Works on one cluster after another. A provider may have been made and not used, so some clusters may have no part. */
+export async function eachCluster<T>(
+  { clusters, absence }: Parts<T>,
+  work: (cluster: T) => Promise<void>,
+): Promise<void> {
+  let absent = 0;
+  for (const cluster of clusters) {
+    await work(cluster).catch((error: unknown) => {
+      const isAbsent = isKubelatheError(error) && error.code === absence && !error.location;
+      if (!isAbsent || ++absent === clusters.length) throw error;
+      note(`This cluster is left as it is: ${error.message}.`);
+    });
+  }
+}
+
+/** What a call that only reads finds on each cluster. */
+export async function readClusters<T extends DeployedOptions, Found>(
+  parts: Parts<T>,
+  read: (cluster: T) => Promise<Found>,
+): Promise<{ target: ClusterPlan['target']; found: Found }[]> {
+  const results: { target: ClusterPlan['target']; found: Found }[] = [];
+  let target: ClusterPlan['target'];
+  await eachCluster(parts, async (cluster) => {
+    const onEvent = (event: EngineEvent): void => {
+      if (event.type === 'target') target = event;
+      cluster.onEvent?.(event);
+    };
+    const found = await read({ ...cluster, onEvent });
+    results.push({ target, found });
+  });
+  return results;
+}
+
+export function forEachPart<T extends DeployedOptions & { program?: Program | undefined }>(
+  options: T,
+  how: { sandbox?: boolean },
+  work: (cluster: T) => Promise<void>,
+): Promise<void> {
+  return withParts(options, how, (parts) => eachCluster(parts, work));
 }
 
 /** Two ways to one cluster must make one run, or each would prune the other's objects. */

@@ -13,6 +13,11 @@ export interface DeployOptions extends RolloutOptions, Permissions {
    * that the server refuses may then be found only once other objects have been written.
    */
   sampleCreations?: boolean | undefined;
+  /**
+   * Set if `expect` may cover other runs too, so that comparing it is left to the caller.
+   * @internal
+   */
+  isPart?: boolean;
 }
 
 /** Plans, asks and carries out. `goalOf` is called anew for each plan, with the state that the plan starts from. */
@@ -29,14 +34,17 @@ export function deploy(
     const schedule = await makeSchedule(session, goal, opening, settings);
     const { plan } = schedule;
     session.emit({ type: 'planned', plan });
-    if (options.expect !== undefined && options.expect !== plan.digest) {
-      throw new KubelatheError('plan-changed', 'this is not the plan that was reviewed, so nothing was changed', {
-        details: [`expected ${options.expect}`, `found ${plan.digest}`],
-        hint: 'The program, a secret or the cluster has changed since. Review a new plan.',
-      });
-    }
+    if (!options.isPart) requireReviewed(options.expect, plan.digest);
     const rollout = new Rollout(session, goal, schedule, settings);
     onRollout?.(rollout);
     return rollout.perform(takeLock);
+  });
+}
+
+export function requireReviewed(expected: string | undefined, digest: string): void {
+  if (expected === undefined || expected === digest) return;
+  throw new KubelatheError('plan-changed', 'this is not the plan that was reviewed, so nothing was changed', {
+    details: [`expected ${expected}`, `found ${digest}`],
+    hint: 'The program, a secret or the cluster has changed since. Review a new plan.',
   });
 }

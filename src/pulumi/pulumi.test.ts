@@ -37,7 +37,7 @@ async function run({ kubeconfig, namespace }, cwd, command, { env = {}, flags = 
   ];
   const { code, stdout, stderr } = await kubelathe(args, { cwd, env: { ...withTools(), ...env } });
   expect(code === 0 ? '' : stderr).toBe('');
-  return JSON.parse(stdout.slice(stdout.lastIndexOf('\n{') + 1));
+  return JSON.parse(stdout);
 }
 
 const unsuffixed = (plan) => actions(plan).map((line) => line.replace(/-[\da-f]{8}$/, '-*'));

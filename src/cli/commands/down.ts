@@ -1,11 +1,11 @@
 import { down } from '../../engine/down.js';
 import { runChange } from '../changing.js';
 import type { ChangeFlags } from '../flags.js';
-import { forEachPart } from '../parts.js';
+import { withParts } from '../parts.js';
 import { deployedOptions } from '../target.js';
 
 export async function run(inputs: string[], flags: ChangeFlags): Promise<void> {
-  await forEachPart(await deployedOptions(inputs, flags), flags, (target) =>
-    runChange(flags, (options) => down({ ...target, ...options })),
+  await withParts(await deployedOptions(inputs, flags), flags, (parts) =>
+    runChange(flags, { ...parts, clusters: parts.clusters.toReversed() }, down),
   );
 }

@@ -1,16 +1,19 @@
 import { history } from '../../engine/history.js';
 import type { Revision } from '../../engine/results.js';
 import type { ClusterFlags } from '../flags.js';
-import { forEachPart } from '../parts.js';
+import { readClusters, withParts } from '../parts.js';
 import { deployedOptions } from '../target.js';
-import { printJson, printTable } from '../terminal.js';
+import { printTable } from '../terminal.js';
+import { showClusters } from '../views/clusters.js';
 
 export async function run(inputs: string[], flags: ClusterFlags): Promise<void> {
-  await forEachPart(await deployedOptions(inputs, flags), flags, async (target) => show(await history(target), flags));
+  await withParts(await deployedOptions(inputs, flags), flags, async (parts) => {
+    const results = await readClusters(parts, async (cluster) => ({ revisions: await history(cluster) }));
+    showClusters(results, flags, ({ revisions }) => show(revisions));
+  });
 }
 
-function show(revisions: readonly Revision[], flags: ClusterFlags): void {
-  if (flags.output === 'json') return printJson({ revisions });
+function show(revisions: readonly Revision[]): void {
   printTable(
     ['REVISION', 'TIME', 'STATUS', ''],
     revisions.map(({ number, time, status, restores }) => [

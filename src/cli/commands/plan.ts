@@ -1,28 +1,40 @@
-import type { Plan } from '../../engine/results.js';
 import { plan } from '../../engine/up.js';
 import { EXIT } from '../exit.js';
 import type { PlanFlags } from '../flags.js';
 import { loadInputs } from '../inputs.js';
-import { forEachPart } from '../parts.js';
+import { readClusters, withParts } from '../parts.js';
 import { stackOptions } from '../target.js';
 import { note, painterFor, printJson, writeLines } from '../terminal.js';
-import { formatMarkdown } from '../views/markdown.js';
+import { formatCluster, formatWholeMarkdown } from '../views/clusters.js';
 import { formatPlan } from '../views/plan.js';
+import { type ClusterPlan, wholeDigest, wholeDocument } from '../whole-plan.js';
 
 export async function run(inputs: string[], flags: PlanFlags): Promise<void> {
   const { adopt, check, forceConflicts, readOnly, fromPulumi } = flags;
   const loaded = await loadInputs(inputs, { fromPulumi });
-  await forEachPart({ ...(await stackOptions(flags)), program: loaded }, flags, async ({ program, ...target }) =>
-    show(await plan(program, { ...target, adopt, check, forceConflicts, readOnly }), flags),
-  );
+  await withParts({ ...(await stackOptions(flags)), program: loaded }, { ...flags, declares: true }, async (parts) => {
+    const plans = await readClusters(parts, ({ program, ...target }) =>
+      plan(program, { ...target, adopt, check, forceConflicts, readOnly }),
+    );
+    show(
+      plans.map(({ target, found }) => ({ target, plan: found, result: 'planned' })),
+      flags,
+    );
+  });
 }
 
-function show(result: Plan, flags: PlanFlags): void {
+function show(runs: readonly ClusterPlan[], flags: PlanFlags): void {
   const { output, verbose = false } = flags;
-  if (output === 'json') printJson(result);
-  else if (output === 'markdown') writeLines(process.stdout, formatMarkdown(result, verbose));
-  else writeLines(process.stdout, formatPlan(result, painterFor(process.stdout), verbose));
-  const differs = result.changes.length > 0 || result.incomplete !== undefined;
-  if (differs && output === 'text') note(`To apply this plan and no other: up --expect ${result.digest}`, 'dim');
+  const digest = wholeDigest(runs);
+  const paint = painterFor(process.stdout);
+  const formatRun = (each: ClusterPlan): string[] => [
+    ...(runs.length > 1 ? [formatCluster(each.target, paint)] : []),
+    ...formatPlan(each.plan, paint, verbose),
+  ];
+  if (output === 'json') printJson(wholeDocument(digest, runs, flags.env));
+  else if (output === 'markdown') writeLines(process.stdout, formatWholeMarkdown(digest, runs, verbose));
+  else writeLines(process.stdout, runs.flatMap(formatRun));
+  const differs = runs.some(({ plan: result }) => result.changes.length > 0 || result.incomplete !== undefined);
+  if (differs && output === 'text') note(`To apply this plan and no other: up --expect ${digest}`, 'dim');
   if (differs && flags.exitCode) process.exitCode = EXIT.differences;
 }

@@ -1,7 +1,7 @@
 import { rollback } from '../../engine/rollback.js';
 import { runChange } from '../changing.js';
 import type { ChangeFlags } from '../flags.js';
-import { forEachPart } from '../parts.js';
+import { withParts } from '../parts.js';
 import { deployedOptions } from '../target.js';
 
 export async function run(words: string[], flags: ChangeFlags): Promise<void> {
@@ -12,7 +12,7 @@ export async function run(words: string[], flags: ChangeFlags): Promise<void> {
   );
   const { adopt, check, forceConflicts, wait } = flags;
   const revision = number === undefined ? undefined : Number(number);
-  await forEachPart(whole, flags, (target) =>
-    runChange(flags, (options) => rollback({ ...target, ...options, revision, adopt, check, forceConflicts, wait })),
+  await withParts(whole, flags, (parts) =>
+    runChange(flags, parts, (options) => rollback({ ...options, revision, adopt, check, forceConflicts, wait })),
   );
 }

@@ -2,26 +2,26 @@ import { up } from '../../engine/up.js';
 import { runChange } from '../changing.js';
 import type { ChangeFlags } from '../flags.js';
 import { loadInputs } from '../inputs.js';
-import { forEachPart } from '../parts.js';
+import { withParts } from '../parts.js';
 import { stackOptions } from '../target.js';
 import { note } from '../terminal.js';
 
 export async function run(inputs: string[], flags: ChangeFlags): Promise<void> {
   const { adopt, check, forceConflicts, wait, expect, atomic, yes, fromPulumi } = flags;
   const loaded = await loadInputs(inputs, { fromPulumi });
-  await forEachPart(
+  await withParts(
     { ...(await stackOptions(flags)), program: loaded },
-    { ...flags, writes: true },
-    ({ program, ...target }) =>
-      runChange(flags, (options) =>
+    { ...flags, declares: true, writes: true },
+    (parts) =>
+      runChange(flags, parts, ({ program, ...options }) =>
         up(program, {
-          ...target,
           ...options,
           adopt,
           check,
           forceConflicts,
           wait,
           expect,
+          isPart: true,
           atomic,
           sampleCreations: yes,
         }),

@@ -1,0 +1,78 @@
+/** A run of the engine that stops between its plan and its first write, so that other runs can be planned first. */
+
+import type { RunOptions } from '../engine/exclusive.js';
+import type { EngineEvent, Loss, Plan } from '../engine/results.js';
+import type { StackOptions } from '../engine/target.js';
+import type { ClusterPlan } from './whole-plan.js';
+
+export interface Controls {
+  signal: AbortSignal;
+  onEvent: NonNullable<StackOptions['onEvent']>;
+  /** Decides on the plans that follow the first one, which is `reviewed`. */
+  confirm: (plan: Plan, losses: readonly Loss[], reviewed: Plan) => Promise<boolean>;
+}
+
+export interface PausedRun extends Pick<ClusterPlan, 'target' | 'plan'> {
+  /** Those of the plan that no flag has accepted. */
+  losses: readonly Loss[];
+  /** Answers the question about the plan, and returns what the run has done. */
+  resume(accepted: boolean): Promise<Plan>;
+  /** Ends a run that has not been resumed. */
+  cancel(): Promise<void>;
+}
+
+export function planAndPause(
+  change: (options: Pick<StackOptions, 'onEvent' | 'signal'> & Pick<RunOptions, 'confirm'>) => Promise<Plan>,
+  { signal, onEvent, confirm }: Controls,
+): Promise<PausedRun> {
+  return new Promise((onPaused, onFailed) => {
+    const cancelled = new AbortController();
+    let answer: (accepted: boolean) => void;
+    const answered = new Promise<boolean>((resolve) => (answer = resolve));
+    let target: ClusterPlan['target'];
+    const plans: Plan[] = [];
+    let isPlanned = false;
+    /** A run with nothing to write asks nothing, and goes on to wait for its objects. Its events are kept for its turn. */
+    let held: EngineEvent[] | undefined;
+
+    function pause(plan: Plan, losses: readonly Loss[]): void {
+      if (isPlanned) return;
+      [isPlanned, held] = [true, []];
+      onPaused({
+        target,
+        plan,
+        losses,
+        resume(accepted) {
+          for (const event of held ?? []) onEvent(event);
+          held = undefined;
+          answer(accepted);
+          return done;
+        },
+        async cancel() {
+          cancelled.abort();
+          answer(false);
+          await Promise.allSettled([done]);
+        },
+      });
+    }
+
+    const done = change({
+      signal: AbortSignal.any([signal, cancelled.signal]),
+      onEvent(event) {
+        if (held) held.push(event);
+        else onEvent(event);
+        if (event.type === 'target') target = event;
+        if (event.type !== 'planned') return;
+        plans.push(event.plan);
+        if (event.plan.changes.length + event.plan.losses.length === 0) pause(event.plan, []);
+      },
+      async confirm(plan, losses) {
+        const [reviewed = plan, ...later] = plans;
+        pause(plan, losses);
+        const accepted = await answered;
+        return accepted && (later.length === 0 || confirm(plan, losses, reviewed));
+      },
+    });
+    done.then((plan) => pause(plan, []), onFailed);
+  });
+}
