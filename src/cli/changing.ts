@@ -11,14 +11,14 @@ import type { ChangeFlags } from './flags.js';
 import { eachCluster, type Parts } from './parts.js';
 import { type PausedRun, planAndPause } from './paused-run.js';
 import { note, painterFor, printJson, writeLines } from './terminal.js';
-import { formatCluster } from './views/clusters.js';
+import { describePlace, formatPlace } from './views/clusters.js';
 import { formatPlan } from './views/plan.js';
 import { Progress, showEvent } from './views/progress.js';
-import { type ClusterPlan, joinPlans, wholeDigest, wholeDocument } from './whole-plan.js';
+import { type PartPlan, joinPlans, wholeDigest, wholeDocument } from './whole-plan.js';
 
 /**
- * Runs a command that changes a stack: shows the plan of every cluster, asks once, shows progress, and says what was
- * done however it ends. The clusters are changed one after another, and a failure skips the rest.
+ * Runs a command that changes a stack: shows the plan of every part, asks once, shows progress, and says what was
+ * done however it ends. The clusters are changed one after another, then the folders, and a failure skips the rest.
  */
 export async function runChange<T>(
   flags: ChangeFlags,
@@ -28,8 +28,8 @@ export async function runChange<T>(
   const { timeout, lockTimeout, allowDataLoss, hooks, output, expect, yes = false, verbose = false } = flags;
   const progress = new Progress();
   const signal = interruption(progress);
-  const runs: (PausedRun & ClusterPlan)[] = [];
-  let current: ClusterPlan['target'];
+  const runs: (PausedRun & PartPlan)[] = [];
+  let current: PartPlan['target'];
   let digest: string | undefined;
   let started = Date.now();
 
@@ -40,11 +40,15 @@ export async function runChange<T>(
   function onEvent(event: EngineEvent): void {
     if (event.type !== 'target' && event.type !== 'planned') return progress.show(event);
     progress.flush();
-    if (event.type === 'target') return showEvent((current = event));
+    if (event.type === 'target') showEvent((current = event));
+    else showPlan(event.plan, current);
+  }
+
+  function showPlan(plan: Plan, target: PartPlan['target']): void {
     for (const stream of streams) {
       const paint = painterFor(stream);
-      const heading = parts.clusters.length > 1 ? [formatCluster(current, paint)] : [];
-      writeLines(stream, [...heading, ...formatPlan(event.plan, paint, verbose)]);
+      const place = formatPlace(target, parts.clusters.length + parts.folders.length, paint);
+      writeLines(stream, [...place, ...formatPlan(plan, paint, verbose)]);
     }
   }
 
@@ -67,6 +71,10 @@ export async function runChange<T>(
       );
       runs.push({ ...run, result: 'skipped' });
     });
+    for (const folder of parts.folders) {
+      showPlan(folder.plan, folder.target);
+      runs.push({ ...folder, result: 'skipped' });
+    }
     digest = wholeDigest(runs);
     requireReviewed(expect, digest);
     const [first, ...others] = runs.map(({ plan }) => plan);
@@ -79,7 +87,9 @@ export async function runChange<T>(
     // A declined run writes nothing, and says why. The gravest reason comes first.
     const gravity = ({ losses, plan }: PausedRun): number => (losses.length > 0 ? 2 : Math.sign(plan.changes.length));
     for (const run of accepted ? runs : runs.toSorted((a, b) => gravity(b) - gravity(a))) {
-      if (accepted && runs.length > 1) onEvent(run.target);
+      if (run.target.type === 'folder') progress.flush();
+      else if (accepted && runs.length > 1) onEvent(run.target);
+      signal.throwIfAborted();
       current = run.target;
       if (accepted) run.result = 'failed';
       run.plan = await run.resume(accepted);
@@ -93,8 +103,10 @@ export async function runChange<T>(
     progress.flush();
     if (progress.summary) note(`Before it stopped: ${progress.summary}.`, 'bold');
     if (digest !== undefined && runs.length > 1) {
-      for (const { target, result } of runs) note(`${target.context} (${target.server}): ${result}`);
-      if (output === 'json') printJson(wholeDocument(digest, runs, flags.env));
+      for (const { target, result } of runs) note(`${describePlace(target)}: ${result}`);
+      // One cluster's document has no result, so it would pass for a success.
+      if (output === 'json' && runs.length - parts.folders.length > 1)
+        printJson(wholeDocument(digest, runs, flags.env));
     }
     throw error;
   }

@@ -1,8 +1,10 @@
+import { existsSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { actions, newStack } from '../../test/support/cluster.js';
 import { CLI, kubelathe, start } from '../../test/support/commands.js';
 import { fileWith, folderWith } from '../../test/support/files.js';
-import { claim, configMap, deployment, namespace } from '../../test/support/objects.js';
+import { claim, configMap, deployment, namespace, secret } from '../../test/support/objects.js';
 
 /** A Pulumi project whose config `near`, `far` and `files` lists the objects for each of its providers. */
 async function newProject() {
@@ -16,6 +18,7 @@ async function newProject() {
       const providers = {
         near: { kubeconfig: ${JSON.stringify(near.kubeconfig)} },
         far: { kubeconfig: ${JSON.stringify(far.kubeconfig)} },
+        files: { renderYamlToDirectory: 'out' },
       };
       for (const [name, settings] of Object.entries(providers)) {
         const provider = new k8s.Provider(name, settings);
@@ -119,5 +122,46 @@ describe.concurrent('a program with several clusters', () => {
     expect([output.stdout.match(/\+ create/g).length, await deployed()]).toEqual([2, [[], []]]);
     child.stdin.write('y\r');
     expect([(await done).code, await deployed()]).toEqual([0, [['a'], ['b']]]);
+  });
+});
+
+describe.concurrent('a provider that renders to a folder', () => {
+  test('writes only once the plan is confirmed and the clusters have succeeded', async () => {
+    const { cli, cwd, near } = await newProject();
+    const ends = [
+      [await cli('plan --exit-code', { files: [a] }), 3, 'up --expect'],
+      [await cli('up', { files: [a] }), 1, 'error[not-confirmed]'],
+      [await cli('up', { near: [b], files: [a] }), 1, 'error[not-confirmed]'],
+      [await cli('up --yes --timeout 1s', { near: [deployment('web')], files: [a] }), 1, 'In the folder out: skipped'],
+    ];
+    for (const [result, code, words] of ends)
+      expect(result).toMatchObject({ code, stderr: expect.stringContaining(words) });
+    expect(existsSync(join(cwd, 'out'))).toBe(false);
+
+    const { json } = await cli('up --yes -o json', { near: [b], files: [a] });
+    expect([actions(json), json.folders]).toMatchObject([
+      ['create ConfigMap/b', 'delete Deployment/web'],
+      [{ path: 'out', result: 'succeeded', changes: [{ action: 'create', name: 'a' }] }],
+    ]);
+    expect(readFileSync(join(cwd, `out/1-manifest/configmap-${near.namespace}-a.yaml`), 'utf8')).toContain(
+      'key: value',
+    );
+    expect((await cli('plan --exit-code', { near: [b], files: [a] })).code).toBe(0);
+  });
+
+  test("counts for the digest with its files' content, but not with a secret's value", async () => {
+    const { cli, cwd } = await newProject();
+    const config = (value, password) => ({ near: [b], files: [configMap('a', { value }), secret('s', { password })] });
+    const { digest } = (await cli('plan -o json', config('1', 'x'))).json;
+    const refused = await cli(`up --yes --expect ${digest}`, config('2', 'x'));
+    expect([refused.stderr, existsSync(join(cwd, 'out'))]).toEqual([expect.stringContaining('plan-changed'), false]);
+    expect((await cli(`up --yes --expect ${digest}`, config('1', 'y'))).code).toBe(0);
+    expect((await cli('plan -o json', config('1', 'z'))).json.folders.map(actions)).toEqual([['update Secret/s']]);
+  });
+
+  test('refuses two objects that would share a file', async () => {
+    const files = [configMap('c', {}, { namespace: 'a-b' }), configMap('b-c', {}, { namespace: 'a' })];
+    const { stderr } = await (await newProject()).cli('up --yes', { files });
+    expect(stderr).toContain('would both be written to 1-manifest/configmap-a-b-c.yaml');
   });
 });

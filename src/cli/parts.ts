@@ -1,53 +1,61 @@
 /** A Pulumi program may deploy to several clusters. Each keeps its own part of the state, and gets its own run. */
 
-import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { ignoreStatus } from '../client/api-error.js';
 import { connect } from '../client/client.js';
 import type { EngineEvent } from '../engine/results.js';
 import type { DeployedOptions } from '../engine/target.js';
-import { isDefinition } from '../objects/definition.js';
-import { type ErrorCode, isKubelatheError } from '../objects/errors.js';
-import { groupKindOf, identityOf } from '../objects/identity.js';
-import { count } from '../objects/text.js';
-import { writeYaml } from '../objects/yaml/write.js';
-import { NO_CLUSTER } from '../program/answers.js';
-import { renderOffline } from '../program/offline.js';
+import { type ErrorCode, isKubelatheError, type KubelatheError } from '../objects/errors.js';
 import { chooseContext, type Connection, type Program } from '../program/program.js';
+import type { PausedRun } from './paused-run.js';
 import { note } from './terminal.js';
-import type { ClusterPlan } from './whole-plan.js';
-
-type Part = DeployedOptions & { program: Program };
+import type { Cluster } from './whole-plan.js';
 
 export interface Parts<T> {
   /** The options for each cluster. */
   clusters: T[];
+  /** The folders that providers render to, which are planned already. */
+  folders: PausedRun[];
   /** The error that tells of a cluster with no part in the command. */
   absence: ErrorCode;
 }
 
 /**
  * Splits a command by where the program's objects go. `how.declares` is for a command that goes by those objects, and
- * not by the stored state. `how.writes` lets a provider that renders to a folder do so.
+ * not by the stored state.
  */
 export async function withParts<T extends DeployedOptions & { program?: Program | undefined }>(
   options: T,
-  how: { sandbox?: boolean; declares?: boolean; writes?: boolean },
+  how: { sandbox?: boolean; declares?: boolean },
   work: (parts: Parts<T>) => Promise<void>,
 ): Promise<void> {
   const { program } = options;
   const absence = how.declares ? 'empty-program' : 'no-such-stack';
   const { stack, config } = program ? chooseContext(program, options) : {};
-  if (!program?.project || stack === undefined) return work({ clusters: [options], absence });
+  if (!program?.project || stack === undefined) return work({ clusters: [options], folders: [], absence });
   const connections = await program.project.connections({ stack, config: config ?? {} });
   const scratch = mkdtempSync(join(tmpdir(), 'kubelathe-'));
   try {
     const clusters = new Map<string, { target: Pick<T, 'kubeconfig' | 'context'>; connections: Connection[] }>();
+    const { project } = program;
+    const folders: PausedRun[] = [];
     for (const [index, connection] of connections.entries()) {
       const { renderTo, kubeconfigText, context } = connection;
       if (renderTo !== undefined) {
-        if (how.writes) await render({ ...options, program: program.project.only([connection]) }, renderTo);
+        if (!how.declares) continue;
+        const { planFolder } = await import('./folders.js');
+        await planFolder({ path: renderTo, base: project.folder, program: project.only([connection]), options }).then(
+          (folder) => folders.push(folder),
+          (error: unknown) => {
+            if (
+              !isAbsence(error, absence) ||
+              (clusters.size + folders.length === 0 && index === connections.length - 1)
+            )
+              throw error;
+          },
+        );
         continue;
       }
       const kubeconfig = kubeconfigText === undefined ? connection.kubeconfig : join(scratch, String(index));
@@ -61,9 +69,9 @@ export async function withParts<T extends DeployedOptions & { program?: Program 
       const id = connections.length > 1 ? await identify(target) : '';
       if (!clusters.get(id)?.connections.push(connection)) clusters.set(id, { target, connections: [connection] });
     }
-    const { project } = program;
     await work({
       absence,
+      folders,
       clusters: [...clusters.values()].map(({ target, connections: own }) => ({
         ...options,
         ...target,
@@ -77,26 +85,29 @@ export async function withParts<T extends DeployedOptions & { program?: Program 
 
 /** Works on one cluster after another. A provider may have been made and not used, so some clusters may have no part. */
 export async function eachCluster<T>(
-  { clusters, absence }: Parts<T>,
+  { clusters, folders, absence }: Parts<T>,
   work: (cluster: T) => Promise<void>,
 ): Promise<void> {
   let absent = 0;
   for (const cluster of clusters) {
     await work(cluster).catch((error: unknown) => {
-      const isAbsent = isKubelatheError(error) && error.code === absence && !error.location;
-      if (!isAbsent || ++absent === clusters.length) throw error;
+      if (!isAbsence(error, absence) || ++absent === clusters.length + folders.length) throw error;
       note(`This cluster is left as it is: ${error.message}.`);
     });
   }
+}
+
+function isAbsence(error: unknown, absence: ErrorCode): error is KubelatheError {
+  return isKubelatheError(error) && error.code === absence && !error.location;
 }
 
 /** What a call that only reads finds on each cluster. */
 export async function readClusters<T extends DeployedOptions, Found>(
   parts: Parts<T>,
   read: (cluster: T) => Promise<Found>,
-): Promise<{ target: ClusterPlan['target']; found: Found }[]> {
-  const results: { target: ClusterPlan['target']; found: Found }[] = [];
-  let target: ClusterPlan['target'];
+): Promise<{ target: Cluster; found: Found }[]> {
+  const results: { target: Cluster; found: Found }[] = [];
+  let target: Cluster;
   await eachCluster(parts, async (cluster) => {
     const onEvent = (event: EngineEvent): void => {
       if (event.type === 'target') target = event;
@@ -127,27 +138,4 @@ async function identify({ kubeconfig, context }: DeployedOptions): Promise<strin
   } finally {
     client.close();
   }
-}
-
-/** Only their owner can read the files, since they may hold secrets. */
-async function render({ program, ...options }: Part, folder: string): Promise<void> {
-  const { objects } = await renderOffline(program, options, { ...NO_CLUSTER, secrets: 'require' });
-  for (const object of objects) {
-    const { namespace, name, ...kind } = identityOf(object);
-    const place = join(folder, isDefinition(object) ? '0-crd' : '1-manifest');
-    mkdirSync(place, { recursive: true });
-    writeFileSync(
-      join(
-        place,
-        `${[groupKindOf(kind), namespace, name]
-          .filter(Boolean)
-          .join('-')
-          .toLowerCase()
-          .replace(/[^\w.-]/g, '_')}.yaml`,
-      ),
-      writeYaml([object]),
-      { mode: 0o600 },
-    );
-  }
-  note(`Wrote ${count(objects.length, 'object')} to ${folder}.`);
 }

@@ -3,7 +3,7 @@
 import type { RunOptions } from '../engine/exclusive.js';
 import type { EngineEvent, Loss, Plan } from '../engine/results.js';
 import type { StackOptions } from '../engine/target.js';
-import type { ClusterPlan } from './whole-plan.js';
+import type { Cluster, PartPlan } from './whole-plan.js';
 
 export interface Controls {
   signal: AbortSignal;
@@ -12,7 +12,7 @@ export interface Controls {
   confirm: (plan: Plan, losses: readonly Loss[], reviewed: Plan) => Promise<boolean>;
 }
 
-export interface PausedRun extends Pick<ClusterPlan, 'target' | 'plan'> {
+export interface PausedRun extends Pick<PartPlan, 'target' | 'plan'> {
   /** Those of the plan that no flag has accepted. */
   losses: readonly Loss[];
   /** Answers the question about the plan, and returns what the run has done. */
@@ -29,7 +29,7 @@ export function planAndPause(
     const cancelled = new AbortController();
     let answer: (accepted: boolean) => void;
     const answered = new Promise<boolean>((resolve) => (answer = resolve));
-    let target: ClusterPlan['target'];
+    let target: Cluster;
     const plans: Plan[] = [];
     let isPlanned = false;
     /** A run with nothing to write asks nothing, and goes on to wait for its objects. Its events are kept for its turn. */

@@ -1,31 +1,40 @@
-/** The plans of all the clusters of a program, as one. */
+/** The plans of all the clusters and folders of a program, as one. */
 
 import { createHash } from 'node:crypto';
 import type { EngineEvent, Plan } from '../engine/results.js';
 
-export interface ClusterPlan {
-  target: Extract<EngineEvent, { type: 'target' }>;
+export type Cluster = Extract<EngineEvent, { type: 'target' }>;
+
+export interface PartPlan {
+  target: Cluster | { type: 'folder'; path: string };
   plan: Plan;
   result: 'planned' | 'succeeded' | 'failed' | 'skipped';
 }
 
-/** One cluster's digest is its plan's. Among several, each plan counts together with the address of its cluster. */
-export function wholeDigest(runs: readonly Omit<ClusterPlan, 'result'>[]): string {
+/** One part's digest is its plan's. Among several, each plan counts together with the address of its cluster. */
+export function wholeDigest(runs: readonly Omit<PartPlan, 'result'>[]): string {
   const [only] = runs;
   if (only && runs.length === 1) return only.plan.digest;
-  const facts = runs.map(({ target, plan }) => `${target.server} ${plan.digest}`);
+  const facts = runs.map(
+    ({ target, plan }) => `${target.type === 'folder' ? target.path : target.server} ${plan.digest}`,
+  );
   return createHash('sha256').update(facts.toSorted().join('\n')).digest('hex').slice(0, 32);
 }
 
 /** What `-o json` prints. */
-export function wholeDocument(digest: string, runs: readonly ClusterPlan[], env: string | undefined): object {
-  const [only] = runs;
-  if (only && runs.length === 1) return { ...only.plan, digest };
-  return { digest, runs: runs.map(({ target, plan, result }) => ({ ...placeOf(target, env), result, ...plan })) };
+export function wholeDocument(digest: string, parts: readonly PartPlan[], env: string | undefined): object {
+  const folders = parts.flatMap(({ target, plan: { changes, unchanged }, result }) =>
+    target.type === 'folder' ? [{ path: target.path, result, changes, unchanged }] : [],
+  );
+  const runs = parts.flatMap(({ target, plan, result }) =>
+    target.type === 'folder' ? [] : [{ ...placeOf(target, env), result, ...plan }],
+  );
+  const only = runs.length === 1 && parts.find(({ target }) => target.type !== 'folder');
+  return { ...(only ? { ...only.plan, digest } : { digest, runs }), ...(folders.length > 0 && { folders }) };
 }
 
 /** The fields that tell the runs of a JSON document apart. */
-export function placeOf({ stack, namespace, server, context }: ClusterPlan['target'], env: string | undefined): object {
+export function placeOf({ stack, namespace, server, context }: Cluster, env: string | undefined): object {
   return { stack, env: env ?? null, namespace, cluster: server, context };
 }
 

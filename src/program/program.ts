@@ -33,6 +33,7 @@ export interface Connection {
 
 /** What is special about a program that is another tool's project. */
 export interface Project {
+  readonly folder: string;
   /** The name under which one of its stacks is stored. */
   qualify(stack: string): string;
   connections(context: Pick<ProgramContext, 'stack' | 'config'>): Promise<Connection[]>;

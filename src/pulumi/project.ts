@@ -85,6 +85,7 @@ export async function loadProject(folder: string, exported: string | undefined):
         return { ...(await collectObjects(host, objects)), outputs: result, host, memo: evaluation.takeover.memo };
       },
       {
+        folder,
         qualify(given) {
           const stack = given.slice(given.lastIndexOf('/') + 1);
           stacks.set(stackName(project, stack), stack);

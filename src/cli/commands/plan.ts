@@ -5,9 +5,9 @@ import { loadInputs } from '../inputs.js';
 import { readClusters, withParts } from '../parts.js';
 import { stackOptions } from '../target.js';
 import { note, painterFor, printJson, writeLines } from '../terminal.js';
-import { formatCluster, formatWholeMarkdown } from '../views/clusters.js';
+import { formatPlace, formatWholeMarkdown } from '../views/clusters.js';
 import { formatPlan } from '../views/plan.js';
-import { type ClusterPlan, wholeDigest, wholeDocument } from '../whole-plan.js';
+import { type PartPlan, wholeDigest, wholeDocument } from '../whole-plan.js';
 
 export async function run(inputs: string[], flags: PlanFlags): Promise<void> {
   const { adopt, check, forceConflicts, readOnly, fromPulumi } = flags;
@@ -16,19 +16,20 @@ export async function run(inputs: string[], flags: PlanFlags): Promise<void> {
     const plans = await readClusters(parts, ({ program, ...target }) =>
       plan(program, { ...target, adopt, check, forceConflicts, readOnly }),
     );
+    const runs = [...plans.map(({ target, found }) => ({ target, plan: found })), ...parts.folders];
     show(
-      plans.map(({ target, found }) => ({ target, plan: found, result: 'planned' })),
+      runs.map((each) => ({ ...each, result: 'planned' })),
       flags,
     );
   });
 }
 
-function show(runs: readonly ClusterPlan[], flags: PlanFlags): void {
+function show(runs: readonly PartPlan[], flags: PlanFlags): void {
   const { output, verbose = false } = flags;
   const digest = wholeDigest(runs);
   const paint = painterFor(process.stdout);
-  const formatRun = (each: ClusterPlan): string[] => [
-    ...(runs.length > 1 ? [formatCluster(each.target, paint)] : []),
+  const formatRun = (each: PartPlan): string[] => [
+    ...formatPlace(each.target, runs.length, paint),
     ...formatPlan(each.plan, paint, verbose),
   ];
   if (output === 'json') printJson(wholeDocument(digest, runs, flags.env));

@@ -9,23 +9,20 @@ import { note } from '../terminal.js';
 export async function run(inputs: string[], flags: ChangeFlags): Promise<void> {
   const { adopt, check, forceConflicts, wait, expect, atomic, yes, fromPulumi } = flags;
   const loaded = await loadInputs(inputs, { fromPulumi });
-  await withParts(
-    { ...(await stackOptions(flags)), program: loaded },
-    { ...flags, declares: true, writes: true },
-    (parts) =>
-      runChange(flags, parts, ({ program, ...options }) =>
-        up(program, {
-          ...options,
-          adopt,
-          check,
-          forceConflicts,
-          wait,
-          expect,
-          isPart: true,
-          atomic,
-          sampleCreations: yes,
-        }),
-      ),
+  await withParts({ ...(await stackOptions(flags)), program: loaded }, { ...flags, declares: true }, (parts) =>
+    runChange(flags, parts, ({ program, ...options }) =>
+      up(program, {
+        ...options,
+        adopt,
+        check,
+        forceConflicts,
+        wait,
+        expect,
+        isPart: true,
+        atomic,
+        sampleCreations: yes,
+      }),
+    ),
   );
   if (flags.sandbox)
     note('The sandbox keeps running, with no container in it. `kubelathe sandbox down` stops it.', 'dim');

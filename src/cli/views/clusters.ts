@@ -1,16 +1,20 @@
 import type { ClusterFlags } from '../flags.js';
 import { type Paint, painterFor, printable, printJson, writeLines } from '../terminal.js';
-import { type ClusterPlan, placeOf } from '../whole-plan.js';
+import { type Cluster, type PartPlan, placeOf } from '../whole-plan.js';
 import { fenced, formatMarkdown } from './markdown.js';
 
-/** Leads what is shown of one cluster among several. */
-export function formatCluster({ context, server }: ClusterPlan['target'], paint: Paint): string {
-  return paint(`On ${context} (${server}):`, 'bold');
+export function describePlace(target: PartPlan['target']): string {
+  return target.type === 'folder' ? `In the folder ${target.path}` : `On ${target.context} (${target.server})`;
+}
+
+/** Leads what is shown of a part. The only cluster needs no such line. */
+export function formatPlace(target: PartPlan['target'], parts: number, paint: Paint): string[] {
+  return parts > 1 || target.type === 'folder' ? [paint(`${describePlace(target)}:`, 'bold')] : [];
 }
 
 /** Prints what was read from each cluster. The JSON of several is one document, `{runs}`. */
 export function showClusters<Found extends object>(
-  results: readonly { target: ClusterPlan['target']; found: Found }[],
+  results: readonly { target: Cluster; found: Found }[],
   { output, env }: ClusterFlags,
   showText: (found: Found) => void,
 ): void {
@@ -19,17 +23,17 @@ export function showClusters<Found extends object>(
     return printJson(results.length === 1 ? results[0]?.found : { runs });
   }
   for (const { target, found } of results) {
-    if (results.length > 1) writeLines(process.stdout, [formatCluster(target, painterFor(process.stdout))]);
+    writeLines(process.stdout, formatPlace(target, results.length, painterFor(process.stdout)));
     showText(found);
   }
 }
 
-/** The plan of each cluster, and the digest of them all once at the end. */
-export function formatWholeMarkdown(digest: string, runs: readonly ClusterPlan[], verbose: boolean): string[] {
+/** The plan of each part, and the digest of them all once at the end. */
+export function formatWholeMarkdown(digest: string, runs: readonly PartPlan[], verbose: boolean): string[] {
   const sections = runs.flatMap(({ target, plan }) => {
     const [heading = '', ...rest] = formatMarkdown(plan, verbose);
-    const cluster = runs.length > 1 ? fenced('text', [formatCluster(target, printable)], Infinity) : [];
-    return [heading, ...cluster, ...rest.filter((line) => !line.includes(`--expect ${plan.digest}`))];
+    const place = fenced('text', formatPlace(target, runs.length, printable), Infinity);
+    return [heading, ...place, ...rest.filter((line) => !line.includes(`--expect ${plan.digest}`))];
   });
   return [...sections, `To apply this plan and no other: \`kubelathe up --expect ${digest}\``];
 }

@@ -1,0 +1,128 @@
+/** A Pulumi provider may write its objects to a folder, in place of a cluster. */
+
+import { existsSync, mkdirSync, writeFileSync } from 'node:fs';
+import { dirname, join, relative } from 'node:path';
+import type { Change, Plan } from '../engine/results.js';
+import { isDefinition } from '../objects/definition.js';
+import { digestOf } from '../objects/digest.js';
+import { KubelatheError, messageOf } from '../objects/errors.js';
+import { displayName, groupKindOf, identityOf, isKind } from '../objects/identity.js';
+import type { Manifest } from '../objects/object.js';
+import { count } from '../objects/text.js';
+import { writeYaml } from '../objects/yaml/write.js';
+import { NO_CLUSTER } from '../program/answers.js';
+import { distinct } from '../program/collection.js';
+import { readTextFile } from '../program/inputs.js';
+import { renderOffline, resolveOffline } from '../program/offline.js';
+import { chooseContext, type ContextOptions, type Declaration, Program } from '../program/program.js';
+import { withNamespace } from '../program/scope.js';
+import type { PausedRun } from './paused-run.js';
+import { note } from './terminal.js';
+
+export interface Folder {
+  path: string;
+  /** The folder of the project. A plan names `path` from there, so that every checkout arrives at one digest. */
+  base: string;
+  /** With just the objects of this folder. */
+  program: Program;
+  options: ContextOptions;
+}
+
+/** Finds the files that differ from what the folder holds. Nothing is written before the run is resumed. */
+export async function planFolder({ path, base, program, options }: Folder): Promise<PausedRun> {
+  const once = declaredOnce(program);
+  const objects = byFile((await renderOffline(once, options, { ...NO_CLUSTER, secrets: 'require' })).objects);
+  const masked = byFile(await withSecretsUnread(once, options));
+  const files = [...objects].flatMap(([name, object]) => {
+    const [file, text] = [join(path, name), writeYaml([object])];
+    const held = existsSync(file) ? readTextFile(file) : undefined;
+    const { apiVersion, kind, metadata } = object;
+    const action = held === undefined ? 'create' : 'update';
+    const change: Change = {
+      apiVersion,
+      kind,
+      namespace: metadata.namespace,
+      name: metadata.name,
+      action,
+      fields: [],
+      note: name,
+    };
+    return held === text ? [] : [{ name, file, text, change }];
+  });
+
+  const shown = relative(base, path) || '.';
+  const { stack = '', namespace = 'default' } = chooseContext(program, options);
+  const contents = Object.fromEntries(files.map(({ name }) => [name, withoutSecretData(masked.get(name))]));
+  const plan: Plan = {
+    stack,
+    namespace,
+    digest: Buffer.from(digestOf([shown, contents]), 'base64url').toString('hex'),
+    changes: files.map(({ change }) => change),
+    unchanged: objects.size - files.length,
+    losses: [],
+    unchecked: [],
+  };
+
+  function resume(accepted: boolean): Promise<Plan> {
+    if (files.length === 0) return Promise.resolve(plan);
+    if (!accepted)
+      throw new KubelatheError('not-confirmed', 'the plan was not confirmed, so no file was written', {
+        hint: 'To go ahead without being asked, pass --yes.',
+      });
+    for (const { file, text } of files) write(file, text);
+    note(`Wrote ${count(files.length, 'object')} to ${path}.`);
+    return Promise.resolve(plan);
+  }
+  return { target: { type: 'folder', path: shown }, plan, losses: [], resume, cancel: () => Promise.resolve() };
+}
+
+/** The digest and the files must come from one run of the program's code. */
+function declaredOnce(program: Program): Program {
+  let declared: Promise<Declaration> | undefined;
+  const declare: Program['declare'] = async (context, setting) => {
+    const { objects, later, ...rest } = await (declared ??= program.declare(context, setting));
+    return { ...rest, objects: [...objects], later: [...later] };
+  };
+  return new Program(program.stack, declare, program.project);
+}
+
+async function withSecretsUnread(program: Program, options: ContextOptions): Promise<Manifest[]> {
+  const { objects, namespace } = await resolveOffline(program, options, { ...NO_CLUSTER, secrets: 'skip' });
+  return distinct(namespace === undefined ? objects : withNamespace(objects, namespace)).map(
+    ({ manifest }) => manifest,
+  );
+}
+
+function byFile(objects: readonly Manifest[]): Map<string, Manifest> {
+  const files = new Map<string, Manifest>();
+  for (const object of objects) {
+    const { namespace, name, ...kind } = identityOf(object);
+    const stem = [groupKindOf(kind), namespace, name].filter(Boolean).join('-').toLowerCase();
+    const file = `${isDefinition(object) ? '0-crd' : '1-manifest'}/${stem.replace(/[^\w.-]/g, '_')}.yaml`;
+    const other = files.get(file);
+    if (other) {
+      const names = [other, object].map((each) => displayName(identityOf(each))).join(' and ');
+      throw new KubelatheError('duplicate-object', `${names} would both be written to ${file}`, {
+        hint: 'Rename one of them.',
+      });
+    }
+    files.set(file, object);
+  }
+  return files;
+}
+
+/** A folder has no key for digests, and anyone could try guesses against a plain one. */
+function withoutSecretData(object: Manifest | undefined): unknown {
+  if (!object || !isKind(object, 'Secret')) return object;
+  return { ...object, data: Object.keys(object.data ?? {}), stringData: Object.keys(object.stringData ?? {}) };
+}
+
+/** Only its owner can read the file, since it may hold secrets. */
+function write(file: string, text: string): void {
+  try {
+    mkdirSync(dirname(file), { recursive: true });
+    writeFileSync(file, text, { mode: 0o600 });
+  } catch (cause) {
+    throw new KubelatheError('usage', `cannot write the manifest: ${messageOf(cause)}`, { location: { file }, cause });
+  }
+}
