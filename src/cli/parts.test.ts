@@ -6,8 +6,8 @@ import { CLI, kubelathe, start } from '../../test/support/commands.js';
 import { fileWith, folderWith } from '../../test/support/files.js';
 import { claim, configMap, deployment, namespace, secret } from '../../test/support/objects.js';
 
-/** A Pulumi project whose config `near`, `far` and `files` lists the objects for each of its providers. */
-async function newProject() {
+/** A Pulumi project whose config `near`, `far` and `files` lists the objects for each of its providers. They are made after `delay`. */
+async function newProject(delay = 'undefined') {
   const [near, far] = [await newStack('bare'), await newStack('full', { create: false })];
   await far.client.create(namespace(near.namespace));
   const cwd = folderWith({
@@ -20,10 +20,10 @@ async function newProject() {
         far: { kubeconfig: ${JSON.stringify(far.kubeconfig)} },
         files: { renderYamlToDirectory: 'out' },
       };
-      for (const [name, settings] of Object.entries(providers)) {
+      pulumi.output(${delay}).apply(() => { for (const [name, settings] of Object.entries(providers)) {
         const provider = new k8s.Provider(name, settings);
         new k8s.yaml.v2.ConfigGroup(name, { objs: config.getObject(name) ?? [] }, { provider });
-      }`,
+      } });`,
   });
   const argsFor = (command, config) => [
     ...`${command} --stack dev -n ${near.namespace} --config`.split(' '),
@@ -96,6 +96,11 @@ describe.concurrent('a program with several clusters', () => {
     await cli('up --yes', { near: [a], far: [b, claim('data')] });
     const lossy = await cli('up --yes', { near: [c], far: [b] });
     expect([lossy.stderr, await deployed()]).toEqual([expect.stringContaining('error[data-loss]'), [['a'], ['b']]]);
+  });
+
+  test('finds the providers that an apply() makes late', async () => {
+    const { cli, deployed } = await newProject('new Promise((resolve) => setTimeout(resolve))');
+    expect([(await cli('up --yes', { near: [a], far: [b] })).code, await deployed()]).toEqual([0, [['a'], ['b']]]);
   });
 
   test('skips the clusters after one that fails', async () => {

@@ -67,7 +67,8 @@ export function gather<T>(
   return frames.run({ evaluation: of, work, isLate }, async () => {
     const result = await run();
     const objects: unknown[] = [];
-    for (const each of of.survey ? [] : work) objects.push(await each);
+    // A survey renders no manifest or chart, so work that needs one may fail. Any work may still make a provider.
+    for (const each of work) objects.push(await (of.survey ? each.catch(() => {}) : each));
     return { result, objects };
   });
 }

@@ -95,14 +95,15 @@ export async function loadProject(folder: string, exported: string | undefined):
           const survey: Promise<Connection>[] = [];
           const evaluation = { ...begin(context, { namespace: 'default' }, {}), survey };
           const running = new RunningProgram(entry.file, bundle);
-          const all = await inProject(async () => {
-            await gather(evaluation, false, async () => {
+          const all = await inProject(() =>
+            running.run(async () => {
               if (/Provider/.test(bundle.code))
-                await running.run(async () => outputsOf(await running.exports(), false));
-              if (survey.length === 0) survey.push(defaultSettings().then(({ connection }) => connection));
-            });
-            return Promise.all(survey);
-          });
+                await gather(evaluation, false, async () => outputsOf(await running.exports(), false));
+              if (survey.length === 0)
+                survey.push(gather(evaluation, false, defaultSettings).then(({ result }) => result.connection));
+              return Promise.all(survey);
+            }),
+          );
           return [...new Map(all.map((connection) => [canonicalJson(connection), connection])).values()];
         },
         only: programFor,
