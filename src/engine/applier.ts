@@ -63,7 +63,11 @@ export class Applier {
       const kept = hooks
         .map(({ member }) => member)
         .filter(({ tuning }) => tuning.hook?.phases.some((phase) => /-(?:delete|rollback)$/.test(phase)));
-      store.vault.hooks[id] = kept.map(({ manifest, tuning }) => ({ manifest, hook: tuning.hook }));
+      store.vault.hooks[id] = kept.map(({ manifest, tuning, secretPaths }) => ({
+        manifest,
+        hook: tuning.hook,
+        ...(secretPaths.length > 0 && { secret: secretPaths }),
+      }));
     }
     for (const key of forgotten) entries.delete(key);
     for (const [key, step] of steps) {

@@ -31,7 +31,8 @@ export function hooksOf(hooks: readonly Member[], phase: string): Member[] {
 
 /** The hooks that the vault keeps for when no program is at hand: those of deletion and rollback. */
 export function storedHooks(session: Session, { vault }: Store, chart: string): Member[] {
-  return (vault.hooks[chart] ?? []).map(({ manifest, hook }) => {
+  return (vault.hooks[chart] ?? []).map(({ manifest, hook, secret = [] }) => {
+    session.secrets.addFields(manifest, secret);
     const identity = identityOf(manifest);
     const placed = {
       manifest,
@@ -44,7 +45,7 @@ export function storedHooks(session: Session, { vault }: Store, chart: string): 
     return buildMember(session, vault.key, placed, {
       value: manifest,
       unknowns: [],
-      secretPaths: [],
+      secretPaths: secret,
       volatilePaths: [],
       after: [],
       hashed: [],

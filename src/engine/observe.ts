@@ -1,6 +1,7 @@
 import { hasStatus, ignoreStatus } from '../client/api-error.js';
 import type { Resource } from '../client/discovery.js';
 import { groupBy } from '../objects/collections.js';
+import type { FieldPath } from '../objects/field-path.js';
 import { type Identity, type IdentityKey, keyOf, keyOfObject } from '../objects/identity.js';
 import type { LiveObject } from './live.js';
 import { MEMBER_LABEL } from './ownership.js';
@@ -13,6 +14,8 @@ export interface Subject {
   apiVersion: string;
   /** Whether the inventory has it, so that it probably exists and has the stack's label. */
   recorded: boolean;
+  /** The fields that the inventory records as secret. */
+  secret?: readonly FieldPath[] | undefined;
 }
 
 export interface Observation {
@@ -54,6 +57,8 @@ export async function observe(session: Session, subjects: readonly Subject[]): P
       }
     }),
   );
+  for (const { identity, secret } of subjects)
+    session.secrets.addFields(observation.objects.get(keyOf(identity)), secret);
   return observation;
 }
 

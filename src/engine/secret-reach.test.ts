@@ -2,9 +2,9 @@ import { createHash } from 'node:crypto';
 import { writeFileSync } from 'node:fs';
 import { gunzipSync } from 'node:zlib';
 import { expect, test } from 'vitest';
-import { actions, failure, newStack } from '../../test/support/cluster.js';
+import { actions, failure, newStack, unique } from '../../test/support/cluster.js';
 import { fileWith } from '../../test/support/files.js';
-import { configMap, deployment, secret as secretObject } from '../../test/support/objects.js';
+import { configMap, definition, deployment, secret as secretObject, widget } from '../../test/support/objects.js';
 import { Secret } from '../generated/api/core/v1.js';
 import { derive, options, secret, text } from '../index.js';
 
@@ -163,4 +163,18 @@ test('an atomic run that cannot get a secret back says so, and restores the rest
   );
   expect(details).toEqual([expect.stringContaining('incomplete'), expect.stringContaining('data.token of ConfigMap')]);
   expect((await stack.read(configMap('b'))).data).toEqual({ n: '1' });
+});
+
+test('a secret that an operator quotes is masked by status, and by up once the secret has changed', async () => {
+  const { stack, file, up } = await newApp();
+  const group = `${unique('g')}.test`;
+  const link = widget(group, 'db', { url: text`pg://app:${secret.file(file)}@db` });
+  const program = [definition(group, { properties: { url: { type: 'string' } } }), link];
+  await up(program);
+  const conditions = [{ type: 'Stalled', status: 'True', message: 'the login correct-horse is refused' }];
+  await stack.setStatus(widget(group, 'db'), { conditions });
+  expect((await stack.status()).objects.at(-1).message).toContain('the login (secret) is refused');
+  writeFileSync(file, 'battery-staple');
+  const { message, details } = await failure(stack.up(program));
+  expect([message, ...details].join()).toContain('the login (secret) is refused');
 });

@@ -1,8 +1,11 @@
-import { KubelatheError } from '../objects/errors.js';
+import { ApiError } from '../client/api-error.js';
+import { isKubelatheError, KubelatheError } from '../objects/errors.js';
+import { type FieldPath, valueAt } from '../objects/field-path.js';
 import { displayName } from '../objects/identity.js';
 import { type Fields, isFields, type KubeObject, type Manifest } from '../objects/object.js';
 import { UNKNOWN } from '../objects/reference.js';
 import type { Declared } from '../program/collection.js';
+import { stringsIn } from '../program/evaluator.js';
 import { SHORTEST_MASKED } from '../program/secret-reader.js';
 import { referenceTo } from './live.js';
 
@@ -63,6 +66,11 @@ function formsOf(values: Iterable<string>): string[] {
   return [...new Set(forms)].toSorted((a, b) => b.length - a.length);
 }
 
+/** A value, and the words that a URL, a command line or a configuration file is made of. */
+function piecesOf(value: string): string[] {
+  return [value, ...value.split(/[\s:@/?&=;,"']+/)];
+}
+
 function mask(text: string, forms: readonly string[]): string {
   return forms.reduce((masked, form) => masked.replaceAll(form, MASK), text);
 }
@@ -76,6 +84,7 @@ export function redact(text: string, values: Iterable<string>): string {
 export class Redactor {
   readonly #values = new Set<string>();
   readonly #objects: (KubeObject & Fields)[] = [];
+  readonly #fields: string[] = [];
   #ofValues: string[] | undefined;
   #ofAll: string[] | undefined;
 
@@ -91,6 +100,12 @@ export class Redactor {
     this.#ofAll = undefined;
   }
 
+  /** The fields of an object that the state records as secret. Which part of such a field is the secret is not recorded. */
+  addFields(object: object | undefined, paths: readonly FieldPath[] = []): void {
+    for (const path of paths) this.#fields.push(...stringsIn(valueAt(object, path)));
+    if (paths.length > 0) this.#ofAll = undefined;
+  }
+
   /** For a field in a plan. The contents of Secrets are not sought: `admin` may be both in one and an ordinary word. */
   field(text: string): string {
     return mask(text, (this.#ofValues ??= formsOf(this.#values)));
@@ -98,7 +113,28 @@ export class Redactor {
 
   /** For text from outside: the server's errors and warnings, events and logs. */
   message(text: string): string {
-    this.#ofAll ??= formsOf([...this.#values, ...this.#objects.flatMap((object) => secretValuesOf(object))]);
+    this.#ofAll ??= formsOf([
+      ...this.#values,
+      ...this.#objects.flatMap((object) => secretValuesOf(object)),
+      ...this.#fields.filter((value) => this.field(value) === value).flatMap(piecesOf),
+    ]);
     return mask(text, this.#ofAll);
+  }
+
+  /** An error as it may leave the engine. One that quotes a secret loses its cause, which would quote it too. */
+  error(error: unknown): unknown {
+    if (error instanceof ApiError) {
+      const { code, reason } = error.status;
+      const message = this.message(error.message);
+      return message === error.message ? error : new ApiError({ code, reason, message });
+    }
+    if (!isKubelatheError(error) || [error.message, ...error.details].every((line) => this.field(line) === line))
+      return error;
+    const { code, message, details, location, hint } = error;
+    return new KubelatheError(code, this.field(message), {
+      details: details.map((line) => this.field(line)),
+      location,
+      hint,
+    });
   }
 }

@@ -1,6 +1,6 @@
 /** Settles which stack on which cluster a call is about. */
 
-import { ApiError, ignoreStatus } from '../client/api-error.js';
+import { ignoreStatus } from '../client/api-error.js';
 import { type Client, connect } from '../client/client.js';
 import { Namespace } from '../generated/api/core/v1.js';
 import { KubelatheError } from '../objects/errors.js';
@@ -50,10 +50,7 @@ export async function withClient<T>(
     const interruption = new Interruption(options.signal);
     return await interruption.during(() => work(client.until(interruption.signal), secrets, interruption));
   } catch (error) {
-    const quotesSecret = error instanceof ApiError && secrets.message(error.message) !== error.message;
-    throw quotesSecret
-      ? new ApiError({ code: error.status.code, reason: error.status.reason, message: secrets.message(error.message) })
-      : error;
+    throw secrets.error(error);
   } finally {
     if (!options.client) client.close();
   }

@@ -230,7 +230,7 @@ export function quotesAny(text: string, { values }: SecretsMet): boolean {
 }
 
 /** The strings in a value. Those of a Kubernetes object are left to the fields that hold secrets. */
-function stringsIn(value: unknown): string[] {
+export function stringsIn(value: unknown): string[] {
   if (typeof value === 'string' || typeof value === 'number') return [String(value)];
   if (isFields(value) && 'apiVersion' in value && 'kind' in value) return [];
   return Array.isArray(value) || isFields(value) ? Object.values(value).flatMap(stringsIn) : [];

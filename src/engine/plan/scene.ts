@@ -68,6 +68,7 @@ export class Scene implements StepContext {
         identity,
         apiVersion: manifest.apiVersion,
         recorded: this.#entries.has(key),
+        secret: this.#entries.get(key)?.secret,
       })),
       ...[...recorded]
         .filter(({ identity }) => !placed.has(keyOf(identity)))

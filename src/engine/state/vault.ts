@@ -21,7 +21,7 @@ export class Vault {
   /** By the key of each patch's target. */
   readonly displaced: Map<string, Displaced>;
   /** The hooks of deletion and rollback, by chart. */
-  readonly hooks: Record<string, { manifest: Manifest; hook: Hook | undefined }[]>;
+  readonly hooks: Record<string, { manifest: Manifest; hook: Hook | undefined; secret?: FieldPath[] }[]>;
   readonly #session: Session;
   #stored: string | undefined;
   #writing: Promise<unknown> = Promise.resolve();
