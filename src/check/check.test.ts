@@ -177,21 +177,23 @@ metadata: {}
     expect([text, json, sarif, github].filter(({ stdout }) => stdout.includes('hunter2'))).toEqual([]);
   });
 
-  test("points at a program's constructor call; an unknown value is unchecked, and fatal only with --strict", async () => {
-    const program = (port) =>
+  test("points at a program's constructor call; an unknown value is unchecked, and fatal with --strict unless secret", async () => {
+    const program = (port, ip = "secret.env('IP')") =>
       fileWith(
         'index.ts',
-        `import { secret } from 'kubelathe';\nimport { Service } from 'kubelathe/api/core/v1';\nexport default Service({ metadata: { name: 'a' }, spec: { clusterIP: secret.env('IP'), ports: [{ port: ${port} }] } });`,
+        `import { outputOf, secret, text } from 'kubelathe';\nimport { Service } from 'kubelathe/api/core/v1';\nexport default Service({ metadata: { name: 'a' }, spec: { clusterIP: ${ip}, ports: [{ port: ${port} }] } });`,
       );
     const { findings } = JSON.parse((await kubelathe(['check', program(0), '-o', 'json'])).stdout);
     expect(findings).toMatchObject([
       { rule: 'range', line: 3, column: 16 },
       { rule: 'unchecked', path: 'spec.clusterIP' },
     ]);
-    expect([
-      (await kubelathe(['check', program(1)])).code,
-      (await kubelathe(['check', program(1), '--strict'])).code,
-    ]).toEqual([0, 1]);
+    const fromCluster = program(1, "Service.get({ name: 'b' }).spec.clusterIP");
+    const fromStack = program(1, "text`10.0.0.${outputOf({ stack: 'db' }, 'host')}`");
+    const runs = [[fromCluster], [fromCluster, '--strict'], [program(1), '--strict'], [fromStack, '--strict']];
+    expect(await Promise.all(runs.map(async (args) => (await kubelathe(['check', ...args])).code))).toEqual([
+      0, 1, 0, 0,
+    ]);
   });
 
   test("takes a cluster's CRDs", async () => {

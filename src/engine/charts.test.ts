@@ -2,7 +2,7 @@ import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { actions, newStack, unique } from '../../test/support/cluster.js';
-import { helm, withTools } from '../../test/support/commands.js';
+import { helm, kubelathe, withTools } from '../../test/support/commands.js';
 import { CORPUS, fileWith, folderWith } from '../../test/support/files.js';
 import { configMap, definition, deployment, job, namespace, secret, widget } from '../../test/support/objects.js';
 import { Job } from '../generated/api/batch/v1.js';
@@ -176,6 +176,44 @@ test('a hook that fails stops the chart, and runs again the next time', async ()
   });
   expect(await stack.read(configMap('main'))).toBeUndefined();
   expect((await succeed(stack, ['up', '--set', 'act=none'], program)).done).toEqual(['gate', 'main']);
+});
+
+test('a secret among the values leaves the rest of a chart open to check, a read-only plan and --atomic', async () => {
+  const stack = await newStack('bare');
+  const checksum = '{{ print .Values.tag .Values.password | sha256sum }}';
+  const web = deployment('web', { annotations: { checksum }, container: { image: 'app:{{ .Values.tag }}' } });
+  const chart = chartWith({
+    'templates/web.yaml': writeYaml([web]).replace('spec:', 'spec:\n  replicas: {{ .Values.replicas }}'),
+    'templates/db.yaml': [{ ...secret('db'), data: { password: '{{ b64enc .Values.password }}' } }],
+    'templates/hook.yaml': [annotated(configMap('hook', { n: '{{ .Values.hook }}' }), { hook: 'pre-upgrade' })],
+  });
+  const program = fileWith(
+    'index.ts',
+    `import { secret } from 'kubelathe';\nimport { helm } from 'kubelathe/sources';
+    export default ({ config }) => helm({ name: 'r', chart: ${JSON.stringify(chart)},
+      values: { tag: 'good', replicas: 0, hook: 'a', ...config, password: secret.env('PASSWORD') } });`,
+  );
+  const env = { ...withTools(4), PASSWORD: 'correct-horse' };
+  const checked = await kubelathe(['check', program, '--strict', '-o', 'json'], { env: withTools(4) });
+  expect([checked.code, JSON.parse(checked.stdout).objects]).toEqual([0, 3]);
+  await stack.cli(['up', '--yes', '--no-wait'], program, { env });
+  const before = (await stack.read(web)).spec;
+  const planned = async (setting) => actions(await succeed(stack, ['plan', '--read-only', '--set', setting], program));
+  expect(await Promise.all(['tag=good', 'tag=bad', 'hook=b'].map(planned))).toEqual([
+    [],
+    ['create ConfigMap/hook', 'update Deployment/web'],
+    ['create ConfigMap/hook'],
+  ]);
+  await stack.setStatus(web, { observedGeneration: 3 });
+  const { stderr } = await stack.cli(
+    ['up', '--yes', '--atomic', '--timeout=1s', '--set', 'tag=bad', '--set', 'replicas=1'],
+    program,
+    { env },
+  );
+  expect([stderr, (await stack.read(web)).spec]).toEqual([
+    expect.stringContaining('rolled back to revision 1'),
+    before,
+  ]);
 });
 
 describe.concurrent('what a hook made', () => {

@@ -1,6 +1,8 @@
-import { checkAll } from '../../check/findings.js';
+import { checkAll, type Finding } from '../../check/findings.js';
+import { formatPath } from '../../objects/field-path.js';
 import type { Fields } from '../../objects/object.js';
 import { loadDefinitions } from '../../program/definitions.js';
+import type { Offline } from '../../program/offline.js';
 import { Catalog } from '../../schema/catalog.js';
 import { listDefinitions, openCluster } from '../cluster.js';
 import { EXIT } from '../exit.js';
@@ -15,8 +17,10 @@ export async function run(inputs: string[], flags: CheckFlags): Promise<void> {
   const crds = [...(cluster?.crds ?? []), ...(await loadDefinitions(flags.crd ?? [])).map(({ crd }) => crd)];
   const candidates = objects.map((declared) => ({ ...declared, partial: declared.tuning?.role === 'patch' }));
   const result = checkAll(candidates, { kube: cluster?.kube ?? flags.kube, crds, ignore: flags.ignore });
-  for (const { reason, location } of flags.ignore?.includes('unchecked') ? [] : pending) {
-    result.findings.push({
+  // No change to the program could mend these, so `--strict` lets them pass.
+  const excused = new Set(result.findings.filter(isAboutSecretsOf(objects)));
+  for (const { reason, location, secret } of flags.ignore?.includes('unchecked') ? [] : pending) {
+    const finding: Finding = {
       severity: 'warning',
       rule: 'unchecked',
       ...location,
@@ -24,7 +28,9 @@ export async function run(inputs: string[], flags: CheckFlags): Promise<void> {
       name: '',
       path: '',
       message: `the objects that a reference stands for were not checked: ${reason}`,
-    });
+    };
+    result.findings.push(finding);
+    if (secret) excused.add(finding);
   }
 
   if (flags.output === 'json') printJson(result);
@@ -34,7 +40,22 @@ export async function run(inputs: string[], flags: CheckFlags): Promise<void> {
       process.stdout,
       flags.output === 'github' ? formatAnnotations(result) : formatFindings(result, texts, painterFor(process.stdout)),
     );
-  if (result.findings.some(({ severity }) => flags.strict || severity === 'error')) process.exitCode = EXIT.no;
+  const isFatal = (finding: Finding): boolean =>
+    finding.severity === 'error' || (flags.strict === true && !excused.has(finding));
+  if (result.findings.some(isFatal)) process.exitCode = EXIT.no;
+}
+
+/** Picks the `unchecked` findings of objects whose only unknown values are secrets and other stacks' outputs. */
+function isAboutSecretsOf(objects: Offline['objects']): (finding: Finding) => boolean {
+  const places = new Set(
+    objects
+      .filter(({ unknowns }) => unknowns.every(({ secret }) => secret))
+      .flatMap(({ manifest: { kind, metadata }, unknowns }) =>
+        unknowns.map(({ path }) => [kind, metadata.namespace, metadata.name, formatPath(path)].join()),
+      ),
+  );
+  return ({ rule, kind, namespace, name, path }) =>
+    rule === 'unchecked' && places.has([kind, namespace, name, path].join());
 }
 
 async function readCluster(flags: CheckFlags): Promise<{ kube: string; crds: Fields[] } | undefined> {
