@@ -81,6 +81,7 @@ describe.concurrent('a program with several clusters', () => {
     expect(results(await cli('up --yes -o json', { near: [a], far: [c] }))).toEqual(['succeeded', 'succeeded']);
     expect(await deployed()).toEqual([['a'], ['c']]);
     expect((await cli('history -o json')).json.runs.map(({ revisions }) => revisions.length)).toEqual([1, 2]);
+    expect((await cli('status -o json')).json.runs.map(({ healthy }) => healthy)).toEqual([true, true]);
     const down = await cli('down --yes -o json');
     expect([down.json.runs.map(({ cluster }) => cluster), await deployed()]).toEqual([servers.toReversed(), [[], []]]);
   });

@@ -3,9 +3,10 @@ import { displayName } from '../../objects/identity.js';
 import { count } from '../../objects/text.js';
 import { EXIT } from '../exit.js';
 import type { PlanFlags } from '../flags.js';
-import { forEachPart } from '../parts.js';
+import { readClusters, withParts } from '../parts.js';
 import { deployedOptions } from '../target.js';
-import { alignColumns, painterFor, printJson, type Style, writeLines } from '../terminal.js';
+import { alignColumns, painterFor, type Style, writeLines } from '../terminal.js';
+import { showClusters } from '../views/clusters.js';
 
 const STYLES: Record<ObjectStatus['health'], Style> = {
   ready: 'green',
@@ -16,13 +17,15 @@ const STYLES: Record<ObjectStatus['health'], Style> = {
 };
 
 export async function run(inputs: string[], flags: PlanFlags): Promise<void> {
-  await forEachPart(await deployedOptions(inputs, flags), flags, async (target) => show(await status(target), flags));
+  await withParts(await deployedOptions(inputs, flags), flags, async (parts) => {
+    const results = await readClusters(parts, status);
+    showClusters(results, flags, show);
+    if (flags.exitCode && results.some(({ found }) => found.drifted || !found.healthy))
+      process.exitCode = EXIT.differences;
+  });
 }
 
-function show(result: Status, flags: PlanFlags): void {
-  if (flags.exitCode && (result.drifted || !result.healthy)) process.exitCode = EXIT.differences;
-  if (flags.output === 'json') return printJson(result);
-
+function show(result: Status): void {
   const paint = painterFor(process.stdout);
   const { revision } = result;
   // What needs attention comes last, where it is still on the screen.
