@@ -1,6 +1,6 @@
 import { requireReviewed } from '../engine/deploy.js';
 import type { RunOptions } from '../engine/exclusive.js';
-import type { EngineEvent, Loss, Plan } from '../engine/results.js';
+import { type EngineEvent, hasChanges, type Loss, type Plan } from '../engine/results.js';
 import type { StackOptions } from '../engine/target.js';
 import { untilAborted } from '../objects/abort.js';
 import { formatDuration } from '../objects/duration.js';
@@ -14,7 +14,7 @@ import { note, painterFor, printJson, writeLines } from './terminal.js';
 import { describePlace, formatPlace } from './views/clusters.js';
 import { formatPlan } from './views/plan.js';
 import { Progress, showEvent } from './views/progress.js';
-import { type PartPlan, joinPlans, wholeDigest, wholeDocument } from './whole-plan.js';
+import { joinPlans, type PartPlan, wholeDigest, wholeDocument } from './whole-plan.js';
 
 /**
  * Runs a command that changes a stack: shows the plan of every part, asks once, shows progress, and says what was
@@ -85,7 +85,7 @@ export async function runChange<T>(
         runs.flatMap(({ losses }) => losses),
       ));
     // A declined run writes nothing, and says why. The gravest reason comes first.
-    const gravity = ({ losses, plan }: PausedRun): number => (losses.length > 0 ? 2 : Math.sign(plan.changes.length));
+    const gravity = ({ losses, plan }: PausedRun): number => (losses.length > 0 ? 2 : Number(hasChanges(plan)));
     for (const run of accepted ? runs : runs.toSorted((a, b) => gravity(b) - gravity(a))) {
       if (run.target.type === 'folder') progress.flush();
       else if (accepted && runs.length > 1) onEvent(run.target);

@@ -1,5 +1,5 @@
 import { createInterface } from 'node:readline';
-import type { Loss, Plan } from '../engine/results.js';
+import { hasChanges, type Loss, type Plan } from '../engine/results.js';
 
 /** Decides on a plan from `--yes` or by asking. To accept a loss of data, the stack's name must be typed. */
 export async function confirmPlan(plan: Plan, losses: readonly Loss[], yes: boolean): Promise<boolean> {
@@ -7,7 +7,7 @@ export async function confirmPlan(plan: Plan, losses: readonly Loss[], yes: bool
   if (!process.stdin.isTTY || !process.stderr.isTTY) return false;
   if (losses.length > 0)
     return (await ask(`This loses data. To go ahead, type the stack's name (${plan.stack}): `)) === plan.stack;
-  return plan.changes.length === 0 || /^y(?:es)?$/i.test(await ask('Go ahead? [y/N] '));
+  return !hasChanges(plan) || /^y(?:es)?$/i.test(await ask('Go ahead? [y/N] '));
 }
 
 function ask(question: string): Promise<string> {

@@ -60,6 +60,8 @@ export async function planFolder({ path, base, program, options }: Folder): Prom
     changes: files.map(({ change }) => change),
     unchanged: objects.size - files.length,
     losses: [],
+    outputs: [],
+    warnings: [],
     unchecked: [],
   };
 

@@ -1,7 +1,7 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { actions, newStack } from '../../test/support/cluster.js';
+import { actions, newStack, until } from '../../test/support/cluster.js';
 import { CLI, kubelathe, start } from '../../test/support/commands.js';
 import { fileWith, folderWith } from '../../test/support/files.js';
 import { claim, configMap, deployment, namespace, secret } from '../../test/support/objects.js';
@@ -124,7 +124,7 @@ describe.concurrent('a program with several clusters', () => {
       input: null,
       env: { PATH: '/usr/bin:/bin', NO_COLOR: '1' },
     });
-    await expect.poll(() => output.stdout).toContain('[y/N]');
+    await until(() => output.stdout.includes('[y/N]'));
     expect([output.stdout.match(/\+ create/g).length, await deployed()]).toEqual([2, [[], []]]);
     child.stdin.write('y\r');
     expect([(await done).code, await deployed()]).toEqual([0, [['a'], ['b']]]);

@@ -172,5 +172,5 @@ test('discovery finds a kind that came after the first look, and warnings are he
   expect(warnings).toEqual([expect.stringContaining('deprecated')]);
   const own = [];
   await client.apply(Endpoints({ metadata: { name: 'e' } }), { onWarning: (message) => own.push(message) });
-  expect([own, warnings.length]).toEqual([[expect.stringContaining('deprecated')], 1]);
+  expect([own, warnings.length]).toEqual([[expect.stringContaining('deprecated')], 2]);
 });

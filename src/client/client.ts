@@ -153,13 +153,27 @@ export class Client {
   /** Creates an object, and throws a 409 if it exists. */
   async create<T extends KubeObject>(object: T, options: Omit<WriteOptions, 'subresource'> = {}): Promise<Live<T>> {
     const path = await this.#collectionPath(object, { namespace: object.metadata?.namespace });
-    return this.request({ method: 'POST', path, query: writeQuery(options), body: object, signal: options.signal });
+    return this.request({
+      method: 'POST',
+      path,
+      query: writeQuery(options),
+      body: object,
+      onWarning: options.onWarning,
+      signal: options.signal,
+    });
   }
 
   /** Replaces an object whole. If it carries a `resourceVersion` that is no longer the newest, this throws a 409. */
   async update<T extends KubeObject>(object: T, options: WriteOptions = {}): Promise<Live<T>> {
     const path = await this.#objectPath(object, objectKeyOf(object), options.subresource);
-    return this.request({ method: 'PUT', path, query: writeQuery(options), body: object, signal: options.signal });
+    return this.request({
+      method: 'PUT',
+      path,
+      query: writeQuery(options),
+      body: object,
+      onWarning: options.onWarning,
+      signal: options.signal,
+    });
   }
 
   /** Changes part of an object with a merge patch, a strategic merge patch or a list of JSON Patch operations. */
@@ -177,6 +191,7 @@ export class Client {
       query: writeQuery(options),
       body,
       contentType,
+      onWarning: options.onWarning,
       signal: options.signal,
     });
   }

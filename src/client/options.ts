@@ -18,6 +18,8 @@ export interface WriteOptions extends CallOptions {
   fieldManager?: string | undefined;
   /** Run every check and return the result, but store nothing. */
   dryRun?: boolean | undefined;
+  /** Hears the server's warnings about this call, as does the client's own `onWarning`. */
+  onWarning?: ((message: string) => void) | undefined;
   /** Such as `status`. */
   subresource?: string | undefined;
 }
@@ -27,8 +29,6 @@ export interface ApplyOptions extends WriteOptions {
   force?: boolean | undefined;
   /** How often to try again after a passing failure. By default 9, which takes about 20 seconds. */
   retries?: number | undefined;
-  /** Hears the server's warnings about this call, in place of the client's own `onWarning`. */
-  onWarning?: ((message: string) => void) | undefined;
 }
 
 export interface PatchOptions extends WriteOptions {

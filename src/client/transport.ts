@@ -24,7 +24,7 @@ export interface Request {
   /** How often to try again after a passing failure. By default 9, which takes about 20 seconds. */
   retries?: number | undefined;
   signal?: AbortSignal | undefined;
-  /** Hears the server's warnings about this request, in place of the client's own `onWarning`. */
+  /** Hears the server's warnings about this request, as does the client's own `onWarning`. */
   onWarning?: ((message: string) => void) | undefined;
 }
 
@@ -160,7 +160,7 @@ export class Transport {
       for (const [, text = ''] of String(response.headers.warning ?? '').matchAll(/299 \S+ "((?:[^"\\]|\\.)*)"/g)) {
         // Whoever lists only metadata is surveying kinds, and not using them, so their deprecation is no news.
         if (!request.accept?.includes('PartialObjectMetadata'))
-          (request.onWarning ?? this.#onWarning)?.(text.replace(/\\(.)/g, '$1'));
+          for (const listener of [request.onWarning, this.#onWarning]) listener?.(text.replace(/\\(.)/g, '$1'));
       }
       if (response.status !== 401 || renewed || !this.#credentials.reject(credential)) return response;
       response.body.resume();

@@ -22,6 +22,7 @@ export interface ApplyOptions {
   /** Set if the member's CRD was just written. The server takes a moment to act on one, and refuses until then. */
   definitionIsNew?: boolean;
   signal?: AbortSignal | undefined;
+  onWarning?: (message: string) => void;
 }
 
 interface Conflict {
@@ -47,7 +48,7 @@ export async function applyMember(
 ): Promise<LiveObject> {
   const { client } = session;
   const { identity, tuning } = member;
-  const { dryRun, signal, hands } = options;
+  const { dryRun, signal, hands, onWarning } = options;
   const fieldManager = session.managerOf(tuning.role);
   const bodyOver = (live: LiveObject | undefined): Manifest =>
     live ? leavingIgnored(session, member, hands ? afterHandover(live, hands) : live) : member.manifest;
@@ -62,7 +63,7 @@ export async function applyMember(
     try {
       return await client.apply(
         { ...body, metadata },
-        { fieldManager, force, dryRun, signal, retries: dryRun ? DRY_RUN_RETRIES : undefined },
+        { fieldManager, force, dryRun, signal, onWarning, retries: dryRun ? DRY_RUN_RETRIES : undefined },
       );
     } catch (error) {
       if (Date.now() < definedAt + patienceWith(error)) {

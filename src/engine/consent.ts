@@ -1,7 +1,7 @@
 import { KubelatheError } from '../objects/errors.js';
 import { Refusal } from './errors.js';
 import { keyOfReference } from './live.js';
-import type { Change, Loss, Plan } from './results.js';
+import { type Change, hasChanges, type Loss, type Plan } from './results.js';
 import { fullName, select, type Selection } from './selection.js';
 import type { Session } from './session.js';
 
@@ -69,7 +69,7 @@ export class Consent {
   ): Promise<void> {
     const losses = all.filter((loss) => !this.#accepted.has(keyOfLoss(loss)));
     if (changes.length + losses.length === 0) return;
-    const plan = { ...this.#plan, changes, losses, unchecked: [], incomplete: undefined };
+    const plan = { ...this.#plan, changes, losses, outputs: [], warnings: [], unchecked: [], incomplete: undefined };
     this.#session.emit({ type: 'planned', plan });
     await this.#ask(plan, allowed, problem);
   }
@@ -97,7 +97,7 @@ export class Consent {
         { hint },
       );
     }
-    if (plan.changes.length === 0) return false;
+    if (!hasChanges(plan)) return false;
     throw new KubelatheError('not-confirmed', 'the plan was not confirmed, so it was not carried out', {
       hint: 'To go ahead without being asked, pass --yes.',
     });

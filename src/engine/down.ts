@@ -14,6 +14,7 @@ import { planDigest } from './plan/digest.js';
 import type { Casualty, Fallout } from './plan/fallout.js';
 import { homeIdentity, homeKey, readHome } from './plan/home.js';
 import { type DeletionContext, judgeDeletions, judgeRemovals, reasonToStay, spare } from './plan/judge-removals.js';
+import { planOutputs } from './plan/output-changes.js';
 import { planRemovals, type Removal, type Removals } from './plan/removals.js';
 import { removeAll, requestDeletion } from './remove.js';
 import type { Plan } from './results.js';
@@ -56,14 +57,17 @@ function takeDown(session: Session, options: RunOptions): Promise<Plan> {
     });
     const hooks = options.hooks === false ? [] : deleteHookChanges(session, store, Object.keys(store.inventory.charts));
     const changes = [...hooks, ...removals.removals.map(({ change }) => change)];
+    const outputs = planOutputs({ value: {}, unknowns: [], secretPaths: [], volatilePaths: [] }, store);
     const { stack, namespace } = session;
     const plan: Plan = {
       stack,
       namespace,
-      digest: planDigest(session, [], new Set(), changes),
+      digest: planDigest(session, [], new Set(), changes, outputs),
       changes,
       unchanged: 0,
       losses,
+      outputs: outputs.map(({ change }) => change),
+      warnings: [],
       unchecked: [],
     };
     session.emit({ type: 'planned', plan });

@@ -11,9 +11,11 @@ export type {
   FieldChange,
   Loss,
   ObjectReference,
+  OutputChange,
   Phase,
   Plan,
   Revision,
+  ServerWarning,
 } from './results.js';
 export { rollback, type RollbackOptions } from './rollback.js';
 export type { Selection } from './selection.js';

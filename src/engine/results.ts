@@ -43,6 +43,20 @@ export interface Loss {
   message: string;
 }
 
+export interface OutputChange {
+  name: string;
+  action: 'create' | 'update' | 'delete';
+  /** Absent if the output is new, or if either value is secret. */
+  before?: unknown;
+  /** Absent if the output is deleted, or if either value is secret. */
+  after?: unknown;
+}
+
+/** What the API server said about an object's dry run, such as that its API is deprecated. */
+export interface ServerWarning extends ObjectReference {
+  message: string;
+}
+
 export interface Plan {
   stack: string;
   namespace: string;
@@ -52,6 +66,9 @@ export interface Plan {
   /** How many objects stay as they are. */
   unchanged: number;
   losses: Loss[];
+  /** The outputs that change. */
+  outputs: OutputChange[];
+  warnings: ServerWarning[];
   /** Objects that seem unchanged, but that could not be compared in full. */
   unchecked: (ObjectReference & { reason: string })[];
   /** Why the program may have further objects. While it may, nothing is planned for deletion. */
@@ -76,4 +93,9 @@ export interface Revision {
   status: 'unfinished' | 'succeeded' | 'failed';
   /** The revision whose objects it restored, if it was a rollback. */
   restores?: number;
+}
+
+/** Whether a plan changes an object or an output. */
+export function hasChanges({ changes, outputs }: Plan): boolean {
+  return changes.length + outputs.length > 0;
 }

@@ -5,6 +5,7 @@
 
 import { KubelatheError } from '../objects/errors.js';
 import { displayName, type IdentityKey } from '../objects/identity.js';
+import { canonicalJson } from '../objects/json.js';
 import type { Unknown } from '../program/answers.js';
 import { Applier } from './applier.js';
 import { Consent } from './consent.js';
@@ -19,7 +20,7 @@ import { homeKey } from './plan/home.js';
 import type { DeletionContext } from './plan/judge-removals.js';
 import { type Goal, makeSchedule, type Schedule, type ScheduleOptions } from './plan/plan.js';
 import { adopts, writes } from './plan/step.js';
-import type { Change, Loss, Plan } from './results.js';
+import type { Change, Loss, Plan, ServerWarning } from './results.js';
 import { Run } from './run.js';
 import type { Session } from './session.js';
 import { copyInventory, type Inventory } from './state/inventory.js';
@@ -42,6 +43,8 @@ export class Rollout {
   readonly #begun = new Map<IdentityKey, Change>();
   /** The objects that this run adopts, as they were before. */
   readonly #adopted = new Map<IdentityKey, LiveObject>();
+  /** The server's warnings in every round's plan, each once. */
+  readonly #warnings = new Map<string, ServerWarning>();
   readonly #session: Session;
   readonly #goal: Goal;
   readonly #options: RolloutOptions & ScheduleOptions;
@@ -148,6 +151,7 @@ export class Rollout {
     const met = new Set<string>();
     for (;;) {
       const schedule = this.#schedule;
+      for (const warning of schedule.plan.warnings) this.#warnings.set(canonicalJson(warning), warning);
       const awaited = this.#awaited();
       // Under `--no-wait` an output gets one more look after the last write, and is not waited for.
       const looksAgain =
@@ -259,6 +263,8 @@ export class Rollout {
     const { stack, namespace, digest } = this.#first;
     const changes = [...this.#begun.values(), ...removals.map(({ change }) => change)];
     const unchanged = [...steps.values()].filter((step) => !isHook(step) && !this.#begun.has(step.member.key)).length;
-    return { stack, namespace, digest, changes, unchanged, losses: this.#consent.losses, unchecked: [] };
+    const { losses } = this.#consent;
+    const warnings = [...this.#warnings.values()];
+    return { stack, namespace, digest, changes, unchanged, losses, outputs: plan.outputs, warnings, unchecked: [] };
   }
 }

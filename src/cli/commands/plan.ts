@@ -1,3 +1,4 @@
+import { hasChanges } from '../../engine/results.js';
 import { plan } from '../../engine/up.js';
 import { EXIT } from '../exit.js';
 import type { PlanFlags } from '../flags.js';
@@ -35,7 +36,7 @@ function show(runs: readonly PartPlan[], flags: PlanFlags): void {
   if (output === 'json') printJson(wholeDocument(digest, runs, flags.env));
   else if (output === 'markdown') writeLines(process.stdout, formatWholeMarkdown(digest, runs, verbose));
   else writeLines(process.stdout, runs.flatMap(formatRun));
-  const differs = runs.some(({ plan: result }) => result.changes.length > 0 || result.incomplete !== undefined);
+  const differs = runs.some(({ plan: result }) => hasChanges(result) || result.incomplete !== undefined);
   if (differs && output === 'text') note(`To apply this plan and no other: up --expect ${digest}`, 'dim');
   if (differs && flags.exitCode) process.exitCode = EXIT.differences;
 }

@@ -1,6 +1,7 @@
 /** A plan as a comment on a pull request. Every name and value stays inside a code fence, where it is only text. */
 
 import type { Plan } from '../../engine/results.js';
+import { displayName } from '../../objects/identity.js';
 import { count } from '../../objects/text.js';
 import { printable } from '../terminal.js';
 import { formatCaveats, formatChanges, formatTotals } from './plan.js';
@@ -10,12 +11,13 @@ const ROOM = { changes: 45_000, caveats: 15_000 };
 
 export function formatMarkdown(plan: Plan, verbose: boolean): string[] {
   const changes = formatChanges(plan, printable, verbose).map(signFirst);
+  const warnings = plan.warnings.map((warning) => printable(`warning: ${displayName(warning)}: ${warning.message}`));
   return [
     `### Stack \`${plan.stack}\` in \`${plan.namespace}\``,
     '',
     `**${formatTotals(plan)}**${plan.losses.length > 0 ? ' **This loses data.**' : ''}`,
     ...fenced('diff', changes, ROOM.changes),
-    ...fenced('text', formatCaveats(plan, printable), ROOM.caveats),
+    ...fenced('text', [...formatCaveats(plan, printable), ...warnings], ROOM.caveats),
     '',
     `To apply this plan and no other: \`kubelathe up --expect ${plan.digest}\``,
   ];

@@ -1,4 +1,11 @@
-import type { Action, Change, FieldChange, Plan } from '../../engine/results.js';
+import {
+  type Action,
+  type Change,
+  type FieldChange,
+  hasChanges,
+  type OutputChange,
+  type Plan,
+} from '../../engine/results.js';
 import { displayName, groupKindOf, groupOf } from '../../objects/identity.js';
 import { toJson } from '../../objects/json.js';
 import { count } from '../../objects/text.js';
@@ -26,12 +33,14 @@ export function formatPlan(plan: Plan, paint: Paint, verbose: boolean): string[]
   ];
 }
 
-export function formatTotals({ changes, unchanged }: Plan): string {
-  if (changes.length === 0) return `No changes${unchanged > 0 ? `: ${count(unchanged, 'object')} unchanged` : ''}.`;
+export function formatTotals(plan: Plan): string {
+  const { changes, outputs, unchanged } = plan;
+  if (!hasChanges(plan)) return `No changes${unchanged > 0 ? `: ${count(unchanged, 'object')} unchanged` : ''}.`;
   const totals = Object.keys(ACTIONS).flatMap((action) => {
     const total = changes.filter((change) => change.action === action).length;
     return total > 0 ? `${total} to ${action}` : [];
   });
+  if (outputs.length > 0) totals.push(`${count(outputs.length, 'output')} to change`);
   return `Plan: ${[...totals, ...(unchanged > 0 ? [`${unchanged} unchanged`] : [])].join(', ')}.`;
 }
 
@@ -50,15 +59,22 @@ export function formatCaveats({ changes, unchecked, incomplete, losses }: Plan, 
 }
 
 /** A kind is shown with its group where the plan has another kind of that name. */
-export function formatChanges({ changes }: Plan, paint: Paint, verbose: boolean): string[] {
+export function formatChanges({ changes, outputs }: Plan, paint: Paint, verbose: boolean): string[] {
   const groups = new Map(changes.map((change) => [change.kind, groupOf(change)]));
   const shared = new Set(
     changes.filter((change) => groups.get(change.kind) !== groupOf(change)).map(({ kind }) => kind),
   );
-  return changes.flatMap((change) => {
+  const objects = changes.flatMap((change) => {
     const kind = shared.has(change.kind) ? groupKindOf({ group: groupOf(change), kind: change.kind }) : change.kind;
     return formatChange(change, displayName({ kind, namespace: change.namespace, name: change.name }), paint, verbose);
   });
+  return [...objects, ...outputs.flatMap((output) => formatOutput(output, paint, verbose))];
+}
+
+function formatOutput({ name, action, before, after }: OutputChange, paint: Paint, verbose: boolean): string[] {
+  const [sign, style] = ACTIONS[action];
+  if (before === undefined && after === undefined) return [`${paint(sign, style)} output ${paint(name)}: (secret)`];
+  return formatField({ path: `output ${name}`, before, after }, paint, verbose);
 }
 
 function formatChange(change: Change, name: string, paint: Paint, verbose: boolean): string[] {

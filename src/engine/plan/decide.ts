@@ -169,7 +169,7 @@ async function replacement(
   requireUnprotected(situation, note);
   let unverified = session.readOnly ? READ_ONLY : undefined;
   if (!unverified) {
-    await proveValid(session, situation.member).catch((error: unknown) => {
+    await proveValid(session, situation.member, context.listenerFor(situation.member)).catch((error: unknown) => {
       if (!context.awaited(situation.member).other || hasFindings(error)) throw error;
       unverified = 'it needs objects that this run has yet to write';
     });

@@ -12,6 +12,7 @@ import type { Session } from '../session.js';
 import { liveDigest } from '../state/entries.js';
 import { healthOf } from '../wait/readiness.js';
 import { hasNewSecret } from './charts.js';
+import type { PlannedOutput } from './output-changes.js';
 import type { Step } from './step.js';
 
 export function planDigest(
@@ -19,13 +20,19 @@ export function planDigest(
   steps: Iterable<Step>,
   unread: ReadonlySet<IdentityKey>,
   removals: readonly Change[],
+  outputs: readonly PlannedOutput[],
 ): string {
   const facts = [...steps].flatMap((step) =>
     factsOf(session, step, unread.has(step.member.key)).map((fact) => `${step.member.key} ${fact}`),
   );
   const departures = removals.map((change) => `${keyOfReference(change)} ${change.action}`);
+  // Where objects change, what an output takes from them follows from those changes.
+  const values = outputs.flatMap(({ change: { name, action }, fact, isVolatile }) => {
+    if (!isVolatile || facts.length === 0) return `output ${name} ${action} ${fact}`;
+    return action === 'create' ? `output ${name} ${action}` : [];
+  });
   return createHash('sha256')
-    .update([session.id, ...facts, ...departures].toSorted().join('\n'))
+    .update([session.id, ...facts, ...departures, ...values].toSorted().join('\n'))
     .digest('hex')
     .slice(0, 32);
 }

@@ -19,6 +19,7 @@ import { beingDeleted } from './decide.js';
 import { planDigest } from './digest.js';
 import { homeKey, readHome } from './home.js';
 import { type DeletionContext, judgeRemovals } from './judge-removals.js';
+import { planOutputs } from './output-changes.js';
 import { type Permissions, Planner } from './planner.js';
 import { planRemovals, type Removal, type Removals } from './removals.js';
 import { planReturns, type Returns } from './returns.js';
@@ -140,10 +141,11 @@ export async function makeSchedule(
 
   const changes = [...steps.values()].flatMap(({ change }) => change ?? []);
   const departures = [...removals.removals.map(({ change }) => change), ...removals.presumed];
+  const outputChanges = goal.restores === 'nothing' ? [] : planOutputs(outputs, store);
   const plan: Plan = {
     stack: session.stack,
     namespace: session.namespace,
-    digest: planDigest(session, steps.values(), scene.observation.unread, departures),
+    digest: planDigest(session, steps.values(), scene.observation.unread, departures, outputChanges),
     changes: [
       ...changes,
       ...charts.flatMap((chart) => chart.changes),
@@ -152,6 +154,8 @@ export async function makeSchedule(
     ],
     unchanged: [...steps.values()].filter((step) => !step.change && !isHook(step)).length,
     losses: [...[...steps.values()].flatMap(({ losses }) => losses ?? []), ...fallout.losses],
+    outputs: outputChanges.map(({ change }) => change),
+    warnings: [...steps.values()].flatMap(({ member }) => scene.warningsAbout(member)),
     unchecked: [...steps.values()].flatMap(({ member, unchecked }) =>
       unchecked ? { ...referenceTo(member.manifest), reason: unchecked } : [],
     ),

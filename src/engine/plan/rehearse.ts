@@ -37,6 +37,7 @@ export async function rehearseCreate(
   const isWellFormed = await applyMember(session, { ...member, manifest }, undefined, {
     dryRun: true,
     forceConflicts: false,
+    onWarning: context.listenerFor(member),
   }).then(
     () => true,
     (error: unknown) => {
@@ -94,6 +95,7 @@ async function dryRun(
       dryRun: true,
       forceConflicts: context.forceConflicts,
       hands,
+      onWarning: context.listenerFor(member),
     });
   } catch (error) {
     if (!(error instanceof ApiError)) throw error;

@@ -50,9 +50,13 @@ export function requireUnprotected({ member, entry }: Situation, why: string): v
 }
 
 /** The server validates and admits an object before it finds that the name, an address or the quota is taken by the old one. */
-export async function proveValid(session: Session, member: Member): Promise<void> {
+export async function proveValid(
+  session: Session,
+  member: Member,
+  onWarning?: (message: string) => void,
+): Promise<void> {
   await session.client
-    .create(member.manifest, { dryRun: true, fieldManager: FIELD_MANAGER })
+    .create(member.manifest, { dryRun: true, fieldManager: FIELD_MANAGER, onWarning })
     .catch((error: unknown) => {
       if (!hasStatus(error, 400, 403, 409, 422, 500)) throw error;
       const onlyTaken = error.status.code === 409 || ['allocated', 'quota'].includes(classifyRefusal(error));

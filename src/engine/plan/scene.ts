@@ -1,5 +1,6 @@
 /** The program's objects beside the cluster's, and what each step needs to know of the others. */
 
+import { cached } from '../../objects/collections.js';
 import { isDefinition } from '../../objects/definition.js';
 import { KubelatheError } from '../../objects/errors.js';
 import { displayName, type IdentityKey, keyOf } from '../../objects/identity.js';
@@ -12,6 +13,7 @@ import { type Observation, observe } from '../observe.js';
 import { looseOrder } from '../order.js';
 import { isMember, mayUpdate, notOurs } from '../ownership.js';
 import type { Placed } from '../placement.js';
+import type { ServerWarning } from '../results.js';
 import { select } from '../selection.js';
 import type { Session } from '../session.js';
 import { isSettled } from '../state/entries.js';
@@ -40,6 +42,7 @@ export class Scene implements StepContext {
   readonly #precheck: Precheck | undefined;
   readonly #members = new Map<IdentityKey, Member>();
   readonly #autoscaled = new Map<string, Promise<Set<IdentityKey | undefined>>>();
+  readonly #warnings = new Map<IdentityKey, Set<string>>();
   #scaled = new Set<IdentityKey | undefined>();
   /** The key of the departing member that holds each claim. */
   #holders = new Map<string, IdentityKey>();
@@ -142,6 +145,17 @@ export class Scene implements StepContext {
         return earlier().length > 0;
       },
     };
+  }
+
+  listenerFor({ key }: Member): (message: string) => void {
+    return (message) => cached(this.#warnings, key, () => new Set()).add(message);
+  }
+
+  warningsAbout({ key, manifest }: Member): ServerWarning[] {
+    return [...(this.#warnings.get(key) ?? [])].map((message) => ({
+      message: this.session.secrets.message(message),
+      ...referenceTo(manifest),
+    }));
   }
 
   /** The departing members that hold what a member needs, by their keys. */

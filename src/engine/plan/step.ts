@@ -44,6 +44,8 @@ export interface StepContext {
   key: Buffer | undefined;
   forceConflicts: boolean;
   awaited(member: Member): Awaited;
+  /** Hears the server's warnings about a member's dry runs. */
+  listenerFor(member: Member): (message: string) => void;
   /** Whether a departing member must first make way for it. */
   isBlocked(member: Member): boolean;
   /** Whether to ask the server about a member that is to be created. */
