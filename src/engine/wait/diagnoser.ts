@@ -11,7 +11,7 @@ import { isJob } from '../jobs.js';
 import type { LiveObject } from '../live.js';
 import { FIELD_MANAGER, type Session } from '../session.js';
 import { Mirror } from './mirror.js';
-import { condition, isStale } from './readiness.js';
+import { condition, isStale } from './conditions.js';
 import { SLOW_GRACE, type Trouble, troubleOf } from './troubles.js';
 
 interface Mirrors {

@@ -6,7 +6,8 @@ import { IN_MEMORY } from '../../program/host.js';
 import type { LiveObject } from '../live.js';
 import type { Member } from '../members.js';
 import type { Session } from '../session.js';
-import { type Health, healthOf } from './readiness.js';
+import type { Health } from './conditions.js';
+import { healthOf } from './readiness.js';
 
 /** An object's health, including what its own status cannot tell. */
 export async function checkHealth(session: Session, object: LiveObject): Promise<Health> {

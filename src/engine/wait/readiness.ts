@@ -2,50 +2,10 @@ import type { DaemonSet, Deployment, ReplicaSet, StatefulSet } from '../../gener
 import type { Job } from '../../generated/api/batch/v1.js';
 import type { PersistentVolumeClaim, Pod, Service } from '../../generated/api/core/v1.js';
 import { groupKindOf, identityOf } from '../../objects/identity.js';
-import { fieldAt } from '../../objects/object.js';
 import type { LiveObject } from '../live.js';
 import { isCustom } from '../order.js';
-
-export interface Health {
-  /** `failed` means that waiting longer will not help. */
-  state: 'ready' | 'progressing' | 'failed';
-  message?: string;
-}
-
-interface Condition {
-  type: string;
-  status: string;
-  reason?: string;
-  message?: string;
-  observedGeneration?: number;
-}
-
-const READY: Health = { state: 'ready' };
-const UNSEEN = progressing('its controller has not seen this version yet');
-
-function progressing(message: string): Health {
-  return { state: 'progressing', message };
-}
-
-function failed(cause: Pick<Condition, 'reason' | 'message'>): Health {
-  return { state: 'failed', message: explain(cause) };
-}
-
-function explain({ reason, message }: Pick<Condition, 'reason' | 'message'>): string {
-  return [reason, message].filter(Boolean).join(': ') || 'no reason given';
-}
-
-export function condition(object: unknown, type: string, status?: string): Condition | undefined {
-  const conditions = fieldAt(object, 'status', 'conditions');
-  const found = Array.isArray(conditions)
-    ? (conditions as (Condition | null)[]).find((each) => each?.type === type)
-    : undefined;
-  return found && (status === undefined || found.status === status) ? found : undefined;
-}
-
-export function isStale(object: unknown, observed = fieldAt(object, 'status', 'observedGeneration')): boolean {
-  return Number(observed ?? 0) < Number(fieldAt(object, 'metadata', 'generation'));
-}
+import { condition, failed, type Health, isStale, progressing, READY, UNSEEN } from './conditions.js';
+import { customHealth } from './custom-health.js';
 
 function counted(have: number, want: number, what: string): Health | undefined {
   return have < want ? progressing(`${have} of ${want} ${what}`) : undefined;
@@ -133,21 +93,6 @@ function definition(object: unknown): Health {
   return condition(object, 'Established', 'True') ? READY : progressing('not established');
 }
 
-/** The conventions of kstatus. A resource that reports nothing counts as ready, since nothing says that it ever will. */
-function customResource(object: unknown): Health {
-  const [ready, stalled, reconciling] = [
-    condition(object, 'Ready'),
-    condition(object, 'Stalled', 'True'),
-    condition(object, 'Reconciling', 'True'),
-  ];
-  const observed =
-    (ready ?? stalled ?? reconciling)?.observedGeneration ?? fieldAt(object, 'status', 'observedGeneration');
-  if (typeof observed === 'number' && isStale(object, observed)) return UNSEEN;
-  if (stalled) return failed(stalled);
-  const pending = reconciling ?? (ready?.status === 'True' ? undefined : ready);
-  return pending ? progressing(explain(pending)) : READY;
-}
-
 const RULES = new Map<string, (object: never) => Health>([
   ['Deployment.apps', deployment],
   ['StatefulSet.apps', statefulSet],
@@ -165,6 +110,6 @@ const RULES = new Map<string, (object: never) => Health>([
 export function healthOf(object: LiveObject): Health {
   if (object.metadata.deletionTimestamp) return progressing('it is being deleted');
   const identity = identityOf(object);
-  const rule = RULES.get(groupKindOf(identity)) ?? (isCustom(identity) ? customResource : undefined);
+  const rule = RULES.get(groupKindOf(identity)) ?? (isCustom(identity) ? customHealth : undefined);
   return rule?.(object as never) ?? READY;
 }

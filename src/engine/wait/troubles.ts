@@ -2,7 +2,7 @@
 
 import type { Live } from '../../client/live.js';
 import type { ContainerStatus, Event, Pod } from '../../generated/api/core/v1.js';
-import { condition } from './readiness.js';
+import { condition } from './conditions.js';
 
 export interface Trouble {
   /** The same for as long as it is the same trouble. */
