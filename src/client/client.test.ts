@@ -174,3 +174,12 @@ test('discovery finds a kind that came after the first look, and warnings are he
   await client.apply(Endpoints({ metadata: { name: 'e' } }), { onWarning: (message) => own.push(message) });
   expect([own, warnings.length]).toEqual([[expect.stringContaining('deprecated')], 2]);
 });
+
+test("a write to a subresource passes the server's warnings to its own listener", async () => {
+  const { client } = await newStack('bare');
+  const account = await client.create({ apiVersion: 'v1', kind: 'ServiceAccount', metadata: { name: 'a' } });
+  const request = { apiVersion: 'authentication.k8s.io/v1', kind: 'TokenRequest', spec: { mistyped: 1 } };
+  const warnings = [];
+  await client.createSubresource(account, account.metadata, 'token', request, { onWarning: (w) => warnings.push(w) });
+  expect(warnings).toEqual([expect.stringContaining('mistyped')]);
+});

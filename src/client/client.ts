@@ -229,7 +229,8 @@ export class Client {
     options: Omit<WriteOptions, 'subresource'> = {},
   ): Promise<T> {
     const path = await this.#objectPath(kind, key, subresource);
-    return this.request({ method: 'POST', path, query: writeQuery(options), body, signal: options.signal });
+    const { onWarning, signal } = options;
+    return this.request({ method: 'POST', path, query: writeQuery(options), body, onWarning, signal });
   }
 
   /** The log of a pod's container so far. */
