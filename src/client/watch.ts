@@ -22,18 +22,21 @@ type RawEvent<T> = WatchEvent<T> | { type: 'BOOKMARK'; object: T } | { type: 'ER
 /** A watch that ends sooner than this is not reopened at once, so a failing server is not hammered. */
 const SHORTEST_WATCH = 250;
 
-/** Lists, then follows. It resumes after a cut, and when its version is too old, lists again and reports the gap. */
+/**
+ * Lists, then follows. It resumes after a cut, and when its version is too old, lists again and reports the gap. Once the
+ * first list has succeeded, no outage of the server ends the watch.
+ */
 export async function* watchObjects<T extends KubeObject>(source: WatchSource<T>): AsyncGenerator<WatchEvent<Live<T>>> {
   const { signal } = source;
-  let known = new Map<string, Live<T>>();
+  let known: Map<string, Live<T>> | undefined;
   let version: string | undefined;
   while (!signal?.aborted) {
     const started = Date.now();
     try {
-      if (version === undefined) {
+      if (!known || version === undefined) {
         const { items, resourceVersion } = await source.list();
         const listed = new Map(items.map((object) => [object.metadata.uid, object]));
-        yield* differences(known, listed);
+        yield* differences(known ?? new Map<string, Live<T>>(), listed);
         [known, version] = [listed, resourceVersion];
         source.onSynced?.();
       }
@@ -49,17 +52,16 @@ export async function* watchObjects<T extends KubeObject>(source: WatchSource<T>
     } catch (error) {
       if (signal?.aborted) return;
       if (hasStatus(error, 410, 504)) version = undefined;
-      else if (!isPassing(error) || version === undefined) throw error;
+      else if (!isPassing(error) || !known) throw error;
     }
     await sleep(Math.max(started + SHORTEST_WATCH - Date.now(), 0), undefined, { signal }).catch(() => {});
   }
 }
 
 function isPassing(error: unknown): boolean {
+  if (error instanceof ApiError) return error.status.code >= 500 || hasStatus(error, 408, 429);
   const cutInMidLine = error instanceof SyntaxError;
-  return (
-    cutInMidLine || hasStatus(error, 429, 500, 502, 503) || (isKubelatheError(error) && error.code === 'unreachable')
-  );
+  return cutInMidLine || (isKubelatheError(error) && error.code === 'unreachable');
 }
 
 function* differences<T extends Live<KubeObject>>(
