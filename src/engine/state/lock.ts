@@ -33,11 +33,11 @@ export async function awaitVacancy(session: Session, deadline: number): Promise<
   let since = 0;
   for (;;) {
     const lease = await session.client.find(Lease, recordMetadata(session));
-    const changed = lease?.metadata.resourceVersion !== seen?.metadata.resourceVersion;
-    if (seen && changed && Date.now() >= deadline)
-      throw lockedError(session, `(${describeHolder(seen.spec?.holderIdentity ?? '')}) is changing`);
     const { holderIdentity, leaseDurationSeconds = LEASE_SECONDS, renewTime = '' } = lease?.spec ?? {};
     if (!holderIdentity) return lease;
+    const changed = lease?.metadata.resourceVersion !== seen?.metadata.resourceVersion;
+    if (seen && changed && Date.now() >= deadline)
+      throw lockedError(session, `(${describeHolder(holderIdentity)}) is changing`);
     if (!seen) session.emit({ type: 'note', message: `Waiting for the lock of ${describeHolder(holderIdentity)}` });
     if (changed) [seen, since] = [lease, Date.now()];
     const patience = isKnownDead(holderIdentity) ? DEAD_HOLDER_GRACE : leaseDurationSeconds * 1000;
@@ -66,7 +66,8 @@ export class Lock {
   static async take(session: Session, lapsed: Live<Lease> | undefined): Promise<Lock | undefined> {
     const lock = new Lock(session);
     lock.#lease = lapsed;
-    if (!(await lock.#write())) return undefined;
+    // The holder of a lapsed Lease may have woken since, and deleted the Lease.
+    if (!(await lock.#write())) return lapsed && Lock.take(session, undefined);
     lock.#renewing = lock.#keepRenewing();
     return lock;
   }
