@@ -51,7 +51,7 @@ export async function applyMember(
   const { dryRun, signal, hands, onWarning } = options;
   const fieldManager = session.managerOf(tuning.role);
   const bodyOver = (live: LiveObject | undefined): Manifest =>
-    live ? leavingIgnored(session, member, hands ? afterHandover(live, hands) : live) : member.manifest;
+    leavingIgnored(session, member, live && hands ? afterHandover(live, hands) : live);
   const definedAt = options.definitionIsNew ? Date.now() : -Infinity;
   let live = seen;
   // Force must not take back an ignored field that has just changed hands.

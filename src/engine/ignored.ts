@@ -5,6 +5,7 @@ import { HorizontalPodAutoscaler } from '../generated/api/autoscaling/v1.js';
 import { type FieldPath, pathsMatching, valueAt, withValueAt } from '../objects/field-path.js';
 import { groupOf, type IdentityKey, isKind, keyOf, keyOfObject } from '../objects/identity.js';
 import { fieldAt, type KubeObject, type Manifest } from '../objects/object.js';
+import { withoutNulls } from './kinds/nulls.js';
 import type { LiveObject } from './live.js';
 import { isWithinAtomic, ownedPart } from './managed-fields.js';
 import type { Member } from './members.js';
@@ -17,11 +18,13 @@ export function isReplicas(path: FieldPath): boolean {
 }
 
 /**
- * The manifest to apply over a live object. An ignored field that is still ours is sent as it is, since to leave it out
+ * The manifest to apply over a live object, or to create. An ignored field that is still ours is sent as it is, since to leave it out
  * would reset it. Once another manager has taken it, it is left out.
  */
-export function leavingIgnored(session: Session, { manifest, ignore, tuning }: Member, live: LiveObject): Manifest {
-  if (ignore.length === 0) return manifest;
+export function leavingIgnored(session: Session, member: Member, live: LiveObject | undefined): Manifest {
+  const { ignore, tuning } = member;
+  const manifest = withoutNulls(member.manifest, member.schema);
+  if (!live || ignore.length === 0) return manifest;
   const owned = ownedPart(live, session.managerOf(tuning.role));
   const paths = ignore.flatMap((pattern) => [...pathsMatching(manifest, pattern), ...pathsMatching(owned, pattern)]);
   return paths.reduceRight(

@@ -22,6 +22,8 @@ export interface Member extends Placed, Omit<Evaluated<Manifest>, 'value'> {
   after: readonly IdentityKey[];
   /** The fields that are somebody else's to change once it exists. */
   ignore: readonly FieldPath[];
+  /** The OpenAPI schema of a custom resource that has nulls. */
+  schema?: unknown;
   /** Set if an autoscaler had its replicas until now. */
   reclaimsReplicas?: boolean;
   /** The digest of its manifest. Absent if a value is unknown, or is secret and there is no key. */
@@ -56,7 +58,7 @@ export function buildMember(
   const { tuning = {} } = placed;
   const { value, after, hashed, secrets } = ingredients;
   let manifest = normalize(session, placed, value);
-  let redacted = secrets ? normalize(session, placed, secrets.redacted) : manifest;
+  let redacted = secrets ? normalize(session, placed, secrets.redacted, '') : manifest;
   const isFolded = ([first]: FieldPath): boolean => first === 'stringData' && isSecret(manifest);
   const settle = (path: FieldPath): FieldPath[] =>
     pathsMatching(manifest, isFolded(path) ? ['data', ...path.slice(1)] : path);
@@ -132,8 +134,14 @@ function mappingOf<T>(given: Record<string, T> | undefined): Record<string, T> {
   return isFields(given) ? given : {};
 }
 
-function normalize({ id }: Session, { origin, tuning, resource }: Placed, resolved: Manifest): Manifest {
-  const manifest = isSecret(resolved) ? foldStringData({ manifest: resolved, origin }) : { ...resolved };
+/** `blank` is what a null in a Secret's data becomes. Without it, such a key is left out. */
+function normalize(
+  { id }: Session,
+  { origin, tuning, resource }: Placed,
+  resolved: Manifest,
+  blank?: string,
+): Manifest {
+  const manifest = isSecret(resolved) ? foldStringData({ manifest: resolved, origin }, blank) : { ...resolved };
   const { name, annotations, labels, ...rest } = manifest.metadata;
   const { [LAST_APPLIED]: _, ...kept } = mappingOf(annotations);
   manifest.metadata = {

@@ -20,7 +20,7 @@ export function isSecret({ apiVersion, kind }: Pick<KubeObject, 'apiVersion' | '
  * Moves a Secret's `stringData` into `data`. The server would do so too, but without recording who owns the keys, so
  * a removed one would stay. A value of the wrong type is refused here, because the server's refusal would quote it.
  */
-export function foldStringData({ manifest, origin }: Pick<Declared, 'manifest' | 'origin'>): Manifest {
+export function foldStringData({ manifest, origin }: Pick<Declared, 'manifest' | 'origin'>, blank?: string): Manifest {
   const { stringData, data, ...rest } = manifest;
   const entries = (field: string, values: unknown): [string, string][] => {
     const fail = (problem: string): never => {
@@ -29,12 +29,13 @@ export function foldStringData({ manifest, origin }: Pick<Declared, 'manifest' |
       });
     };
     if (values === undefined || values === null || values === UNKNOWN) return [];
-    return Object.entries(isFields(values) ? values : fail(' is not a mapping')).map(([key, value]) => [
-      key,
-      typeof value === 'string' || value === null
-        ? (value ?? '')
-        : fail(`.${key} is not a string; in YAML, put it in quotes`),
-    ]);
+    return Object.entries(isFields(values) ? values : fail(' is not a mapping'))
+      .map(([key, value]) => [key, value ?? blank] as const)
+      .filter(([, value]) => value !== undefined)
+      .map(([key, value]) => [
+        key,
+        typeof value === 'string' ? value : fail(`.${key} is not a string; in YAML, put it in quotes`),
+      ]);
   };
   const encoded = entries('stringData', stringData).map(
     ([key, text]) => [key, Buffer.from(text).toString('base64')] as const,

@@ -6,6 +6,7 @@ import { overlaps, parsePath } from '../../objects/field-path.js';
 import { displayName, groupKindOf } from '../../objects/identity.js';
 import { rejection } from '../apply.js';
 import { withDetails } from '../errors.js';
+import { leavingIgnored } from '../ignored.js';
 import type { Member } from '../members.js';
 import { classifyRefusal } from '../refusals.js';
 import type { FieldChange } from '../results.js';
@@ -56,7 +57,7 @@ export async function proveValid(
   onWarning?: (message: string) => void,
 ): Promise<void> {
   await session.client
-    .create(member.manifest, { dryRun: true, fieldManager: FIELD_MANAGER, onWarning })
+    .create(leavingIgnored(session, member, undefined), { dryRun: true, fieldManager: FIELD_MANAGER, onWarning })
     .catch((error: unknown) => {
       if (!hasStatus(error, 400, 403, 409, 422, 500)) throw error;
       const onlyTaken = error.status.code === 409 || ['allocated', 'quota'].includes(classifyRefusal(error));

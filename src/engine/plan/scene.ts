@@ -7,10 +7,11 @@ import { displayName, type IdentityKey, keyOf } from '../../objects/identity.js'
 import { fieldAt } from '../../objects/object.js';
 import { type Graph, isObjectNode } from '../graph.js';
 import { findScaled, isReplicas, REPLICAS, scaledBy } from '../ignored.js';
+import { hasNulls } from '../kinds/nulls.js';
 import { referenceTo } from '../live.js';
 import type { Member } from '../members.js';
 import { type Observation, observe } from '../observe.js';
-import { looseOrder } from '../order.js';
+import { isCustom, looseOrder } from '../order.js';
 import { isMember, mayUpdate, notOurs } from '../ownership.js';
 import type { Placed } from '../placement.js';
 import type { ServerWarning } from '../results.js';
@@ -24,6 +25,7 @@ import type { Permissions } from './planner.js';
 import { Precheck } from './precheck.js';
 import { requireAdoptable } from './protection.js';
 import { oneOfEachShape } from './rehearse.js';
+import { readSchema } from './schemas.js';
 import type { Awaited, Situation, StepContext } from './step.js';
 
 /** Up to this many creations are always dry-run one by one. */
@@ -43,6 +45,7 @@ export class Scene implements StepContext {
   readonly #members = new Map<IdentityKey, Member>();
   readonly #autoscaled = new Map<string, Promise<Set<IdentityKey | undefined>>>();
   readonly #warnings = new Map<IdentityKey, Set<string>>();
+  readonly #schemas = new Map<string, Promise<unknown>>();
   #scaled = new Set<IdentityKey | undefined>();
   /** The key of the departing member that holds each claim. */
   #holders = new Map<string, IdentityKey>();
@@ -116,7 +119,13 @@ export class Scene implements StepContext {
     this.#holders = new Map(leaving.flatMap(([key, live]) => claimsOf(live).map((claim) => [claim, key])));
   }
 
-  async situationOf(built: Member): Promise<Situation> {
+  async situationOf(given: Member): Promise<Situation> {
+    const { manifest, identity } = given;
+    const read = (): Promise<unknown> => readSchema(this.session, given, this.placed.values());
+    const built =
+      isCustom(identity) && hasNulls(manifest)
+        ? { ...given, schema: await cached(this.#schemas, `${manifest.apiVersion}/${manifest.kind}`, read) }
+        : given;
     const [live, entry] = [this.observation.objects.get(built.key), this.#entries.get(built.key)];
     const situation = { member: built, live, entry };
     const member = built.tuning.role === 'patch' ? this.#asPatch(situation) : await this.#underAutoscaler(situation);

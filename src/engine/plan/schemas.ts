@@ -1,0 +1,35 @@
+/** The OpenAPI schemas of custom resources, which are read only for the few objects that need one. */
+
+import { ignoreStatus } from '../../client/api-error.js';
+import { definedKind, isDefinition } from '../../objects/definition.js';
+import { valueAt } from '../../objects/field-path.js';
+import { fieldAt } from '../../objects/object.js';
+import type { Placed } from '../placement.js';
+import type { Session } from '../session.js';
+
+const CRD = { apiVersion: 'apiextensions.k8s.io/v1', kind: 'CustomResourceDefinition' };
+
+/** From the program's own CRD, else from the cluster's, else from the OpenAPI document that needs no RBAC permission. */
+export async function readSchema(
+  { client }: Session,
+  { manifest, resource }: Placed,
+  program: Iterable<Placed>,
+): Promise<unknown> {
+  const [group, version] = manifest.apiVersion.split('/');
+  const own = [...program].find(
+    (each) => isDefinition(each.manifest) && definedKind(each.manifest) === `${group}/${manifest.kind}`,
+  );
+  const crd =
+    own?.manifest ?? (await client.get(CRD, { name: `${resource?.plural}.${group}` }).catch(ignoreStatus(403, 404)));
+  const versions = fieldAt(crd, 'spec', 'versions');
+  if (Array.isArray(versions)) return valueAt(versions, [{ name: version }, 'schema', 'openAPIV3Schema']);
+  const document = await client
+    .request({ path: `/openapi/v3/apis/${manifest.apiVersion}` })
+    .catch(ignoreStatus(403, 404, 503));
+  return fieldAt(
+    document,
+    'components',
+    'schemas',
+    [group?.split('.').toReversed(), version, manifest.kind].flat().join('.'),
+  );
+}
