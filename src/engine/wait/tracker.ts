@@ -6,6 +6,7 @@ import type { KubeObject, UntypedObject } from '../../objects/object.js';
 import type { LiveObject } from '../live.js';
 import { MEMBER_LABEL } from '../ownership.js';
 import type { Session } from '../session.js';
+import { isAtLeast } from './resource-version.js';
 
 /** The newest form of an object that has been seen, and whether it has been deleted since. */
 export interface Sighting {
@@ -40,7 +41,10 @@ export class Tracker {
     setMaxListeners(0, this.#closing.signal);
   }
 
-  /** Yields an object as it is now, then on each change and each tick, until the deadline passes or `signal` aborts. */
+  /**
+   * Yields an object as it is now, then on each change and each tick, until the deadline passes or `signal` aborts. It
+   * never yields a form older than `initial`, however far the watch lags.
+   */
   async *follow(initial: LiveObject, deadline: number, signal: AbortSignal): AsyncGenerator<Sighting> {
     const { uid } = initial.metadata;
     const feed = this.#feedOf(initial);
@@ -52,12 +56,17 @@ export class Tracker {
     for (;;) {
       const seen = feed.sightings.get(uid);
       if (feed.failure !== undefined && !hasStatus(feed.failure, 403, 404, 405)) throw feed.failure;
-      if (feed.failure !== undefined || (feed.synced && !seen && !checked && Date.now() >= patience)) {
-        // Either watching is not allowed, or the watch has not met the object: it is gone, or its event is still to come.
+      const isFresh = seen && isAtLeast(seen.object.metadata.resourceVersion, current.object.metadata.resourceVersion);
+      // An old deletion may be real, since a new list reports one with the last version seen. It may also be that the
+      // object had lost the stack's label, and has it again.
+      const isDoubtful = seen
+        ? isFresh === undefined || (seen.gone && !isFresh)
+        : feed.synced && !checked && Date.now() >= patience;
+      if (feed.failure !== undefined || isDoubtful) {
+        // Either watching is not allowed, or the watch cannot tell whether the object is gone or its event is still to come.
         current = await this.#read(current);
         checked = true;
-      } else if (seen && (seen.gone || (seen.object.metadata.generation ?? 0) >= (initial.metadata.generation ?? 0)))
-        current = seen;
+      } else if (seen && isFresh) current = seen;
       yield current;
       if (signal.aborted || Date.now() >= deadline) return;
       if (feed.sightings.get(uid) === seen) await nextChange(followers, Math.min(TICK, deadline - Date.now()), signal);
