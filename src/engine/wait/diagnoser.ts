@@ -12,7 +12,7 @@ import type { LiveObject } from '../live.js';
 import { FIELD_MANAGER, type Session } from '../session.js';
 import { Mirror } from './mirror.js';
 import { condition, isStale } from './conditions.js';
-import { SLOW_GRACE, type Trouble, troubleOf } from './troubles.js';
+import { SLOW_GRACE, type PodProblem, problemOf } from './pod-problem.js';
 
 interface Mirrors {
   /** By the UID of their controller. */
@@ -46,19 +46,19 @@ export class Diagnoser {
   }
 
   async examine(object: LiveObject): Promise<Diagnosis | undefined> {
-    const trouble = await this.#worstTrouble(object);
-    if (!trouble) return undefined;
+    const problem = await this.#worstProblem(object);
+    if (!problem) return undefined;
     // How often its pods may crash is for a Job's own backoffLimit to say.
     const isFinal =
-      this.#remaining(trouble) <= 0 && !(isJob(object) && trouble.log) && !(await this.#expectsNode(trouble));
-    return { message: this.#session.secrets.message(trouble.message), isFinal };
+      this.#remaining(problem) <= 0 && !(isJob(object) && problem.log) && !(await this.#expectsNode(problem));
+    return { message: this.#session.secrets.message(problem.message), isFinal };
   }
 
   /** The pod and container at fault, the warning events, and the last lines of the log. */
   async explain(object: LiveObject): Promise<string[]> {
-    const trouble = await this.#worstTrouble(object);
+    const problem = await this.#worstProblem(object);
     const pod =
-      trouble?.pod ??
+      problem?.pod ??
       (await this.#podsOf(object)).find(
         (each) => !condition(each, 'Ready', 'True') && each.status?.phase !== 'Succeeded',
       );
@@ -70,10 +70,10 @@ export class Diagnoser {
       .flat()
       .toSorted((a, b) => timeOf(a).localeCompare(timeOf(b)));
     const unready = pod?.status?.containerStatuses?.find(({ ready, state }) => !ready && state?.running);
-    const log = trouble?.log ?? (unready && { container: unready.name, previous: false });
+    const log = problem?.log ?? (unready && { container: unready.name, previous: false });
     const lines = [
-      ...(trouble
-        ? [trouble.message]
+      ...(problem
+        ? [problem.message]
         : pod
           ? [`pod ${pod.metadata.name}${unready ? `, container ${unready.name}` : ''} is not ready`]
           : []),
@@ -87,25 +87,25 @@ export class Diagnoser {
     this.#closing.abort();
   }
 
-  async #worstTrouble(object: LiveObject): Promise<Trouble | undefined> {
+  async #worstProblem(object: LiveObject): Promise<PodProblem | undefined> {
     // Until its controller has seen this version, the pods are those of the last one.
     if (!podTemplateOf(object) || (object.kind !== 'Pod' && !isJob(object) && isStale(object))) return undefined;
     const { warnings } = this.#mirrorsOf(object);
     const pods = await this.#podsOf(object);
-    const troubles = await Promise.all(pods.map(async (pod) => troubleOf(pod, await warnings.group(pod.metadata.uid))));
-    const ranked = [...troubles, creationTrouble(object, pods, await warnings.group(object.metadata.uid))]
-      .filter((trouble) => trouble !== undefined)
-      .map((trouble) => ({ trouble, remaining: Math.min(this.#remaining(trouble), Number.MAX_SAFE_INTEGER) }));
-    return ranked.toSorted((a, b) => a.remaining - b.remaining)[0]?.trouble;
+    const problems = await Promise.all(pods.map(async (pod) => problemOf(pod, await warnings.group(pod.metadata.uid))));
+    const ranked = [...problems, creationProblem(object, pods, await warnings.group(object.metadata.uid))]
+      .filter((problem) => problem !== undefined)
+      .map((problem) => ({ problem, remaining: Math.min(this.#remaining(problem), Number.MAX_SAFE_INTEGER) }));
+    return ranked.toSorted((a, b) => a.remaining - b.remaining)[0]?.problem;
   }
 
-  #remaining({ id, grace }: Trouble): number {
+  #remaining({ id, grace }: PodProblem): number {
     const since = this.#firstSeen.get(id) ?? Date.now();
     this.#firstSeen.set(id, since);
     return since + grace - Date.now();
   }
 
-  async #expectsNode({ id, pod, needsNode }: Trouble): Promise<boolean> {
+  async #expectsNode({ id, pod, needsNode }: PodProblem): Promise<boolean> {
     if (!needsNode || !pod) return false;
     const { namespace, uid } = pod.metadata;
     const events = await this.#session.client
@@ -197,11 +197,11 @@ function timeOf({ series, lastTimestamp, eventTime, metadata }: Event): string {
 }
 
 /** Pods that cannot even be created, as under a quota. Each pod that does come starts the grace anew. */
-function creationTrouble(
+function creationProblem(
   object: LiveObject,
   pods: readonly Live<Pod>[],
   warnings: readonly Event[],
-): Trouble | undefined {
+): PodProblem | undefined {
   const applied = object.metadata.managedFields?.find(({ manager }) => manager === FIELD_MANAGER)?.time ?? '';
   const isIdle =
     pods.length < Number(fieldAt(object, 'spec', 'replicas') ?? Infinity) &&

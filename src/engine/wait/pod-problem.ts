@@ -4,8 +4,8 @@ import type { Live } from '../../client/live.js';
 import type { ContainerStatus, Event, Pod } from '../../generated/api/core/v1.js';
 import { condition } from './conditions.js';
 
-export interface Trouble {
-  /** The same for as long as it is the same trouble. */
+export interface PodProblem {
+  /** The same for as long as it is the same problem. */
   id: string;
   message: string;
   /** In milliseconds. */
@@ -30,37 +30,37 @@ export const SLOW_GRACE = 15_000;
 /** A program may well crash once or twice while what it connects to starts. */
 const CRASHES_ALLOWED = 2;
 
-export function troubleOf(pod: Live<Pod>, warnings: readonly Event[]): Trouble | undefined {
+export function problemOf(pod: Live<Pod>, warnings: readonly Event[]): PodProblem | undefined {
   const { uid, name } = pod.metadata;
   const { initContainerStatuses = [], containerStatuses = [], phase, reason, message } = pod.status ?? {};
   const [inContainer] = [...initContainerStatuses, ...containerStatuses].flatMap(
-    (status) => containerTrouble(pod, status) ?? [],
+    (status) => containerProblem(pod, status) ?? [],
   );
   if (inContainer) return inContainer;
-  const trouble = (kind: string, text: string | undefined, grace: number): Trouble => ({
+  const problem = (kind: string, text: string | undefined, grace: number): PodProblem => ({
     id: `${uid}/${kind}`,
     pod,
     grace,
     message: sentence(`pod ${name}`, kind, text),
   });
-  if (phase === 'Failed') return trouble(reason ?? 'Failed', message, Infinity);
+  if (phase === 'Failed') return problem(reason ?? 'Failed', message, Infinity);
   const unscheduled = condition(pod, 'PodScheduled', 'False');
   if (unscheduled?.reason === 'Unschedulable') {
     const awaitsVolume = unscheduled.message?.includes('unbound immediate PersistentVolumeClaims');
-    return { ...trouble('Unschedulable', unscheduled.message, awaitsVolume ? Infinity : SLOW_GRACE), needsNode: true };
+    return { ...problem('Unschedulable', unscheduled.message, awaitsVolume ? Infinity : SLOW_GRACE), needsNode: true };
   }
   // An event outlives its cause, but a pod that has started to set up its containers has its volumes.
   const isMounting = phase === 'Pending' && !condition(pod, 'PodReadyToStartContainers', 'True') && !pod.status?.podIP;
   const unmounted = isMounting
     ? warnings.findLast((event) => event.reason === 'FailedMount' && /not found|non-existent/.test(event.message ?? ''))
     : undefined;
-  return unmounted && trouble('FailedMount', unmounted.message, SLOW_GRACE);
+  return unmounted && problem('FailedMount', unmounted.message, SLOW_GRACE);
 }
 
-function containerTrouble(
+function containerProblem(
   pod: Live<Pod>,
   { name, state, lastState, restartCount, ready }: ContainerStatus,
-): Trouble | undefined {
+): PodProblem | undefined {
   const subject = `pod ${pod.metadata.name}, container ${name}`;
   const id = `${pod.metadata.uid}/${name}`;
   const { waiting, terminated } = state ?? {};
