@@ -3,7 +3,7 @@
 import { digestOf } from '../objects/digest.js';
 import { KubelatheError } from '../objects/errors.js';
 import { type FieldPath, formatPath, withValueAt } from '../objects/field-path.js';
-import { displayName, keyOfObject } from '../objects/identity.js';
+import { displayName, keyOf, keyOfObject } from '../objects/identity.js';
 import { referenceOf } from '../objects/reference.js';
 import type { Declared } from '../program/collection.js';
 import { IN_MEMORY } from '../program/host.js';
@@ -11,6 +11,7 @@ import { derive, deriveOpaque } from '../program/references.js';
 import { fillTemplate, sourcesOf } from '../program/secret-template.js';
 import { LiveSecrets } from './live-secrets.js';
 import { referenceTo } from './live.js';
+import { homeKey } from './plan/home.js';
 import type { Goal } from './plan/plan.js';
 import { isSecret } from './secrets.js';
 import type { Session } from './session.js';
@@ -62,7 +63,9 @@ export async function goalOf(session: Session, store: Store, revision: number): 
   return {
     declaration: { objects: await Promise.all(objects), later: [], outputs: Object.fromEntries(outputs), host },
     keeps: ({ role }) => role === 'task' || role === 'hook',
-    releases: ({ adoptedIn = 0 }) => adoptedIn > revision,
+    // A revision that failed may lack an object that was adopted before it, since it pruned nothing.
+    releases: ({ adoptedIn = 0, role, identity }) =>
+      adoptedIn > revision || (adoptedIn > 0 && role === undefined && keyOf(identity) !== homeKey(session)),
     restores: revision,
     warnings: [...restoring.warnings].toSorted(),
     unrestored: restoring.unrestored,

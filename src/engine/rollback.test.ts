@@ -100,6 +100,14 @@ test('a rollback to a revision before an adoption releases the object', async ()
   expect(actions(await stack.rollback({ revision: 1 }))).toEqual(['delete ConfigMap/new', 'release ConfigMap/theirs']);
 });
 
+test('a rollback to a failed revision releases an adopted object that the revision had dropped', async () => {
+  const stack = await newStack('bare');
+  await stack.kubectl('create -f -', configMap('theirs'));
+  await stack.up([configMap('base'), configMap('theirs')], { adopt: true });
+  await failure(stack.up([configMap('base'), neverReady()]));
+  expect(actions(await stack.rollback({ revision: 2 }))).toEqual(['release ConfigMap/theirs']);
+});
+
 test.for([undefined, true])('an atomic run deletes its new PVC only with consent (%s)', async (allowDataLoss) => {
   const stack = await newStack();
   await stack.up([configMap('c', { n: '1' })]);
