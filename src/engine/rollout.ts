@@ -240,6 +240,7 @@ export class Rollout {
     }
     if (revision !== undefined && this.#adopted.size > known)
       await saveAdopted(this.#session, revision, [...this.#adopted.values()]);
+    store.vault.noteSecrets();
     await store.save(this.#inventory);
   }
 

@@ -177,4 +177,7 @@ test('a secret that an operator quotes is masked by status, and by up once the s
   writeFileSync(file, 'battery-staple');
   const { message, details } = await failure(stack.up(program));
   expect([message, ...details].join()).toContain('the login (secret) is refused');
+  // By now no object holds the value that the message quotes.
+  expect((await stack.status()).objects.at(-1).message).toContain('the login (secret) is refused');
+  expect((await failure(stack.up(program))).message).toContain('the login (secret) is refused');
 });

@@ -7,6 +7,7 @@ import { UNKNOWN } from '../objects/reference.js';
 import type { Declared } from '../program/collection.js';
 import { stringsIn } from '../program/evaluator.js';
 import { SHORTEST_MASKED } from '../program/secret-reader.js';
+import { findByFingerprints, type Fingerprint } from './fingerprints.js';
 import { referenceTo } from './live.js';
 
 export const MASK = '(secret)';
@@ -64,6 +65,10 @@ function formsOf(values: Iterable<string>): string[] {
       Buffer.from(value).toString('base64'),
     ])
     .filter((form) => form.length >= SHORTEST_MASKED);
+  return longestFirst(forms);
+}
+
+function longestFirst(forms: readonly string[]): string[] {
   return [...new Set(forms)].toSorted((a, b) => b.length - a.length);
 }
 
@@ -86,6 +91,7 @@ export class Redactor {
   readonly #values = new Set<string>();
   readonly #objects: (KubeObject & Fields)[] = [];
   readonly #fields: string[] = [];
+  readonly #finders: ((text: string) => string[])[] = [];
   #ofValues: string[] | undefined;
   #ofAll: string[] | undefined;
 
@@ -107,6 +113,11 @@ export class Redactor {
     if (paths.length > 0) this.#ofAll = undefined;
   }
 
+  /** The secrets that earlier runs have read. */
+  addFingerprints(fingerprints: readonly Fingerprint[], key: Buffer): void {
+    this.#finders.push((text) => findByFingerprints(text, fingerprints, key));
+  }
+
   /** For a field in a plan. The contents of Secrets are not sought: `admin` may be both in one and an ordinary word. */
   field(text: string): string {
     return mask(text, (this.#ofValues ??= formsOf(this.#values)));
@@ -119,7 +130,8 @@ export class Redactor {
       ...this.#objects.flatMap((object) => secretValuesOf(object)),
       ...this.#fields.filter((value) => this.field(value) === value).flatMap(piecesOf),
     ]);
-    return mask(text, this.#ofAll);
+    const earlier = this.#finders.flatMap((find) => find(text));
+    return mask(text, earlier.length > 0 ? longestFirst([...this.#ofAll, ...earlier]) : this.#ofAll);
   }
 
   /** An error as it may leave the engine. One that quotes a secret loses its cause, which would quote it too. */

@@ -4,6 +4,8 @@ import type { FieldPath } from '../../objects/field-path.js';
 import { canonicalJson } from '../../objects/json.js';
 import type { Fields, Manifest } from '../../objects/object.js';
 import type { Hook } from '../../program/options.js';
+import { SHORTEST_MASKED } from '../../program/secret-reader.js';
+import { type Fingerprint, fingerprintOf } from '../fingerprints.js';
 import { FIELD_MANAGER, type Session } from '../session.js';
 import { recordMetadata } from './records.js';
 
@@ -12,6 +14,8 @@ export interface Displaced {
   uid: string;
   values: [path: FieldPath, value: unknown][];
 }
+
+const KEPT_FINGERPRINTS = 1000;
 
 /** The secret part of a stack's state. A read-only session sees none of it. */
 export class Vault {
@@ -23,6 +27,7 @@ export class Vault {
   /** The hooks of deletion and rollback, by chart. */
   readonly hooks: Record<string, { manifest: Manifest; hook: Hook | undefined; secret?: FieldPath[] }[]>;
   readonly #session: Session;
+  #fingerprints: Fingerprint[];
   #stored: string | undefined;
   #writing: Promise<unknown> = Promise.resolve();
 
@@ -35,11 +40,25 @@ export class Vault {
       Object.entries(JSON.parse(read('displaced').toString() || '{}') as Record<string, Displaced>),
     );
     this.hooks = JSON.parse(read('hooks').toString() || '{}') as Vault['hooks'];
+    this.#fingerprints = JSON.parse(read('fingerprints').toString() || '[]') as Fingerprint[];
+    if (this.key) session.secrets.addFingerprints(this.#fingerprints, this.key);
     this.#stored = secret && canonicalJson(this.#data());
   }
 
   get exists(): boolean {
     return this.#stored !== undefined;
+  }
+
+  /** Notes the secrets that this command has read, so that later ones can mask them after a rotation. */
+  noteSecrets(): void {
+    const { key } = this;
+    if (!key) return;
+    const known = new Set(this.#fingerprints.map(([, digest]) => digest));
+    const fresh = [...new Set(this.#session.secretReader.bySource.values())]
+      .filter((value) => value.length >= SHORTEST_MASKED)
+      .map((value) => fingerprintOf(value, key))
+      .filter(([, digest]) => !known.has(digest));
+    this.#fingerprints = [...this.#fingerprints, ...fresh].slice(-KEPT_FINGERPRINTS);
   }
 
   /** Stores whatever has changed. Calls take turns, so an older form never lands after a newer. */
@@ -64,6 +83,7 @@ export class Vault {
       key: this.key?.toString('base64') ?? '',
       outputs: encode(this.outputs),
       hooks: encode(this.hooks),
+      fingerprints: encode(this.#fingerprints),
       displaced: encode(Object.fromEntries(this.displaced)),
     };
   }

@@ -1,0 +1,26 @@
+/** Recognises a secret that is no longer in any object, such as a rotated password that a controller's message still quotes. */
+
+import { digestOf } from '../objects/digest.js';
+
+/** The length and the keyed digest of a value. */
+export type Fingerprint = [length: number, digest: string];
+
+/** The places in a text that are not inside a run of letters and digits. */
+const BOUNDARY = /(?<![a-z\d])|(?![a-z\d])/gi;
+
+export function fingerprintOf(value: string, key: Buffer): Fingerprint {
+  return [value.length, digestOf(value, key)];
+}
+
+/** The values in a text that have one of some fingerprints. One that is glued to a letter or a digit is not found. */
+export function findByFingerprints(text: string, fingerprints: readonly Fingerprint[], key: Buffer): string[] {
+  if (fingerprints.length === 0) return [];
+  const lengths = [...new Set(fingerprints.map(([length]) => length))];
+  const digests = new Set(fingerprints.map(([, digest]) => digest));
+  const boundaries = new Set([...text.matchAll(BOUNDARY)].map(({ index }) => index));
+  return [...boundaries]
+    .flatMap((start) =>
+      lengths.filter((length) => boundaries.has(start + length)).map((length) => text.slice(start, start + length)),
+    )
+    .filter((candidate) => digests.has(digestOf(candidate, key)));
+}
