@@ -36,6 +36,9 @@ export class NotSent extends Error {}
 const WINDOW = 16 * 2 ** 20;
 const PING_INTERVAL = 15_000;
 
+/** As in Go, any certificate that is trusted ends the chain. OpenSSL would insist on a self-signed root. */
+const ANY_ANCHOR = { allowPartialTrustChain: true };
+
 interface Lane {
   session: ClientHttp2Session;
   streams: Set<ClientHttp2Stream>;
@@ -86,7 +89,14 @@ export class Connection {
 
   async #socket(ALPNProtocols: string[]): Promise<Socket> {
     const { server, proxy, certificateAuthority: ca, insecure, serverName: servername } = this.#access;
-    const tls = { ALPNProtocols, ca, rejectUnauthorized: !insecure, servername, ...this.certificate };
+    const tls = {
+      ALPNProtocols,
+      ca,
+      rejectUnauthorized: !insecure,
+      servername,
+      ...(ca && ANY_ANCHOR),
+      ...this.certificate,
+    };
     try {
       return await openSocket(server, { proxy, tls, signal: this.#closing.signal });
     } catch (cause) {

@@ -29,11 +29,11 @@ export async function listen(server, port = 0, onTestFinished = afterCurrentTest
  * A proxy in front of a real API server. `intercept` sees each request, and may delay it or return a fault: a status
  * code, `reset` (never sent on), `lose` (carried out, but its answer is dropped), or `truncate` (the connection ends in
  * the middle of the answer). Each of `requests` records the `fault` that it met. A concurrent test passes its own
- * `onTestFinished`.
+ * `onTestFinished`. `tls` replaces the sandbox's certificate and key.
  */
 export async function startProxy(
   kubeconfig,
-  { http1 = false, intercept = (_request) => undefined, onTestFinished = afterCurrentTest } = {},
+  { http1 = false, tls = {}, intercept = (_request) => undefined, onTestFinished = afterCurrentTest } = {},
 ) {
   const identity = sandboxIdentity(kubeconfig);
   const upstream = connect(JSON.parse(readFileSync(kubeconfig, 'utf8')).clusters[0].cluster.server, {
@@ -94,7 +94,7 @@ export async function startProxy(
     return response.write(chunk.subarray(0, 1), () => setTimeout(() => proxy.cut(), 20));
   }
 
-  const server = (http1 ? createServer : createSecureServer)(identity, (request, response) => {
+  const server = (http1 ? createServer : createSecureServer)({ ...identity, ...tls }, (request, response) => {
     handle(request, response).catch(() => response.destroy());
   });
   server.on('connection', (socket) => {
