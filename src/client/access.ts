@@ -1,13 +1,22 @@
-/** Everything needed to reach one cluster as one user, with every file already found. */
-export interface Access {
-  /** The kubeconfig context, or `in-cluster`. */
-  context: string;
-  namespace: string;
+import type { Environment } from '../objects/object.js';
+
+/** How to reach a server, and how to check its certificate. */
+export interface Endpoint {
   server: URL;
+  /** By default, the system's trust store. */
   certificateAuthority?: Buffer | undefined;
   insecure?: boolean | undefined;
   serverName?: string | undefined;
   proxy?: URL | undefined;
+  /** For SSL_CERT_FILE and the like. */
+  env: Environment;
+}
+
+/** Everything needed to reach one cluster as one user, with every file already found. */
+export interface Access extends Endpoint {
+  /** The kubeconfig context, or `in-cluster`. */
+  context: string;
+  namespace: string;
   disableCompression?: boolean | undefined;
   user: User;
 }

@@ -3,10 +3,11 @@ import type * as http from 'node:http';
 import { type ClientHttp2Session, type ClientHttp2Stream, connect, constants } from 'node:http2';
 import type { Socket } from 'node:net';
 import type { Readable } from 'node:stream';
-import { TLSSocket } from 'node:tls';
+import { createSecureContext, type SecureContext, TLSSocket } from 'node:tls';
 import { openSocket } from '../network/socket.js';
+import { trustedAuthorities } from '../network/trust-store.js';
 import { untilAborted } from '../objects/abort.js';
-import type { Access, ClientCertificate } from './access.js';
+import type { ClientCertificate, Endpoint } from './access.js';
 
 export interface RawRequest {
   method: string;
@@ -50,14 +51,15 @@ interface Lane {
  */
 export class Connection {
   readonly certificate: ClientCertificate | undefined;
-  readonly #access: Access;
+  readonly #endpoint: Endpoint;
   readonly #lanes = new Set<Lane>();
   readonly #closing = new AbortController();
   #http1: { agent: http.Agent; request: typeof http.request } | undefined;
   #opening: Promise<void> | undefined;
+  #systemContext: SecureContext | undefined;
 
-  constructor(access: Access, certificate: ClientCertificate | undefined) {
-    this.#access = access;
+  constructor(endpoint: Endpoint, certificate: ClientCertificate | undefined) {
+    this.#endpoint = endpoint;
     this.certificate = certificate;
     setMaxListeners(0, this.#closing.signal);
   }
@@ -66,7 +68,7 @@ export class Connection {
     for (;;) {
       request.signal?.throwIfAborted();
       if (this.#http1)
-        return sendHttp1(this.#http1.request(this.#access.server, { ...request, agent: this.#http1.agent }), request);
+        return sendHttp1(this.#http1.request(this.#endpoint.server, { ...request, agent: this.#http1.agent }), request);
       for (const lane of this.#lanes) {
         const { closed, destroyed, remoteSettings } = lane.session;
         if (!closed && !destroyed && lane.streams.size < (remoteSettings.maxConcurrentStreams ?? 100))
@@ -88,20 +90,29 @@ export class Connection {
   }
 
   async #socket(ALPNProtocols: string[]): Promise<Socket> {
-    const { server, proxy, certificateAuthority: ca, insecure, serverName: servername } = this.#access;
-    const tls = {
-      ALPNProtocols,
-      ca,
-      rejectUnauthorized: !insecure,
-      servername,
-      ...(ca && ANY_ANCHOR),
-      ...this.certificate,
-    };
+    const { server, proxy, certificateAuthority: ca, insecure, serverName: servername } = this.#endpoint;
     try {
-      return await openSocket(server, { proxy, tls, signal: this.#closing.signal });
+      const needsStore = !ca && !insecure && server.protocol === 'https:';
+      const trust = needsStore ? { secureContext: this.#trustingSystem() } : { ca, ...ANY_ANCHOR, ...this.certificate };
+      const tls = { ALPNProtocols, rejectUnauthorized: !insecure, servername, ...trust };
+      const proxyTls = proxy?.protocol === 'https:' ? { secureContext: this.#trustingSystem() } : undefined;
+      return await openSocket(server, { proxy, tls, proxyTls, signal: this.#closing.signal });
     } catch (cause) {
       throw new NotSent('', { cause });
     }
+  }
+
+  /**
+   * Trusts the system's store, and also the kubeconfig's CA, which is what kubectl checks an https proxy against. Parsing
+   * the store is slow, so every socket shares the result.
+   */
+  #trustingSystem(): SecureContext {
+    const { certificateAuthority = [], env } = this.#endpoint;
+    return (this.#systemContext ??= createSecureContext({
+      ca: [certificateAuthority, trustedAuthorities(env)].flat(),
+      ...ANY_ANCHOR,
+      ...this.certificate,
+    }));
   }
 
   async #open(): Promise<void> {
@@ -111,7 +122,7 @@ export class Connection {
       await this.#fallBack();
       return;
     }
-    const session = connect(this.#access.server.origin, {
+    const session = connect(this.#endpoint.server.origin, {
       createConnection: () => socket,
       settings: { initialWindowSize: WINDOW, enablePush: false },
       maxSessionMemory: 1024,
@@ -134,7 +145,7 @@ export class Connection {
     const { Agent, request } = await import('node:http');
     // The agent sees sockets that are already secured, so it serves https as well.
     const agent = Object.assign(new Agent({ keepAlive: true }), {
-      protocol: this.#access.server.protocol,
+      protocol: this.#endpoint.server.protocol,
       createConnection: (_: unknown, done: (error: unknown, socket?: Socket) => void): void => {
         this.#socket(['http/1.1']).then((socket) => done(null, socket), done);
       },

@@ -20,6 +20,7 @@ export function inClusterAccess(env: Environment, folder = ACCOUNT_FOLDER): Acce
     server,
     certificateAuthority: read('ca.crt'),
     proxy: proxyFromEnvironment(server, env),
+    env,
     user: { tokenFile },
   };
 }

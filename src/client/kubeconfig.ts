@@ -14,7 +14,7 @@ export interface KubeconfigOptions {
   kubeconfig?: string | undefined;
   /** By default, the kubeconfig's current context. */
   context?: string | undefined;
-  /** The environment to read KUBECONFIG, HOME and proxies from, and to run exec plugins in. By default, the process's. */
+  /** The environment for KUBECONFIG, HOME, proxies, SSL_CERT_FILE and exec plugins. By default, the process's. */
   env?: Environment | undefined;
 }
 
@@ -97,6 +97,7 @@ function readCluster(cluster: Section, env: Environment): Omit<Access, 'context'
     insecure,
     serverName,
     proxy,
+    env,
     disableCompression: cluster.flag('disable-compression'),
   };
 }

@@ -1,8 +1,11 @@
+import { connect as connectTcp } from 'node:net';
+import { createServer } from 'node:https';
 import { beforeAll, expect, inject, test } from 'vitest';
 import { AUTHORITY, issue, LOOPBACK } from '../../test/support/certificates.js';
 import { kubeconfigLike } from '../../test/support/cluster.js';
-import { run } from '../../test/support/commands.js';
-import { startProxy } from '../../test/support/proxy.js';
+import { kubelathe, run } from '../../test/support/commands.js';
+import { fileWith, folderWith } from '../../test/support/files.js';
+import { listen, startProxy } from '../../test/support/proxy.js';
 import { connect } from './client.js';
 
 const pki = {};
@@ -47,4 +50,49 @@ test.each([
   [['signedByLeaf', 'leaf'], 'leaf', false],
 ])('the chain %j with the CA %s is trusted: %s', async (chain, anchor, trusted) => {
   expect(await verdicts(await frontEnd(chain, anchor))).toEqual({ client: trusted, kubectl: trusted });
+});
+
+const DAMAGED = '-----BEGIN CERTIFICATE-----\nAAAA\n-----END CERTIFICATE-----\n';
+
+test.each([
+  ['nothing', () => ({}), false],
+  ['SSL_CERT_FILE', () => ({ SSL_CERT_FILE: pki.root.certFile }), true],
+  ['an intermediate in SSL_CERT_FILE', () => ({ SSL_CERT_FILE: pki.intermediate.certFile }), true],
+  ['another CA in SSL_CERT_FILE', () => ({ SSL_CERT_FILE: pki.sibling.certFile }), false],
+  ['a bundle with a damaged certificate', () => ({ SSL_CERT_FILE: fileWith('all', DAMAGED + pki.root.cert) }), true],
+  [
+    'SSL_CERT_DIR',
+    () => ({
+      SSL_CERT_FILE: `${folderWith()}/absent`,
+      SSL_CERT_DIR: `${folderWith()}/absent:${folderWith({ 'a/b': '', 'any-name': pki.root.cert, README: 'text' })}`,
+    }),
+    true,
+  ],
+])('with no CA in the kubeconfig, the trust store decides: %s', async (_, env, trusted) => {
+  const kubeconfig = await frontEnd(['leaf', 'intermediate']);
+  expect(await verdicts(kubeconfig, env())).toEqual({ client: trusted, kubectl: trusted });
+});
+
+test("the kubeconfig's CA replaces the trust store", async () => {
+  const kubeconfig = await frontEnd(['leaf', 'intermediate'], 'sibling');
+  expect(await verdicts(kubeconfig, { SSL_CERT_FILE: pki.root.certFile })).toEqual({ client: false, kubectl: false });
+});
+
+test('NODE_EXTRA_CA_CERTS counts beside the trust store', async () => {
+  const kubeconfig = await frontEnd(['leaf', 'intermediate']);
+  const env = { NODE_EXTRA_CA_CERTS: pki.root.certFile, SSL_CERT_FILE: pki.sibling.certFile };
+  expect(await kubelathe(['list', '--kubeconfig', kubeconfig], { env })).toMatchObject({ code: 0 });
+});
+
+test("an https proxy is checked against the kubeconfig's CA or the trust store", async () => {
+  const proxy = createServer({ cert: pki.leaf.cert, key: pki.leaf.key }).on('connect', ({ url }, socket) => {
+    socket.write('HTTP/1.1 200 OK\r\n\r\n');
+    socket.pipe(connectTcp(Number(url.split(':')[1]), '127.0.0.1').on('error', () => {})).pipe(socket);
+  });
+  const cluster = { 'proxy-url': `https://127.0.0.1:${await listen(proxy)}` };
+  const through = (kubeconfig, env?) => verdicts(kubeconfigLike(kubeconfig, { cluster }), env);
+  const env = { SSL_CERT_FILE: pki.intermediate.certFile };
+  expect(await through(await frontEnd(['leaf'], 'intermediate'))).toEqual({ client: true, kubectl: true });
+  expect(await through(await frontEnd(['leaf']), env)).toEqual({ client: true, kubectl: true });
+  expect(await through(inject('bare'))).toEqual({ client: false, kubectl: false });
 });

@@ -9,12 +9,17 @@ export interface SocketOptions {
   proxy?: URL | undefined;
   /** For an https target. `servername` is the name that its certificate must bear, if that is not the URL's host. */
   tls?: ConnectionOptions;
+  /** For an https proxy. */
+  proxyTls?: ConnectionOptions | undefined;
   /** Ends the attempt to connect. It has no effect on a socket that is open. */
   signal?: AbortSignal | undefined;
 }
 
 /** Connects to a URL's host, through an HTTP or SOCKS5 proxy if one is given, with TLS if the URL is https. */
-export async function openSocket(target: URL, { proxy, tls = {}, signal }: SocketOptions): Promise<Socket> {
+export async function openSocket(
+  target: URL,
+  { proxy, tls = {}, proxyTls = {}, signal }: SocketOptions,
+): Promise<Socket> {
   signal?.throwIfAborted();
   const first = proxy ?? target;
   let socket = connect({ host: hostOf(first), port: portOf(first), noDelay: true, keepAlive: true });
@@ -23,7 +28,7 @@ export async function openSocket(target: URL, { proxy, tls = {}, signal }: Socke
   signal?.addEventListener('abort', abort);
   try {
     await once(socket, 'connect');
-    if (proxy?.protocol === 'https:') await once((socket = startTls(socket, proxy, {})), 'secureConnect');
+    if (proxy?.protocol === 'https:') await once((socket = startTls(socket, proxy, proxyTls)), 'secureConnect');
     if (proxy) await (proxy.protocol.startsWith('socks') ? socksTunnel : httpTunnel)(socket, proxy, target);
     if (target.protocol === 'https:') await once((socket = startTls(socket, target, tls)), 'secureConnect');
     return socket;
