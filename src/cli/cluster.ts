@@ -23,7 +23,7 @@ export async function chooseCluster({
 /** A client for a command that only reads a cluster's API or objects. It names the cluster. */
 export async function openCluster(flags: ConnectionFlags, what: string): Promise<Client> {
   const { connect } = await import('../client/client.js');
-  const client = connect(await chooseCluster(flags));
+  const client = connect({ ...(await chooseCluster(flags)), onPluginMessage: note });
   note(`Reading the ${what} of ${client.context} (${client.server})`, 'bold');
   return client;
 }

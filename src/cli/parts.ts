@@ -129,7 +129,7 @@ export function forEachPart<T extends DeployedOptions & { program?: Program | un
 
 /** Two ways to one cluster must make one run, or each would prune the other's objects. */
 async function identify({ kubeconfig, context }: DeployedOptions): Promise<string> {
-  const client = connect({ kubeconfig, context });
+  const client = connect({ kubeconfig, context, onPluginMessage: note });
   try {
     const system = await client
       .get({ apiVersion: 'v1', kind: 'Namespace' }, { name: 'kube-system' })

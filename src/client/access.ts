@@ -53,4 +53,5 @@ export interface ExecPlugin {
   interactiveMode: string;
   /** What the plugin is told of the cluster, if it asked with `provideClusterInfo`. */
   cluster: object | undefined;
+  onMessage: ((line: string) => void) | undefined;
 }

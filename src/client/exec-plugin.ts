@@ -1,6 +1,11 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
+import type { Socket } from 'node:net';
+import type { Readable } from 'node:stream';
+import { text } from 'node:stream/consumers';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { isatty } from 'node:tty';
+import { stripVTControlCharacters } from 'node:util';
 import { KubelatheError, messageOf, systemCodeOf } from '../objects/errors.js';
 import { fieldAt } from '../objects/object.js';
 import { workingFolder } from '../objects/working-folder.js';
@@ -13,14 +18,16 @@ export interface Credential {
   expires: number;
 }
 
+/** After this long a silence on stderr, the plugin has said all that it has to say for now. */
+const PAUSE = 100;
+
 /** Runs a kubeconfig's credential plugin. On a terminal it may talk to the user, as a browser login does. */
 export async function runExecPlugin(plugin: ExecPlugin, signal: AbortSignal): Promise<Credential> {
   const { apiVersion, command, cluster } = plugin;
-  let complaints = '';
+  const messages: string[] = [];
   function fail(problem: string, hint?: string): never {
-    const details = complaints.split('\n').filter((line) => line.trim());
     throw new KubelatheError('credentials-failed', `the credential plugin ${command} ${problem}`, {
-      details: details.slice(-10),
+      details: messages.slice(-10),
       hint,
     });
   }
@@ -34,14 +41,19 @@ export async function runExecPlugin(plugin: ExecPlugin, signal: AbortSignal): Pr
     env: { ...plugin.env, KUBERNETES_EXEC_INFO: request },
     stdio: [interactive ? 'inherit' : 'ignore', 'pipe', isatty(2) ? 'inherit' : 'pipe'],
   });
-  let output = '';
-  child.stdout?.setEncoding('utf8').on('data', (text: string) => (output += text));
-  child.stderr?.setEncoding('utf8').on('data', (text: string) => (complaints += text));
-  await once(child, 'close').catch((error: unknown) =>
-    systemCodeOf(error) === 'ENOENT'
-      ? fail('is not installed', plugin.installHint)
-      : fail(`cannot run: ${messageOf(error)}`),
-  );
+  const finishReading =
+    child.stderr &&
+    readLines(child.stderr, (line) => {
+      messages.push(line);
+      plugin.onMessage?.(line);
+    });
+  const [output] = await Promise.all([text(child.stdout as Readable), once(child, 'exit')])
+    .finally(finishReading)
+    .catch((error: unknown) =>
+      systemCodeOf(error) === 'ENOENT'
+        ? fail('is not installed', plugin.installHint)
+        : fail(`cannot run: ${messageOf(error)}`),
+    );
   if (child.exitCode !== 0) fail(`failed (${child.signalCode ?? `exit ${child.exitCode}`})`);
 
   let answer: unknown;
@@ -60,4 +72,33 @@ export async function runExecPlugin(plugin: ExecPlugin, signal: AbortSignal): Pr
   const certificate = cert && key ? { cert, key } : undefined;
   if (!token && !certificate) fail('returned neither a token nor a certificate with its key');
   return { token, certificate, expires: expiry ? Date.parse(expiry) : Infinity };
+}
+
+/**
+ * Passes on each line as it comes, and a prompt with no line break once the plugin pauses. The function that is returned
+ * passes on the rest. It does not wait for the pipe to close, since a browser that the plugin started may hold it open.
+ */
+function readLines(stderr: Readable, onLine: (line: string) => void): () => Promise<void> {
+  let rest = '';
+  const pass = (lines: string[]): void => {
+    for (const line of lines.map((raw) => stripVTControlCharacters(raw).trimEnd())) if (line) onLine(line);
+  };
+  const flush = (): void => {
+    pass([rest]);
+    rest = '';
+  };
+  const pause = setTimeout(flush, PAUSE);
+  const read = (chunk: string): void => {
+    const lines = (rest + chunk).split(/[\r\n]/);
+    rest = lines.pop() ?? '';
+    pass(lines);
+    pause.refresh();
+  };
+  const closed = new Promise((resolve) => stderr.setEncoding('utf8').on('data', read).once('close', resolve));
+  return async () => {
+    await Promise.race([closed, sleep(PAUSE, undefined, { ref: false })]);
+    clearTimeout(pause);
+    flush();
+    (stderr as Socket).off('data', read).unref();
+  };
 }

@@ -16,12 +16,17 @@ export interface KubeconfigOptions {
   context?: string | undefined;
   /** The environment for KUBECONFIG, HOME, proxies, SSL_CERT_FILE and exec plugins. By default, the process's. */
   env?: Environment | undefined;
+  /**
+   * Hears each line that an exec plugin writes to stderr, such as a sign-in prompt, while the plugin runs. If the process's
+   * stderr is a terminal, the plugin writes to the terminal instead.
+   */
+  onPluginMessage?: ((line: string) => void) | undefined;
 }
 
 const EXEC_VERSIONS = ['client.authentication.k8s.io/v1', 'client.authentication.k8s.io/v1beta1'];
 
 /** Finds the cluster and the user as kubectl does. Across several files, the first definition of a name wins whole. */
-export function loadAccess({ kubeconfig, context, env = process.env }: KubeconfigOptions): Access {
+export function loadAccess({ kubeconfig, context, env = process.env, onPluginMessage }: KubeconfigOptions): Access {
   const candidates = kubeconfig === undefined ? defaultFiles(env) : [kubeconfig];
   const files = candidates.filter((file) => kubeconfig !== undefined || existsSync(fromWorkingFolder(file)));
   const roots = files.map((file) => Section.read(fromWorkingFolder(file)));
@@ -53,7 +58,7 @@ export function loadAccess({ kubeconfig, context, env = process.env }: Kubeconfi
   const cluster = named('cluster') ?? chosen.fail('names no cluster');
   const user = named('user');
   const access = readCluster(cluster, env);
-  const identity = user ? readUser(user, cluster, env) : {};
+  const identity = user ? readUser(user, cluster, env, onPluginMessage) : {};
   return {
     ...access,
     context: name,
@@ -102,7 +107,7 @@ function readCluster(cluster: Section, env: Environment): Omit<Access, 'context'
   };
 }
 
-function readUser(user: Section, cluster: Section, env: Environment): User {
+function readUser(user: Section, cluster: Section, env: Environment, onMessage: ExecPlugin['onMessage']): User {
   const cert = user.pem('client-certificate');
   const key = cert && (user.pem('client-key') ?? user.fail('has a client certificate but no client key'));
   const exec = user.section('exec');
@@ -112,7 +117,7 @@ function readUser(user: Section, cluster: Section, env: Environment): User {
     tokenFile: user.path('tokenFile'),
     certificate: cert && key && { cert, key },
     basic: username && `${username}:${user.text('password') ?? ''}`,
-    exec: exec && readExec(exec, cluster, env),
+    exec: exec && { ...readExec(exec, cluster, env), onMessage },
     impersonate: readImpersonation(user),
   };
 }
@@ -136,7 +141,7 @@ function readImpersonation(user: Section): Impersonation | undefined {
   return groups.length > 0 || uid ? user.fail('impersonates groups or a UID, but no user') : undefined;
 }
 
-function readExec(exec: Section, cluster: Section, env: Environment): ExecPlugin {
+function readExec(exec: Section, cluster: Section, env: Environment): Omit<ExecPlugin, 'onMessage'> {
   const command = exec.text('command') ?? exec.fail('has an exec plugin with no command');
   const apiVersion = exec.text('apiVersion') ?? '';
   if (!EXEC_VERSIONS.includes(apiVersion)) {

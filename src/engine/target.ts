@@ -45,7 +45,9 @@ export async function withClient<T>(
       options.onEvent?.({ type: 'warning', message: `the cluster says: ${secrets.message(message)}` });
     warned.add(message);
   };
-  const client = options.client ?? connect({ kubeconfig: options.kubeconfig, context: options.context, onWarning });
+  const onPluginMessage = (line: string): void => options.onEvent?.({ type: 'note', message: secrets.message(line) });
+  const client =
+    options.client ?? connect({ kubeconfig: options.kubeconfig, context: options.context, onWarning, onPluginMessage });
   try {
     const interruption = new Interruption(options.signal);
     return await interruption.during(() => work(client.until(interruption.signal), secrets, interruption));
