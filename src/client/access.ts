@@ -24,7 +24,8 @@ export interface Access extends Endpoint {
 export interface User {
   token?: string | undefined;
   tokenFile?: string | undefined;
-  certificate?: ClientCertificate | undefined;
+  /** Reads the client certificate, whose files may change, and throws if it is unusable. */
+  readCertificate?: (() => ClientCertificate) | undefined;
   /** `name:password`. */
   basic?: string | undefined;
   exec?: ExecPlugin | undefined;
@@ -32,8 +33,8 @@ export interface User {
 }
 
 export interface ClientCertificate {
-  cert: Buffer | string;
-  key: Buffer | string;
+  cert: string;
+  key: string;
 }
 
 /** Whom to act as, in place of the user who signs in. */

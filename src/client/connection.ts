@@ -17,6 +17,8 @@ export interface RawRequest {
   signal: AbortSignal | undefined;
   /** How long the server may stay silent, in milliseconds. Zero is for ever. */
   idleTimeout: number;
+  /** Set for a watch, which loses nothing if it is cut. */
+  resumable?: boolean;
 }
 
 export interface RawResponse {
@@ -56,6 +58,9 @@ export class Connection {
   readonly #closing = new AbortController();
   #http1: { agent: http.Agent; request: typeof http.request } | undefined;
   #opening: Promise<void> | undefined;
+  readonly #watches = new Set<Readable>();
+  #underWay = 0;
+  #retired = false;
   #systemContext: SecureContext | undefined;
 
   constructor(endpoint: Endpoint, certificate: ClientCertificate | undefined) {
@@ -64,7 +69,50 @@ export class Connection {
     setMaxListeners(0, this.#closing.signal);
   }
 
+  get closed(): boolean {
+    return this.#closing.signal.aborted;
+  }
+
   async send(request: RawRequest): Promise<RawResponse> {
+    this.#underWay++;
+    const response = await this.#send(request).catch((error: unknown) => {
+      this.#finish();
+      throw error;
+    });
+    const { body } = response;
+    if (body.destroyed) this.#finish();
+    else {
+      body.once('close', () => this.#finish(body));
+      if (request.resumable) this.#watches.add(body);
+    }
+    if (this.#retired) this.retire();
+    return response;
+  }
+
+  /** Cuts the watches, so that they resume elsewhere, and closes once every other request has its answer. */
+  retire(): void {
+    this.#retired = true;
+    for (const watch of this.#watches) watch.destroy();
+    if (this.#underWay === 0) this.close();
+  }
+
+  /** Ends every connection, and with them any request under way. */
+  close(): void {
+    this.#closing.abort();
+    for (const { session, streams } of this.#lanes) {
+      streams.forEach(stopTimer);
+      session.destroy();
+    }
+    this.#http1?.agent.destroy();
+  }
+
+  #finish(body?: Readable): void {
+    this.#underWay--;
+    if (body) this.#watches.delete(body);
+    if (this.#retired) this.retire();
+  }
+
+  async #send(request: RawRequest): Promise<RawResponse> {
     for (;;) {
       request.signal?.throwIfAborted();
       if (this.#http1)
@@ -77,16 +125,6 @@ export class Connection {
       this.#opening ??= this.#open().finally(() => (this.#opening = undefined));
       await untilAborted(this.#opening, request.signal);
     }
-  }
-
-  /** Ends every connection, and with them any request under way. */
-  close(): void {
-    this.#closing.abort();
-    for (const { session, streams } of this.#lanes) {
-      streams.forEach(stopTimer);
-      session.destroy();
-    }
-    this.#http1?.agent.destroy();
   }
 
   async #socket(ALPNProtocols: string[]): Promise<Socket> {

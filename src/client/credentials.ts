@@ -1,11 +1,13 @@
 import { readFile } from 'node:fs/promises';
 import { untilAborted } from '../objects/abort.js';
 import { KubelatheError, messageOf } from '../objects/errors.js';
-import type { Impersonation, User } from './access.js';
+import type { ClientCertificate, Impersonation, User } from './access.js';
 import { type Credential, runExecPlugin } from './exec-plugin.js';
 
 /** Projected tokens rotate on disk well before they expire. */
 const TOKEN_FILE_LIFETIME = 60_000;
+/** As short as client-go's, since a front end refuses an old certificate in the handshake, with no 401 to react to. */
+const CERTIFICATE_LIFETIME = 1000;
 
 /** Keeps a user's credential until it expires or the server rejects it. Concurrent requests share one renewal. */
 export class Credentials {
@@ -14,6 +16,7 @@ export class Credentials {
   readonly #closing: AbortSignal;
   #held: Credential | undefined;
   #renewal: Promise<Credential> | undefined;
+  #certificate: { pair: ClientCertificate; expires: number } | undefined;
 
   /** `closing` ends an exec plugin that is still running. */
   constructor(user: User, closing: AbortSignal) {
@@ -28,10 +31,27 @@ export class Credentials {
     return (this.#held = await untilAborted(this.#renewal, signal));
   }
 
+  /** The certificate to connect with: the exec plugin's, else the kubeconfig's as its files now are. */
+  certificate(credential: Credential): ClientCertificate | undefined {
+    const { readCertificate } = this.#user;
+    if (!readCertificate) return credential.certificate;
+    if (this.#certificate && Date.now() < this.#certificate.expires) return this.#certificate.pair;
+    let pair = this.#certificate?.pair;
+    try {
+      pair = readCertificate();
+    } catch (error) {
+      // The two files of a pair are replaced one after the other.
+      if (!pair) throw error;
+    }
+    this.#certificate = { pair, expires: Date.now() + CERTIFICATE_LIFETIME };
+    return pair;
+  }
+
   /** Drops a credential that got a 401, and says whether asking again could give another. */
   reject(credential: Credential): boolean {
     if (this.#held === credential) this.#held = undefined;
-    return Boolean(this.#user.exec ?? this.#user.tokenFile);
+    if (this.#certificate) this.#certificate.expires = 0;
+    return Boolean(this.#user.exec ?? this.#user.tokenFile ?? this.#user.readCertificate);
   }
 
   headers({ token }: Credential): Record<string, string | string[]> {
@@ -41,16 +61,16 @@ export class Credentials {
   }
 
   async #obtain(): Promise<Credential> {
-    const { token, tokenFile, certificate, basic, exec } = this.#user;
+    const { token, tokenFile, readCertificate, basic, exec } = this.#user;
     if (tokenFile) {
       const stored = await readFile(tokenFile, 'utf8').catch((cause: unknown) => {
         if (token) return token;
         throw new KubelatheError('credentials-failed', `cannot read the token file: ${messageOf(cause)}`, { cause });
       });
-      return { token: stored.trim(), certificate, expires: Date.now() + TOKEN_FILE_LIFETIME };
+      return { token: stored.trim(), expires: Date.now() + TOKEN_FILE_LIFETIME };
     }
-    if (exec && !token && !certificate && !basic) return runExecPlugin(exec, this.#closing);
-    return { token: token?.trim(), certificate, expires: Infinity };
+    if (exec && !token && !readCertificate && !basic) return runExecPlugin(exec, this.#closing);
+    return { token: token?.trim(), expires: Infinity };
   }
 }
 

@@ -10,6 +10,7 @@ import { KubelatheError, messageOf, systemCodeOf } from '../objects/errors.js';
 import { fieldAt } from '../objects/object.js';
 import { workingFolder } from '../objects/working-folder.js';
 import type { ClientCertificate, ExecPlugin } from './access.js';
+import { keyPairProblem } from './key-pair.js';
 
 export interface Credential {
   token?: string | undefined;
@@ -71,6 +72,8 @@ export async function runExecPlugin(plugin: ExecPlugin, signal: AbortSignal): Pr
   );
   const certificate = cert && key ? { cert, key } : undefined;
   if (!token && !certificate) fail('returned neither a token nor a certificate with its key');
+  const problem = certificate && keyPairProblem(certificate);
+  if (problem) fail(`returned ${problem}`);
   return { token, certificate, expires: expiry ? Date.parse(expiry) : Infinity };
 }
 

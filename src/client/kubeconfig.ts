@@ -5,8 +5,9 @@ import { PROXY_SCHEMES, proxyFromEnvironment } from '../network/proxy.js';
 import { KubelatheError } from '../objects/errors.js';
 import type { Environment } from '../objects/object.js';
 import { fromWorkingFolder } from '../objects/working-folder.js';
-import type { Access, ExecPlugin, Impersonation, User } from './access.js';
+import type { Access, ClientCertificate, ExecPlugin, Impersonation, User } from './access.js';
 import { inClusterAccess } from './in-cluster.js';
+import { keyPairProblem } from './key-pair.js';
 import { Section } from './kubeconfig-file.js';
 
 export interface KubeconfigOptions {
@@ -108,18 +109,28 @@ function readCluster(cluster: Section, env: Environment): Omit<Access, 'context'
 }
 
 function readUser(user: Section, cluster: Section, env: Environment, onMessage: ExecPlugin['onMessage']): User {
-  const cert = user.pem('client-certificate');
-  const key = cert && (user.pem('client-key') ?? user.fail('has a client certificate but no client key'));
   const exec = user.section('exec');
   const username = user.text('username');
   return {
     token: user.text('token') ?? providerToken(user),
     tokenFile: user.path('tokenFile'),
-    certificate: cert && key && { cert, key },
+    readCertificate: certificateReader(user),
     basic: username && `${username}:${user.text('password') ?? ''}`,
     exec: exec && { ...readExec(exec, cluster, env), onMessage },
     impersonate: readImpersonation(user),
   };
+}
+
+function certificateReader(user: Section): User['readCertificate'] {
+  if (!user.pem('client-certificate')) return undefined;
+  const read = (): ClientCertificate => {
+    const cert = String(user.pem('client-certificate'));
+    const key = String(user.pem('client-key') ?? user.fail('has a client certificate but no client key'));
+    const problem = keyPairProblem({ cert, key });
+    return problem ? user.fail(`has ${problem}`) : { cert, key };
+  };
+  const first = read();
+  return user.path('client-certificate') || user.path('client-key') ? read : () => first;
 }
 
 /** Of the old auth providers only `oidc` is left in kubectl. Its token is used as it stands, and not refreshed. */

@@ -5,7 +5,7 @@ import { gunzipSync } from 'node:zlib';
 import { KubelatheError, messageOf, systemCodeOf } from '../objects/errors.js';
 import { packageVersion } from '../objects/installation.js';
 import { toJson } from '../objects/json.js';
-import type { Access } from './access.js';
+import type { Access, ClientCertificate } from './access.js';
 import { ApiError, failureOf } from './api-error.js';
 import { Connection, NotSent, type RawResponse, wasCut } from './connection.js';
 import { Credentials } from './credentials.js';
@@ -47,8 +47,8 @@ export class Transport {
   readonly #credentials: Credentials;
   readonly #onWarning: ((message: string) => void) | undefined;
   readonly #userAgent = `kubelathe/${packageVersion()}`;
-  /** The newest is in use. An older one, made with a certificate since renewed, may still carry watches. */
-  readonly #connections: Connection[] = [];
+  /** The newest is in use. An older one, made with a certificate since renewed, may still be finishing its requests. */
+  #connections: Connection[] = [];
   readonly #closing = new AbortController();
   #hasAnswered = false;
 
@@ -138,11 +138,7 @@ export class Transport {
     for (let renewed = false; ; renewed = true) {
       const credential = await this.#credentials.current(request.signal);
       this.#closing.signal.throwIfAborted();
-      let connection = this.#connections.at(-1);
-      if (!connection || connection.certificate?.cert !== credential.certificate?.cert) {
-        this.#connections.push((connection = new Connection(this.#access, credential.certificate)));
-      }
-      const response = await connection.send({
+      const response = await this.#connectionWith(this.#credentials.certificate(credential)).send({
         method: request.method ?? 'GET',
         path: this.#access.server.pathname.replace(/\/$/, '') + request.path + queryString(request.query),
         headers: {
@@ -155,6 +151,7 @@ export class Transport {
         body,
         signal: request.signal,
         idleTimeout: streaming ? 0 : IDLE_TIMEOUT,
+        resumable: streaming && Boolean(request.query?.watch),
       });
       this.#hasAnswered = true;
       for (const [, text = ''] of String(response.headers.warning ?? '').matchAll(/299 \S+ "((?:[^"\\]|\\.)*)"/g)) {
@@ -165,6 +162,16 @@ export class Transport {
       if (response.status !== 401 || renewed || !this.#credentials.reject(credential)) return response;
       response.body.resume();
     }
+  }
+
+  /** A connection keeps the identity of its handshake, so a new certificate needs a new connection. */
+  #connectionWith(certificate: ClientCertificate | undefined): Connection {
+    const current = this.#connections.at(-1);
+    if (current && current.certificate?.cert === certificate?.cert) return current;
+    current?.retire();
+    const next = new Connection(this.#access, certificate);
+    this.#connections = [...this.#connections.filter(({ closed }) => !closed), next];
+    return next;
   }
 
   #unreachable(error: unknown): KubelatheError {

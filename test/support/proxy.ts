@@ -13,6 +13,8 @@ export function sandboxIdentity(kubeconfig) {
   return { cert: read(FILES.certificate), key: read(FILES.certificateKey) };
 }
 
+const commonNameOf = (socket) => socket.getPeerCertificate()?.subject?.CN;
+
 /** Listens on loopback until the test ends, and returns the port. */
 export async function listen(server, port = 0, onTestFinished = afterCurrentTest) {
   const sockets = new Set();
@@ -42,12 +44,15 @@ export async function startProxy(
   upstream.on('error', () => {});
   onTestFinished(() => upstream.destroy());
   const sockets = new Set();
+  const secured = new Map();
   const writes = [];
   const proxy = {
     requests: [],
     connections: 0,
     intercept,
     kubeconfig: '',
+    /** The common name of the client certificate of each open connection. */
+    open: () => [...secured.values()],
     /** Drops every open connection. */
     cut() {
       for (const socket of sockets) socket.destroy();
@@ -57,10 +62,11 @@ export async function startProxy(
   };
 
   async function handle(request, response) {
+    const commonName = commonNameOf(request.socket);
     const body = Buffer.concat(await request.toArray());
     const { method, url, httpVersion } = request;
     const write = method !== 'GET' && !url.includes('dryRun');
-    const seen = { method, url, httpVersion, write, body: body.toString(), headers: request.headers };
+    const seen = { method, url, httpVersion, write, body: body.toString(), headers: request.headers, commonName };
     proxy.requests.push(seen);
     const fault = await proxy.intercept(seen);
     if (fault) seen.fault = fault;
@@ -100,6 +106,10 @@ export async function startProxy(
   server.on('connection', (socket) => {
     proxy.connections++;
     sockets.add(socket);
+  });
+  server.on('secureConnection', (socket) => {
+    secured.set(socket, commonNameOf(socket));
+    socket.once('close', () => secured.delete(socket));
   });
   proxy.kubeconfig = kubeconfigLike(kubeconfig, {
     cluster: { server: `https://127.0.0.1:${await listen(server, 0, onTestFinished)}` },
