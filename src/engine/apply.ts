@@ -7,6 +7,7 @@ import type { Manifest } from '../objects/object.js';
 import { afterHandover, type Handover, OWN_UPDATES } from './adoption.js';
 import { leavingIgnored } from './ignored.js';
 import type { LiveObject } from './live.js';
+import { HAND_EDITOR } from './managed-fields.js';
 import type { Member } from './members.js';
 import { mayUpdate, MEMBER_LABEL, notOurs } from './ownership.js';
 import { classifyRefusal } from './refusals.js';
@@ -30,8 +31,6 @@ interface Conflict {
   field?: string;
 }
 
-/** The kubectl commands that change a field in place. `kubectl scale` has no suffix. */
-const HAND_EDITOR = /^kubectl(?:\.exe|-(?:edit|patch|set|label|annotate|replace|rollout|scale))?$/;
 /** A dry run that fails in passing is marked unverified, so it need not try for long. */
 const DRY_RUN_RETRIES = 4;
 const MOST_TRIPS = 6;

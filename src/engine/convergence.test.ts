@@ -1,9 +1,11 @@
 /** After `up`, an object is what a first deploy of the same program would give, where server-side apply alone falls short. */
 
+import { rootCertificates } from 'node:tls';
 import { describe, expect, test } from 'vitest';
-import { newStack, unique, until } from '../../test/support/cluster.js';
-import { definition, deployment, secret, widget } from '../../test/support/objects.js';
+import { failure, newStack, unique, until } from '../../test/support/cluster.js';
+import { definition, deployment, secret, service, widget } from '../../test/support/objects.js';
 
+const CA_BUNDLE = btoa(rootCertificates[0]);
 const podOf = (object) => object.spec.template.spec;
 const containerOf = (object) => podOf(object).containers[0];
 
@@ -44,5 +46,119 @@ describe.concurrent('a null', () => {
     await until(() => stack.client.request({ path: `/openapi/v3/apis/${group}/v1` }).catch(() => false));
     await stack.up(blank('b'), { stack: 'other', client: undefined, kubeconfig, wait: false });
     expect((await stack.read(blank('b'))).spec).toEqual({ owner: null });
+  });
+});
+
+describe.concurrent('a default that no longer fits is worked out again:', () => {
+  test.for(['serviceAccountName', 'serviceAccount'])('the alias of %s', async (field) => {
+    const { up } = await newConverging();
+    const version = async (pod) => podOf(await up(deployment('web', { pod }))).serviceAccountName;
+    expect([await version({ [field]: 'a' }), await version({ [field]: 'b' }), await version({})]).toEqual([
+      'a',
+      'b',
+      undefined,
+    ]);
+  });
+
+  test('the pull policy, in the same rollout as its image', async () => {
+    const { up } = await newConverging();
+    await up(deployment('web', { container: { image: 'app' } }));
+    const pinned = await up(deployment('web', { container: { image: 'app:2' } }));
+    expect([containerOf(pinned).imagePullPolicy, pinned.metadata.generation]).toEqual(['IfNotPresent', 2]);
+    expect(pinned.metadata.managedFields.map(({ operation }) => operation)).toEqual(['Apply']);
+  });
+
+  test("a NetworkPolicy's types", async () => {
+    const { up } = await newConverging();
+    const policy = (spec) => ({
+      apiVersion: 'networking.k8s.io/v1',
+      kind: 'NetworkPolicy',
+      metadata: { name: 'p' },
+      spec: { podSelector: {}, ...spec },
+    });
+    await up(policy({}));
+    expect((await up(policy({ egress: [{ ports: [{ port: 53 }] }] }))).spec.policyTypes).toEqual(['Ingress', 'Egress']);
+  });
+});
+
+test('a mapping that the program empties stays, empty', async () => {
+  const { up, group } = await newConverging();
+  const crd = definition(group, {
+    properties: { sync: { type: 'object', properties: { prune: { type: 'boolean' } } } },
+  });
+  await up([crd, widget(group, 'w', { sync: { prune: true } })]);
+  expect((await up([crd, widget(group, 'w', { sync: {} })])).spec).toEqual({ sync: {} });
+});
+
+describe.concurrent("a rival of the program's field", () => {
+  const container = {
+    env: [{ name: 'MODE', valueFrom: { configMapKeyRef: { name: 'c', key: 'mode' } } }],
+    readinessProbe: { httpGet: { port: 80 } },
+    ports: [{ name: 'http', containerPort: 80 }],
+  };
+  const web = deployment('web', { container });
+  const edit = (path, value) => [{ op: 'replace', path: `/spec/template/spec/containers/0/${path}`, value }];
+
+  test.for([
+    ['env/0', { name: 'MODE', value: 'debug' }],
+    ['readinessProbe', { tcpSocket: { port: 80 } }],
+    ['ports/0/containerPort', 8080],
+  ])('goes if a hand edit of %s made it, and other hand edits stay', async ([path, value]) => {
+    const { up, patchAs } = await newConverging();
+    const before = containerOf(await up(web));
+    const args = { op: 'add', path: '/spec/template/spec/containers/0/args', value: ['-v'] };
+    await patchAs('kubectl-edit', web, [...edit(path, value), args], 'json');
+    expect(containerOf(await up(web))).toEqual({ ...before, args: ['-v'] });
+  });
+
+  test('goes if a former deployer made it', async () => {
+    const { stack, up } = await newConverging();
+    await stack.kubectl(
+      'apply -f -',
+      deployment('web', { container: { readinessProbe: { tcpSocket: { port: 80 } } } }),
+    );
+    expect(containerOf(await up(web, { adopt: true })).readinessProbe).not.toHaveProperty('tcpSocket');
+  });
+
+  test('needs --force-conflicts if a controller made it', async () => {
+    const { up, patchAs } = await newConverging();
+    await up(web);
+    await patchAs('operator', web, edit('readinessProbe', { tcpSocket: { port: 80 } }), 'json');
+    const { code, details } = await failure(up(web));
+    expect([code, details]).toEqual([
+      'field-conflict',
+      [expect.stringMatching(/readinessProbe.tcpSocket is held by operator$/)],
+    ]);
+    expect(containerOf(await up(web, { forceConflicts: true })).readinessProbe).not.toHaveProperty('tcpSocket');
+  });
+
+  test("goes if it is a Service's port under another number", async () => {
+    const { up, patchAs } = await newConverging();
+    await up(service('web'));
+    await patchAs('kubectl-edit', service('web'), { spec: { ports: [{ port: 81 }] } }, 'merge');
+    expect((await up(service('web'))).spec.ports).toMatchObject([{ port: 80 }]);
+  });
+});
+
+describe.concurrent('what the program drops is not kept alive', () => {
+  test('by a hand edit within it', async () => {
+    const { stack, up } = await newConverging();
+    await up(deployment('web', { pod: { initContainers: [{ name: 'init', image: 'init:1' }] } }));
+    await stack.kubectl('set image deployment/web init=init:2');
+    expect(podOf(await up(deployment('web'))).initContainers).toBeUndefined();
+  });
+
+  test('by an injected certificate', async () => {
+    const { up, patchAs, group } = await newConverging();
+    const crd = definition(group);
+    const webhook = { conversionReviewVersions: ['v1'], clientConfig: { service: { namespace: 'a', name: 'b' } } };
+    await up({ ...crd, spec: { ...crd.spec, conversion: { strategy: 'Webhook', webhook } } });
+    await patchAs(
+      'injector',
+      crd,
+      { spec: { conversion: { webhook: { clientConfig: { caBundle: CA_BUNDLE } } } } },
+      'merge',
+    );
+    expect((await up(crd)).spec.conversion).toEqual({ strategy: 'None' });
   });
 });

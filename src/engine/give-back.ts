@@ -1,13 +1,13 @@
 /** The reverse of an adoption: an object gets back the content and the field managers that it had before. */
 
 import type { ManagedFieldsEntry } from '../generated/apimachinery/apis/meta/v1.js';
-import { withValueAt } from '../objects/field-path.js';
 import { deployers, handOver, OWN_UPDATES, rewriteOwnership } from './adoption.js';
 import type { LiveObject } from './live.js';
 import { ownersOf, withoutFields } from './managed-fields.js';
 import type { Session } from './session.js';
 import { FIELD_MANAGER } from './session.js';
-import { strategySwitch, switchStrategy } from './strategy.js';
+import { correct } from './ssa/correct.js';
+import { findLeftovers } from './ssa/leftovers.js';
 
 /** Applies the former content. With the stack's label, that also removes every field that the stack has added. */
 export async function restoreContent(
@@ -25,11 +25,13 @@ export async function restoreContent(
   ) as LiveObject;
   const { name, namespace, uid, labels, annotations, finalizers, ownerReferences } = metadata;
   const manifest = { ...body, metadata: { name, namespace, uid, labels, annotations, finalizers, ownerReferences } };
-  const strategy = options.dryRun && strategySwitch(manifest, live);
-  // No apply can switch the strategy, so a dry run tries the rest.
-  const sent = strategy ? withValueAt(manifest, [...strategy, 'type'], 'RollingUpdate') : manifest;
-  if (!options.dryRun) await switchStrategy(session, manifest, live, options.signal);
-  return session.client.apply(sent, { fieldManager: FIELD_MANAGER, force: true, ...options });
+  const leftovers = findLeftovers(live, manifest);
+  const corrected =
+    leftovers && (await correct(session, live, () => manifest, leftovers, { ...options, hands: OWN_UPDATES }));
+  return (
+    (options.dryRun && corrected) ||
+    session.client.apply(manifest, { fieldManager: FIELD_MANAGER, force: true, ...options })
+  );
 }
 
 export async function giveBack(

@@ -14,13 +14,19 @@ export interface Owner {
   manager: string;
   /** Whether this is the record of our own applies. */
   ours: boolean;
+  /** Whether it is the record of a kubectl command that changes a field in place. */
+  isHandEdit: boolean;
   fields: FieldSet;
 }
+
+/** `kubectl scale` has no suffix. */
+export const HAND_EDITOR = /^kubectl(?:\.exe|-(?:edit|patch|set|label|annotate|replace|rollout|scale))?$/;
 
 export function ownersOf(object: LiveObject | undefined, fieldManager = FIELD_MANAGER): Owner[] {
   return (object?.metadata.managedFields ?? []).map(({ manager = '', operation, fieldsV1 }) => ({
     manager,
     ours: manager === fieldManager && operation === 'Apply',
+    isHandEdit: operation === 'Update' && HAND_EDITOR.test(manager),
     fields: (fieldsV1 ?? {}) as FieldSet,
   }));
 }

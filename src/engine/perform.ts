@@ -1,16 +1,22 @@
 /** The writes that one step takes. */
 
-import { deployers, handOver, OWN_UPDATES } from './adoption.js';
+import type { FieldPath } from '../objects/field-path.js';
+import { afterHandover, deployers, handOver, type Handover, OWN_UPDATES } from './adoption.js';
 import { applyMember, type ApplyOptions } from './apply.js';
+import { leavingIgnored } from './ignored.js';
 import { expires } from './jobs.js';
 import type { LiveObject } from './live.js';
+import type { Member } from './members.js';
 import { applyPatch } from './patches.js';
 import { proveValid } from './plan/replace.js';
 import type { Step } from './plan/step.js';
+import { orRefusal } from './refusals.js';
 import { requestDeletion } from './remove.js';
 import type { Run } from './run.js';
+import type { Session } from './session.js';
+import { correct, forgetCorrection } from './ssa/correct.js';
+import { findLeftovers } from './ssa/leftovers.js';
 import type { Vault } from './state/vault.js';
-import { switchStrategy } from './strategy.js';
 import { awaitEnd, awaitGone } from './wait/wait.js';
 
 /** Returns the object as it was written, or `undefined` if the run stopped first. */
@@ -36,7 +42,13 @@ export async function perform(
     const hands = method === 'adopt' ? deployers(session) : OWN_UPDATES;
     const apply = async (current: LiveObject): Promise<LiveObject> =>
       applyMember(session, member, await handOver(session, current, hands, signal), { ...options, hands, signal });
-    const applied = await apply(await switchStrategy(session, member.manifest, live, signal));
+    // Without a dry run in the plan, only the leftovers that can be told from the object itself are known.
+    const base = afterHandover(live, hands);
+    const leftovers = step.change?.unverified
+      ? findLeftovers(base, leavingIgnored(session, member, base))
+      : step.leftovers;
+    if (leftovers) return applyWithCorrection(session, member, live, leftovers, { ...options, hands, signal });
+    const applied = await apply(live);
     // An object that had no record of its owners gains `before-first-apply` only now.
     return applied.metadata.managedFields?.some(hands) ? apply(applied) : applied;
   });
@@ -48,4 +60,23 @@ async function makeWay(run: Run, { member, entry }: Step, live: LiveObject): Pro
   await session.limit(() => proveValid(session, member));
   const outcome = await requestDeletion(run, { live, entry });
   return outcome === 'terminating' ? awaitGone(run, live) : outcome !== undefined;
+}
+
+async function applyWithCorrection(
+  session: Session,
+  member: Member,
+  seen: LiveObject,
+  leftovers: readonly FieldPath[],
+  options: ApplyOptions & { hands: Handover },
+): Promise<LiveObject> {
+  const { hands, signal } = options;
+  const live = await handOver(session, seen, hands, signal);
+  // A patch knows no field conflicts, so a dry run of the apply looks for any that have come since the plan.
+  await orRefusal(applyMember(session, member, live, { ...options, dryRun: true, definitionIsNew: false }));
+  const corrected = await correct(session, live, (current) => leavingIgnored(session, member, current), leftovers, {
+    hands,
+    signal,
+  });
+  const body = { ...member, manifest: leavingIgnored(session, member, live), ignore: [] };
+  return forgetCorrection(session, await applyMember(session, body, corrected, options), signal);
 }

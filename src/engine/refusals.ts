@@ -3,7 +3,7 @@
  * object's name and values, which may hold any word, so each rule looks at one cause, with those taken out.
  */
 
-import type { ApiError, FailureStatus } from '../client/api-error.js';
+import { ApiError, type FailureStatus } from '../client/api-error.js';
 
 export type RefusalReason =
   /** A field cannot change, so only a new object can have the value. */
@@ -75,4 +75,17 @@ function complaintOf({ message = '' }: Cause): string {
   // The value may be a whole struct, in Go's syntax or in JSON.
   for (let before = ''; before !== text;) [before, text] = [text, text.replace(/\{[^{}]*\}/g, '')];
   return text.replace(/^(?:Invalid value: .*?|Forbidden): /s, '');
+}
+
+/** What a request gives, or the server's refusal. A failure that says nothing about the request is thrown. */
+export function orRefusal<T>(request: Promise<T>): Promise<T | ApiError> {
+  return request.catch((error: unknown) => {
+    if (!(error instanceof ApiError) || [401, 429, 502, 503, 504].includes(error.status.code)) throw error;
+    return error;
+  });
+}
+
+/** The paths of the fields that a 422 complains of. */
+export function refusedFields({ status: { details } }: ApiError): string[] {
+  return [...new Set((details?.causes ?? []).map(({ field = '' }) => (field === '<nil>' ? '' : field)))];
 }

@@ -91,13 +91,19 @@ async function decideUpdate(context: StepContext, seen: Existing): Promise<Step>
   const { session } = context;
   const { member } = seen;
   const adopts = isForeign(session, seen);
-  const { live, outcome } = await rehearseUpdate(context, member, seen.live, adopts ? deployers(session) : OWN_UPDATES);
+  const { live, outcome, leftovers } = await rehearseUpdate(
+    context,
+    member,
+    seen.live,
+    adopts ? deployers(session) : OWN_UPDATES,
+  );
   const situation = { ...seen, live };
   if (outcome instanceof ApiError) return decideRefused(context, situation, outcome);
 
   const manager = session.managerOf(member.tuning.role);
   const unverified = typeof outcome === 'string' ? outcome : undefined;
-  const after = typeof outcome === 'string' ? undefined : adopts ? await rehearseAdoption(session, outcome) : outcome;
+  const after =
+    typeof outcome === 'string' ? undefined : adopts && !leftovers ? await rehearseAdoption(session, outcome) : outcome;
   const fields = after
     ? diffObjects(live, after, ownersOf(live, manager), secrecyOf(session, situation))
     : estimate(session, situation);
@@ -106,6 +112,7 @@ async function decideUpdate(context: StepContext, seen: Existing): Promise<Step>
     return {
       ...situation,
       method: 'adopt',
+      leftovers,
       losses,
       change: changeOf('adopt', situation, fields, {
         note: describeOwner(live) + (releaseOf(live) ? ', whose record is retired' : ''),
@@ -121,9 +128,11 @@ async function decideUpdate(context: StepContext, seen: Existing): Promise<Step>
       ...situation,
       method: 'apply',
       outcome: after,
+      leftovers,
       losses,
       change: changeOf('update', situation, fields, { unverified }),
     };
+  if (leftovers) return { ...situation, method: 'apply', outcome: after, leftovers };
   const movesOwnership = digestOf(ownedPart(live, manager)) !== digestOf(ownedPart(after, manager));
   return { ...situation, method: movesOwnership ? 'apply' : 'keep', outcome: after };
 }

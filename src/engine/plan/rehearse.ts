@@ -1,7 +1,7 @@
 /** Dry runs: asking the server what a write would do. */
 
 import { ApiError, hasStatus } from '../../client/api-error.js';
-import { valueAt, withValueAt } from '../../objects/field-path.js';
+import { type FieldPath, withValueAt } from '../../objects/field-path.js';
 import type { IdentityKey } from '../../objects/identity.js';
 import { isFields } from '../../objects/object.js';
 import type { Handover } from '../adoption.js';
@@ -9,8 +9,8 @@ import { applyMember, rejection } from '../apply.js';
 import type { LiveObject } from '../live.js';
 import type { Member } from '../members.js';
 import type { Placed } from '../placement.js';
-import { classifyRefusal } from '../refusals.js';
-import { strategySwitch } from '../strategy.js';
+import { classifyRefusal, orRefusal } from '../refusals.js';
+import { converge } from './converge.js';
 import type { StepContext } from './step.js';
 
 /** The object as it would be, the server's refusal, or the reason why the server cannot say yet. */
@@ -28,7 +28,8 @@ export async function rehearseCreate(
   if (!member.resource) return { unverified: 'its kind is not served yet' };
   if (!(await context.rehearses(member))) return {};
   if (!context.awaited(member).namespace) {
-    const outcome = await dryRun(context, member, undefined, undefined);
+    const answer = await dryApply(context, member, undefined, undefined);
+    const outcome = answer instanceof ApiError ? excuse(context, member, answer) : answer;
     if (outcome instanceof ApiError) throw rejection(session, member, outcome);
     return typeof outcome === 'string' ? { unverified: outcome } : {};
   }
@@ -49,67 +50,71 @@ export async function rehearseCreate(
   return { unverified: 'its namespace does not exist yet', isWellFormed };
 }
 
-/** Returns the live object too, in the form that the dry run met: what a controller wrote since must not look like ours. */
+export interface UpdateRehearsal {
+  /** The live object in the form that the dry run met: what a controller wrote since must not look like ours. */
+  live: LiveObject;
+  outcome: Rehearsal;
+  /** Set if an apply alone will not do. It lists the fields that must be removed in the same write. */
+  leftovers?: FieldPath[];
+}
+
 export async function rehearseUpdate(
   context: StepContext,
   member: Member,
   seen: LiveObject,
   hands: Handover,
-): Promise<{ live: LiveObject; outcome: Rehearsal }> {
+): Promise<UpdateRehearsal> {
   const { manifest } = member;
   if (context.session.readOnly) return { live: seen, outcome: READ_ONLY };
   if (!member.resource) return { live: seen, outcome: 'its version is not served yet' };
-  // No apply can make this switch, so the rest is tried without it.
-  const strategy = strategySwitch(manifest, seen);
-  const tried = strategy
-    ? { ...member, manifest: withValueAt(manifest, [...strategy, 'type'], 'RollingUpdate') }
-    : member;
+  const rehearse = async (live: LiveObject): Promise<Omit<UpdateRehearsal, 'live'>> => {
+    const { outcome, leftovers } = await converge(
+      context,
+      member,
+      live,
+      hands,
+      await dryApply(context, member, live, hands),
+    );
+    return { outcome: outcome instanceof ApiError ? excuse(context, member, outcome) : outcome, leftovers };
+  };
   let live = seen;
-  let outcome = await dryRun(context, tried, live, hands);
+  let result = await rehearse(live);
   const isAhead = (): boolean =>
-    isObject(outcome) && outcome.metadata.resourceVersion !== live.metadata.resourceVersion;
+    isObject(result.outcome) && result.outcome.metadata.resourceVersion !== live.metadata.resourceVersion;
   for (let attempt = 0; attempt < 3 && isAhead(); attempt++) {
     const fresh = await context.session.client.find(manifest, manifest.metadata);
     if (fresh?.metadata.uid !== live.metadata.uid) break;
     live = fresh;
-    if (isAhead()) outcome = await dryRun(context, tried, live, hands);
+    if (isAhead()) result = await rehearse(live);
   }
-  return {
-    live,
-    outcome: strategy && isObject(outcome) ? withValueAt(outcome, strategy, valueAt(manifest, strategy)) : outcome,
-  };
+  return { live, ...result };
 }
 
 function isObject(outcome: Rehearsal): outcome is LiveObject {
   return typeof outcome !== 'string' && !(outcome instanceof ApiError);
 }
 
-async function dryRun(
+function dryApply(
   context: StepContext,
   member: Member,
   live: LiveObject | undefined,
   hands: Handover | undefined,
-): Promise<Rehearsal> {
-  try {
-    return await applyMember(context.session, member, live, {
-      dryRun: true,
-      forceConflicts: context.forceConflicts,
-      hands,
-      onWarning: context.listenerFor(member),
-    });
-  } catch (error) {
-    if (!(error instanceof ApiError)) throw error;
-    const awaited = context.awaited(member);
-    const reason = classifyRefusal(error);
-    if (awaited.definition) return 'its CustomResourceDefinition changes in this run';
-    if (awaited.other && hasStatus(error, 403, 404) && reason !== 'rbac') {
-      return 'it needs objects that this run has yet to write';
-    }
-    if (reason === 'allocated' && context.isBlocked(member)) return 'what it needs is not free yet';
-    if (reason === 'webhook-unavailable') return 'an admission webhook did not answer the dry run';
-    if ([401, 429, 502, 503, 504].includes(error.status.code)) throw error;
-    return error;
-  }
+): Promise<LiveObject | ApiError> {
+  const { session, forceConflicts } = context;
+  const onWarning = context.listenerFor(member);
+  return orRefusal(applyMember(session, member, live, { dryRun: true, forceConflicts, hands, onWarning }));
+}
+
+/** Why a refusal is not final, or else the refusal itself. */
+function excuse(context: StepContext, member: Member, error: ApiError): string | ApiError {
+  const awaited = context.awaited(member);
+  const reason = classifyRefusal(error);
+  if (awaited.definition) return 'its CustomResourceDefinition changes in this run';
+  if (awaited.other && hasStatus(error, 403, 404) && reason !== 'rbac')
+    return 'it needs objects that this run has yet to write';
+  if (reason === 'allocated' && context.isBlocked(member)) return 'what it needs is not free yet';
+  if (reason === 'webhook-unavailable') return 'an admission webhook did not answer the dry run';
+  return error;
 }
 
 /** The keys of one object for each namespace, kind and set of fields. */

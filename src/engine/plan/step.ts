@@ -1,3 +1,4 @@
+import type { FieldPath } from '../../objects/field-path.js';
 import type { LiveObject } from '../live.js';
 import type { Member } from '../members.js';
 import { isMember } from '../ownership.js';
@@ -24,6 +25,8 @@ export interface Step extends Situation {
   change?: Change;
   /** What the dry run of an update in place returned. */
   outcome?: LiveObject;
+  /** Set if an apply alone will not do. It lists the fields that must be removed in the same write. */
+  leftovers?: readonly FieldPath[] | undefined;
   /** Why it is only presumed to be as wanted. */
   unchecked?: string;
   losses?: Loss[];

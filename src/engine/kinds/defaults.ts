@@ -1,0 +1,67 @@
+/**
+ * Defaults that the API server works out from other fields, once. Nobody owns such a value, so server-side apply leaves it
+ * when those fields change.
+ */
+
+import { isDeepStrictEqual } from 'node:util';
+import { type FieldPath, formatPath } from '../../objects/field-path.js';
+import { groupKindOf, identityOf } from '../../objects/identity.js';
+import type { Fields, KubeObject } from '../../objects/object.js';
+import { podTemplatePath } from '../../objects/pod-spec.js';
+
+/** Says whether a default no longer fits, given the live and the wanted form of the mapping that holds it. */
+type IsStale = (live: Fields, wanted: Fields, object: KubeObject) => boolean;
+
+const changes =
+  (...names: string[]): IsStale =>
+  (live, wanted) =>
+    names.some((name) => !isDeepStrictEqual(live[name], wanted[name]));
+
+/** The server copies `serviceAccountName` and its deprecated alias into each other. Admission gives a Pod the account `default`. */
+const account: IsStale = (live, wanted, { kind }) =>
+  live.serviceAccountName !==
+  (wanted.serviceAccountName || wanted.serviceAccount || (kind === 'Pod' ? 'default' : undefined));
+
+function pullPolicy(imageField: string, policyField: string): IsStale {
+  return (live, wanted, { kind }) => {
+    const image = String(wanted[imageField] ?? live[imageField]);
+    const [, tag = image.includes('@') ? '' : 'latest'] = /^[^@]*:([\w.-]+)(?:@|$)/.exec(image) ?? [];
+    // A Pod's policy cannot change, and is no reason to replace it.
+    return (
+      kind !== 'Pod' &&
+      image !== live[imageField] &&
+      live[policyField] !== (tag === 'latest' ? 'Always' : 'IfNotPresent')
+    );
+  };
+}
+
+/** By the field's name. */
+const IN_POD_SPECS = new Map<unknown, IsStale>([
+  ['serviceAccount', account],
+  ['serviceAccountName', account],
+  ['imagePullPolicy', pullPolicy('image', 'imagePullPolicy')],
+  ['pullPolicy', pullPolicy('reference', 'pullPolicy')],
+]);
+
+const leavesRollingUpdate: IsStale = (_, { type = 'RollingUpdate' }) => type !== 'RollingUpdate';
+const hasEgress = ({ egress }: Fields): boolean => Array.isArray(egress) && egress.length > 0;
+
+/** By kind and path. */
+const ELSEWHERE = new Map<string, IsStale>([
+  ['Deployment.apps spec.strategy.rollingUpdate', leavesRollingUpdate],
+  ['DaemonSet.apps spec.updateStrategy.rollingUpdate', leavesRollingUpdate],
+  ['StatefulSet.apps spec.updateStrategy.rollingUpdate', leavesRollingUpdate],
+  ['NetworkPolicy.networking.k8s.io spec.policyTypes', (live, wanted) => hasEgress(live) !== hasEgress(wanted)],
+  ['CustomResourceDefinition.apiextensions.k8s.io spec.names.singular', changes('kind')],
+  ['CustomResourceDefinition.apiextensions.k8s.io spec.names.listKind', changes('kind')],
+]);
+
+/** Whether a field that nobody owns is such a default, and a first deploy would give another. */
+export function isStaleDefault(object: KubeObject, path: FieldPath, live: Fields, wanted: Fields): boolean {
+  const template = podTemplatePath(object);
+  const isInPod = template !== undefined && [...template, 'spec'].every((step, index) => path[index] === step);
+  const rule = isInPod
+    ? IN_POD_SPECS.get(path.at(-1))
+    : ELSEWHERE.get(`${groupKindOf(identityOf(object))} ${formatPath(path)}`);
+  return rule?.(live, wanted, object) ?? false;
+}

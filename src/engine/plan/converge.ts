@@ -1,0 +1,80 @@
+/** Finds out, by dry runs, whether an update needs more than an apply to give what a first deploy would. */
+
+import { isDeepStrictEqual } from 'node:util';
+import { ApiError, hasStatus } from '../../client/api-error.js';
+import { KubelatheError } from '../../objects/errors.js';
+import { type FieldPath, formatPath } from '../../objects/field-path.js';
+import { displayName } from '../../objects/identity.js';
+import { afterHandover, type Handover } from '../adoption.js';
+import { leavingIgnored } from '../ignored.js';
+import type { LiveObject } from '../live.js';
+import type { Member } from '../members.js';
+import { classifyRefusal, orRefusal, refusedFields } from '../refusals.js';
+import { correct } from '../ssa/correct.js';
+import { findLeftovers, suspectsOf } from '../ssa/leftovers.js';
+import type { StepContext } from './step.js';
+
+export interface Convergence {
+  outcome: LiveObject | ApiError;
+  leftovers?: FieldPath[];
+}
+
+/** A guess with more fields than this is not narrowed down one by one. */
+const MOST_NARROWED = 12;
+
+/** `applied` is what the dry run of the apply alone gave. The server has looked for field conflicts in it. */
+export async function converge(
+  context: StepContext,
+  member: Member,
+  live: LiveObject,
+  hands: Handover,
+  applied: LiveObject | ApiError,
+): Promise<Convergence> {
+  const { session } = context;
+  if (member.tuning.role === 'patch') return { outcome: applied };
+  const base = afterHandover(live, hands);
+  const wanted = leavingIgnored(session, member, base);
+  const known = findLeftovers(base, wanted);
+  const attempt = async (more: readonly FieldPath[]): Promise<Required<Convergence>> => {
+    const leftovers = [...(known ?? []), ...more];
+    const options = { hands, dryRun: true, onWarning: context.listenerFor(member) };
+    return { leftovers, outcome: await orRefusal(correct(session, live, () => wanted, leftovers, options)) };
+  };
+  const passes = ({ outcome }: Convergence): boolean => !(outcome instanceof ApiError);
+
+  if (!(applied instanceof ApiError)) {
+    const corrected = known && (await attempt([]));
+    return corrected && !hasSameContent(corrected.outcome, applied) ? corrected : { outcome: applied };
+  }
+  if (!hasStatus(applied, 400, 422) || (!known && classifyRefusal(applied) === 'immutable'))
+    return { outcome: applied };
+  // In the dry run of an adoption, the former deployer's fields were still there.
+  const first = known || base !== live ? await attempt([]) : { outcome: applied };
+  if (!(first.outcome instanceof ApiError) || classifyRefusal(first.outcome) === 'immutable') return first;
+
+  for (const { paths, managers } of suspectsOf(base, wanted, refusedFields(first.outcome))) {
+    let [needed, result] = [paths, await attempt(paths)];
+    if (!passes(result)) continue;
+    for (const path of paths.length > 1 && paths.length <= MOST_NARROWED ? paths : []) {
+      const fewer = needed.filter((each) => each !== path);
+      const narrower = fewer.length > 0 ? await attempt(fewer) : undefined;
+      if (narrower && passes(narrower)) [needed, result] = [fewer, narrower];
+    }
+    if (managers.length === 0 || context.forceConflicts || member.tuning.force) return result;
+    throw new KubelatheError(
+      'field-conflict',
+      `${displayName(member.identity)} has fields that cannot stay beside the program's`,
+      {
+        location: member.origin(),
+        details: needed.map((path) => `${formatPath(path)} is held by ${managers.join(' or ')}`),
+        hint: 'To remove them, pass --force-conflicts.',
+      },
+    );
+  }
+  return { outcome: first.outcome };
+}
+
+function hasSameContent(corrected: LiveObject | ApiError, applied: LiveObject): boolean {
+  const contentOf = ({ metadata: _, ...content }: LiveObject): unknown => content;
+  return !(corrected instanceof ApiError) && isDeepStrictEqual(contentOf(corrected), contentOf(applied));
+}

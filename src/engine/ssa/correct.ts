@@ -1,0 +1,69 @@
+/**
+ * Where an apply alone would not give the wanted object, a patch first makes the whole change in one write, with the
+ * leftover fields removed. The apply that follows changes no value, and only records the stack as the fields' manager.
+ */
+
+import { hasStatus } from '../../client/api-error.js';
+import { type FieldPath, withValueAt } from '../../objects/field-path.js';
+import type { Fields, Manifest } from '../../objects/object.js';
+import { afterHandover, type Handover, OWN_UPDATES, rewriteOwnership } from '../adoption.js';
+import type { LiveObject } from '../live.js';
+import type { Session } from '../session.js';
+import { FIELD_MANAGER } from '../session.js';
+import { mergeLocally, mergePatch } from './merge.js';
+
+const ATTEMPTS = 5;
+
+export interface CorrectionOptions {
+  dryRun?: boolean | undefined;
+  signal?: AbortSignal | undefined;
+  onWarning?: ((message: string) => void) | undefined;
+  /** The managers whose fields count as ours. */
+  hands: Handover;
+}
+
+export async function correct(
+  { client }: Session,
+  seen: LiveObject,
+  wanted: (live: LiveObject) => Manifest,
+  leftovers: readonly FieldPath[],
+  { hands, ...options }: CorrectionOptions,
+): Promise<LiveObject> {
+  for (let [live, attempt] = [seen, 1]; ; attempt++) {
+    const base = afterHandover(live, hands);
+    const target = leftovers.reduce(
+      (rest, path) => withValueAt(rest, path, undefined),
+      mergeLocally(base, wanted(base)),
+    );
+    const patch = mergePatch(base, target);
+    const { uid, resourceVersion } = live.metadata;
+    const metadata = { ...(patch.metadata as Fields), uid, ...(!options.dryRun && { resourceVersion }) };
+    try {
+      return await client.patch(
+        live,
+        live.metadata,
+        { ...patch, metadata },
+        { fieldManager: FIELD_MANAGER, ...options },
+      );
+    } catch (error) {
+      if (!hasStatus(error, 409) || attempt === ATTEMPTS) throw error;
+      live = await client.get(seen, seen.metadata, options);
+      if (live.metadata.uid !== uid) throw error;
+    }
+  }
+}
+
+/** The patch also became the manager of the defaults that it caused, which a first deploy leaves to nobody. */
+export function forgetCorrection(
+  session: Session,
+  live: LiveObject,
+  signal: AbortSignal | undefined,
+): Promise<LiveObject> {
+  return rewriteOwnership(
+    session,
+    live,
+    ({ metadata: { managedFields } }) =>
+      managedFields?.some(OWN_UPDATES) ? managedFields.filter((entry) => !OWN_UPDATES(entry)) : managedFields,
+    signal,
+  );
+}
