@@ -27,11 +27,6 @@ export interface RawResponse {
   body: Readable;
 }
 
-/** When its connection is lost, an HTTP/2 stream ends as a whole one does. Only its reset code tells them apart. */
-export function wasCut(body: Readable): boolean {
-  return Boolean((body as Partial<ClientHttp2Stream>).rstCode);
-}
-
 /** Marks a failure before any of the request was sent, after which any request may be sent again. */
 export class NotSent extends Error {}
 

@@ -1,13 +1,13 @@
 import { setMaxListeners } from 'node:events';
 import type { Readable } from 'node:stream';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { gunzipSync } from 'node:zlib';
 import { KubelatheError, messageOf, systemCodeOf } from '../objects/errors.js';
 import { packageVersion } from '../objects/installation.js';
 import { toJson } from '../objects/json.js';
 import type { Access, ClientCertificate } from './access.js';
 import { ApiError, failureOf } from './api-error.js';
-import { Connection, NotSent, type RawResponse, wasCut } from './connection.js';
+import { CUT_SHORT, readBody, wasCut } from './body.js';
+import { Connection, NotSent, type RawResponse } from './connection.js';
 import { Credentials } from './credentials.js';
 
 export interface Request {
@@ -39,7 +39,6 @@ const PASSING_CODES = [500, 502, 503, 504];
 const TURNED_AWAY = new Set<string | undefined>(['ECONNRESET', 'ERR_HTTP2_STREAM_ERROR']);
 /** The API server itself gives up on a request after 60 seconds. */
 const IDLE_TIMEOUT = 75_000;
-const CUT_SHORT = 'the connection closed before the answer was whole';
 
 /** Sends requests as a user, and repeats those that failed in passing, where repeating is safe. */
 export class Transport {
@@ -221,19 +220,4 @@ function queryString(query: Request['query'] = {}): string {
   return given
     .map(([name, value], index) => `${index ? '&' : '?'}${name}=${encodeURIComponent(String(value))}`)
     .join('');
-}
-
-function readBody({ body, headers }: RawResponse): Promise<string> {
-  return new Promise<Buffer>((resolve, reject) => {
-    const chunks: Buffer[] = [];
-    const cut = (): void => reject(new Error(CUT_SHORT));
-    if (body.destroyed) cut();
-    body.on('data', (chunk: Buffer) => chunks.push(chunk));
-    body.once('end', () => {
-      body.off('close', cut);
-      if (wasCut(body)) cut();
-      else resolve(Buffer.concat(chunks));
-    });
-    body.once('error', reject).once('close', cut);
-  }).then((bytes) => (headers['content-encoding'] === 'gzip' ? gunzipSync(bytes) : bytes).toString());
 }
