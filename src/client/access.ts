@@ -1,4 +1,5 @@
 import type { Environment } from '../objects/object.js';
+import type { Section } from './kubeconfig-file.js';
 
 /** How to reach a server, and how to check its certificate. */
 export interface Endpoint {
@@ -29,6 +30,7 @@ export interface User {
   /** `name:password`. */
   basic?: string | undefined;
   exec?: ExecPlugin | undefined;
+  oidc?: OidcProvider | undefined;
   impersonate?: Impersonation | undefined;
 }
 
@@ -43,6 +45,15 @@ export interface Impersonation {
   uid?: string | undefined;
   groups?: readonly string[] | undefined;
   extra?: Readonly<Record<string, readonly string[]>> | undefined;
+}
+
+/** A user whose `auth-provider` is `oidc`. */
+export interface OidcProvider {
+  /** The user's name in the kubeconfig. */
+  user: string;
+  /** The provider's `config`, as it was when the client was made. */
+  config: Section;
+  env: Environment;
 }
 
 export interface ExecPlugin {

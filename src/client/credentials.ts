@@ -3,6 +3,7 @@ import { untilAborted } from '../objects/abort.js';
 import { KubelatheError, messageOf } from '../objects/errors.js';
 import type { ClientCertificate, Impersonation, User } from './access.js';
 import { type Credential, runExecPlugin } from './exec-plugin.js';
+import { oidcCredential } from './oidc.js';
 
 /** Projected tokens rotate on disk well before they expire. */
 const TOKEN_FILE_LIFETIME = 60_000;
@@ -51,7 +52,8 @@ export class Credentials {
   reject(credential: Credential): boolean {
     if (this.#held === credential) this.#held = undefined;
     if (this.#certificate) this.#certificate.expires = 0;
-    return Boolean(this.#user.exec ?? this.#user.tokenFile ?? this.#user.readCertificate);
+    const { exec, oidc, tokenFile, readCertificate } = this.#user;
+    return Boolean(exec ?? oidc ?? tokenFile ?? readCertificate);
   }
 
   headers({ token }: Credential): Record<string, string | string[]> {
@@ -61,7 +63,7 @@ export class Credentials {
   }
 
   async #obtain(): Promise<Credential> {
-    const { token, tokenFile, readCertificate, basic, exec } = this.#user;
+    const { token, tokenFile, readCertificate, basic, exec, oidc } = this.#user;
     if (tokenFile) {
       const stored = await readFile(tokenFile, 'utf8').catch((cause: unknown) => {
         if (token) return token;
@@ -69,6 +71,7 @@ export class Credentials {
       });
       return { token: stored.trim(), expires: Date.now() + TOKEN_FILE_LIFETIME };
     }
+    if (oidc) return oidcCredential(oidc, this.#closing);
     if (exec && !token && !readCertificate && !basic) return runExecPlugin(exec, this.#closing);
     return { token: token?.trim(), expires: Infinity };
   }

@@ -7,13 +7,13 @@ import { decodeText } from '../objects/text.js';
 
 /** A mapping in a kubeconfig file, whose fields are checked as they are read. Empty and null count as absent. */
 export class Section {
+  readonly file: string;
   readonly #fields: Fields;
-  readonly #file: string;
   readonly #label: string;
 
   constructor(fields: Fields, file: string, label: string) {
     this.#fields = fields;
-    this.#file = file;
+    this.file = file;
     this.#label = label;
   }
 
@@ -32,7 +32,7 @@ export class Section {
   }
 
   fail(problem: string, hint?: string): never {
-    const location = { file: this.#file };
+    const location = { file: this.file };
     throw new KubelatheError('invalid-kubeconfig', `${this.#label} ${problem}`, { location, hint });
   }
 
@@ -59,19 +59,19 @@ export class Section {
 
   section(name: string, label = this.#label): Section | undefined {
     const fields = this.#checked(name, 'a mapping', isFields);
-    return fields && new Section(fields, this.#file, label);
+    return fields && new Section(fields, this.file, label);
   }
 
   sections(name: string): Section[] {
     const items = this.#checked(name, 'a list', Array.isArray) ?? [];
     if (!items.every(isFields)) this.fail(`has ${name} that are not all mappings`);
-    return items.map((fields) => new Section(fields, this.#file, this.#label));
+    return items.map((fields) => new Section(fields, this.file, this.#label));
   }
 
   /** A path, which is relative to the file that holds it. */
   path(name: string): string | undefined {
     const path = this.text(name);
-    return path && resolve(dirname(this.#file), path);
+    return path && resolve(dirname(this.file), path);
   }
 
   /** PEM text given in base64 as `<name>-data`, or in the file that `<name>` points at. */

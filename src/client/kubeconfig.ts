@@ -5,7 +5,7 @@ import { PROXY_SCHEMES, proxyFromEnvironment } from '../network/proxy.js';
 import { KubelatheError } from '../objects/errors.js';
 import type { Environment } from '../objects/object.js';
 import { fromWorkingFolder } from '../objects/working-folder.js';
-import type { Access, ClientCertificate, ExecPlugin, Impersonation, User } from './access.js';
+import type { Access, ClientCertificate, ExecPlugin, Impersonation, OidcProvider, User } from './access.js';
 import { inClusterAccess } from './in-cluster.js';
 import { keyPairProblem } from './key-pair.js';
 import { Section } from './kubeconfig-file.js';
@@ -59,7 +59,9 @@ export function loadAccess({ kubeconfig, context, env = process.env, onPluginMes
   const cluster = named('cluster') ?? chosen.fail('names no cluster');
   const user = named('user');
   const access = readCluster(cluster, env);
-  const identity = user ? readUser(user, cluster, env, onPluginMessage) : {};
+  const identity: User = user
+    ? { ...readUser(user, cluster, env, onPluginMessage), oidc: readProvider(user, chosen.text('user') ?? '', env) }
+    : {};
   return {
     ...access,
     context: name,
@@ -112,7 +114,7 @@ function readUser(user: Section, cluster: Section, env: Environment, onMessage: 
   const exec = user.section('exec');
   const username = user.text('username');
   return {
-    token: user.text('token') ?? providerToken(user),
+    token: user.text('token'),
     tokenFile: user.path('tokenFile'),
     readCertificate: certificateReader(user),
     basic: username && `${username}:${user.text('password') ?? ''}`,
@@ -133,13 +135,19 @@ function certificateReader(user: Section): User['readCertificate'] {
   return user.path('client-certificate') || user.path('client-key') ? read : () => first;
 }
 
-/** Of the old auth providers only `oidc` is left in kubectl. Its token is used as it stands, and not refreshed. */
-function providerToken(user: Section): string | undefined {
+/** Of the old auth providers only `oidc` is left in kubectl. A `token` takes the place of any. */
+function readProvider(user: Section, name: string, env: Environment): OidcProvider | undefined {
   const provider = user.section('auth-provider');
-  if (!provider) return undefined;
-  const token = provider.text('name') === 'oidc' ? provider.section('config')?.text('id-token') : undefined;
-  const hint = 'Switch it to an exec plugin, such as gke-gcloud-auth-plugin or kubelogin.';
-  return token ?? user.fail(`needs the auth-provider "${provider.text('name') ?? ''}", which is not supported`, hint);
+  if (!provider || user.text('token')) return undefined;
+  if (provider.text('name') !== 'oidc') {
+    const hint = 'Switch it to an exec plugin, such as gke-gcloud-auth-plugin or kubelogin.';
+    user.fail(`needs the auth-provider "${provider.text('name') ?? ''}", which is not supported`, hint);
+  }
+  return {
+    user: name,
+    config: provider.section('config') ?? user.fail('has an oidc auth-provider with no config'),
+    env,
+  };
 }
 
 function readImpersonation(user: Section): Impersonation | undefined {
