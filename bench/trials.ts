@@ -12,8 +12,10 @@ export function benchAgreement(): Promise<void> {
   });
 }
 
-export function benchFaults(): Promise<void> {
-  return runTests('test/faults', { KUBELATHE_FAULTS: 'all' });
+/** A sequence of the model has at least 20 steps, so these make 2,000. */
+export async function benchFaults(): Promise<void> {
+  await runTests('test/model', { KUBELATHE_SEQUENCES: '100' });
+  await runTests('test/faults', { KUBELATHE_FAULTS: 'all' });
 }
 
 async function runTests(path: string, env: Record<string, string>): Promise<void> {
