@@ -57,7 +57,9 @@ test.runIf(CORPUS)(
     await kubelathe('plan --env dev --exit-code');
 
     await sandbox.simulate({ act: 'crash-loop', image: 'web:broken', log: 'cannot bind' });
-    expect(await kubelathe('up --env dev --yes --set tag=broken', 1)).toMatch(/CrashLoopBackOff[^]*cannot bind/);
+    expect(await kubelathe('up --env dev --yes --fail-fast --set tag=broken', 1)).toMatch(
+      /CrashLoopBackOff[^]*cannot bind/,
+    );
     expect(await kubelathe('status --env dev --exit-code', 3)).toMatch(
       /Deployment platform\/web-podinfo.*\n\nRevision 2 \(failed\)/,
     );

@@ -56,6 +56,7 @@ export interface PlanFlags extends ClusterFlags {
 export interface ChangeFlags extends PlanFlags {
   yes?: boolean;
   wait?: boolean;
+  failFast?: boolean;
   atomic?: boolean;
   hooks?: boolean;
   expect?: string;

@@ -84,7 +84,7 @@ test('a marker secret is in no output and no open state, but where it is asked f
   const carrier =
     "ConfigMap({ metadata: { name: 'c' }, data: { url: text`pg://${derive(password, encodeURIComponent)}` } })";
   expect(await everyWay(program(`[${carrier}]`, '{ password }'))).toBe(0);
-  expect(await cli(['up', '--yes'], program(`[${crashing}]`))).toBe(1);
+  expect(await cli(['up', '--yes', '--fail-fast'], program(`[${crashing}]`))).toBe(1);
   expect(outputs.at(-1)).toContain('(secret)');
   expect(await cli(['up', '--yes'], program("ConfigMap({ metadata: { name: 'c', labels: { bad: password } } })"))).toBe(
     1,

@@ -102,8 +102,10 @@ export class Applier {
           return !hooks || this.#runHooks(schedule, hooks.chart, hooks.moment);
         }
         const step = schedule.steps.get(key);
-        if (step && !this.#inPlace.has(key) && (step.method === 'defer' || !(await this.apply(schedule, step))))
-          return false;
+        if (step && !this.#inPlace.has(key)) {
+          if (step.method === 'defer' || !(await this.#run.activity.during(() => this.apply(schedule, step))))
+            return false;
+        }
         if (step && this.#waits) void this.ready(key);
         return true;
       }),
@@ -187,7 +189,7 @@ export class Applier {
       const entry = entries.get(member.key);
       if (entry && isJob(object)) entries.set(member.key, change(entry));
     };
-    const last = await awaitReady(this.#run, member, object).catch((error: unknown) => {
+    const last = await awaitReady(this.#run, member, object, this.#written.has(member.key)).catch((error: unknown) => {
       amend((entry) => ({ ...entry, wanted: undefined }));
       throw error;
     });

@@ -74,7 +74,7 @@ function takeDown(session: Session, options: RunOptions): Promise<Plan> {
     const consent = new Consent(session, plan, options);
     if (!(store.exists || store.vault.exists || ownsHome) || !(await consent.obtain())) return plan;
 
-    const run = new Run(session, new LossGuard(session, consent, () => context), options.timeout);
+    const run = new Run(session, new LossGuard(session, consent, () => context), options);
     // A namespace that is being deleted admits no Lease, and for that reason no other run either.
     const terminating = typeof home !== 'string' && home.metadata.deletionTimestamp !== undefined;
     const begun = await run.attempt(async () => terminating || takeLock(run, store));

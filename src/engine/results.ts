@@ -82,7 +82,14 @@ export type Phase =
 export type EngineEvent =
   | { type: 'target'; stack: string; namespace: string; context: string; server: string }
   | { type: 'planned'; plan: Plan }
-  | { type: 'object'; phase: Phase; object: ObjectReference; message?: string }
+  | {
+      type: 'object';
+      phase: Phase;
+      object: ObjectReference;
+      message?: string;
+      /** Present, if perhaps empty, when `message` names a problem of the object's pods: a crashed container's last log lines. */
+      details?: string[];
+    }
   | { type: 'note' | 'warning'; message: string };
 
 export interface Revision {

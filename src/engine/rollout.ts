@@ -32,6 +32,8 @@ import { awaitAnyValue, distinctUnknowns } from './wait/values.js';
 export interface RolloutOptions extends RunOptions {
   /** With `false`, wait only for what other objects need. */
   wait?: boolean | undefined;
+  /** Fail at the first problem of a pod, such as one failed pull or one crash, even if waiting might help. */
+  failFast?: boolean | undefined;
   /** The digest of a reviewed plan. Any other plan is refused. */
   expect?: string | undefined;
 }
@@ -69,7 +71,7 @@ export class Rollout {
   async perform(takeLock: TakeLock): Promise<Plan | undefined> {
     const { store, steps, removals } = this.#schedule;
     const context = (): DeletionContext => ({ ...this.#schedule.deletions, entries: this.#inventory.entries });
-    const run = new Run(this.#session, new LossGuard(this.#session, this.#consent, context), this.#options.timeout);
+    const run = new Run(this.#session, new LossGuard(this.#session, this.#consent, context), this.#options);
     const applier = new Applier(run, this.#inventory, this.#options);
     const begun = await run.attempt(async () => {
       const revises = this.#revises();
@@ -172,7 +174,7 @@ export class Rollout {
       }
       met.add(round);
       if (awaited.length > 0 && !(await awaitAnyValue(run, awaited, schedule.steps, applier))) return false;
-      await this.#planAgain(applier);
+      await run.activity.during(() => this.#planAgain(applier));
     }
   }
 

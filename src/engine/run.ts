@@ -4,31 +4,41 @@ import { combineErrors } from './errors.js';
 import type { LossGuard } from './loss-guard.js';
 import type { Session } from './session.js';
 import type { Lock } from './state/lock.js';
+import { Activity } from './wait/activity.js';
 import { Diagnoser } from './wait/diagnoser.js';
 import { Tracker } from './wait/tracker.js';
 
 const DEFAULT_TIMEOUT = 5 * 60_000;
+
+interface WaitOptions {
+  timeout?: number | undefined;
+  failFast?: boolean | undefined;
+}
 
 /** The part of a command that changes things. After its first failure no more work begins, and waits end. */
 export class Run {
   readonly session: Session;
   readonly tracker: Tracker;
   readonly diagnoser: Diagnoser;
+  readonly activity = new Activity();
   readonly guard: LossGuard;
   /** How long one object may take to become ready or to go, in milliseconds. */
   readonly timeout: number;
+  /** Whether the first problem of a pod fails the run. */
+  readonly failFast: boolean;
   readonly #stopping = new AbortController();
   readonly #failures: unknown[] = [];
   readonly #interrupt = (): void =>
     this.fail(new KubelatheError('interrupted', 'stopped on request', { hint: 'Run the command again to finish.' }));
   #lock: Lock | undefined;
 
-  constructor(session: Session, guard: LossGuard, timeout = DEFAULT_TIMEOUT) {
+  constructor(session: Session, guard: LossGuard, { timeout = DEFAULT_TIMEOUT, failFast = false }: WaitOptions) {
     this.guard = guard;
     this.session = session;
     this.timeout = timeout;
+    this.failFast = failFast;
     this.tracker = new Tracker(session);
-    this.diagnoser = new Diagnoser(session);
+    this.diagnoser = new Diagnoser(session, this.activity);
     setMaxListeners(0, this.#stopping.signal);
     if (session.signal?.aborted) this.#interrupt();
     session.signal?.addEventListener('abort', this.#interrupt);
@@ -69,10 +79,14 @@ export class Run {
     { evenIfStopping = false } = {},
   ): Promise<T | undefined> {
     this.session.interruption.defer();
-    return this.session.limit(async () => {
-      const signal = this.#lock?.signal;
-      return this.stopping.aborted && !evenIfStopping ? undefined : send(signal);
-    });
+    return this.activity.during(() =>
+      this.session.limit(async () => {
+        if (this.stopping.aborted && !evenIfStopping) return undefined;
+        const result = await send(this.#lock?.signal);
+        this.activity.noteChange();
+        return result;
+      }),
+    );
   }
 
   async releaseLock(): Promise<void> {

@@ -10,9 +10,11 @@ export async function run(words: string[], flags: ChangeFlags): Promise<void> {
     words.filter((word) => word !== number),
     flags,
   );
-  const { adopt, check, forceConflicts, wait } = flags;
+  const { adopt, check, forceConflicts, wait, failFast } = flags;
   const revision = number === undefined ? undefined : Number(number);
   await withParts(whole, flags, (parts) =>
-    runChange(flags, parts, (options) => rollback({ ...options, revision, adopt, check, forceConflicts, wait })),
+    runChange(flags, parts, (options) =>
+      rollback({ ...options, revision, adopt, check, forceConflicts, wait, failFast }),
+    ),
   );
 }

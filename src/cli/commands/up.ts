@@ -7,7 +7,7 @@ import { stackOptions } from '../target.js';
 import { note } from '../terminal.js';
 
 export async function run(inputs: string[], flags: ChangeFlags): Promise<void> {
-  const { adopt, check, forceConflicts, wait, expect, atomic, yes, fromPulumi } = flags;
+  const { adopt, check, forceConflicts, wait, failFast, expect, atomic, yes, fromPulumi } = flags;
   const loaded = await loadInputs(inputs, { fromPulumi });
   await withParts({ ...(await stackOptions(flags)), program: loaded }, { ...flags, declares: true }, (parts) =>
     runChange(flags, parts, ({ program, ...options }) =>
@@ -17,6 +17,7 @@ export async function run(inputs: string[], flags: ChangeFlags): Promise<void> {
         check,
         forceConflicts,
         wait,
+        failFast,
         expect,
         isPart: true,
         atomic,

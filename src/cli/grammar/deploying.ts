@@ -11,7 +11,10 @@ const onStack = (...formats: string[]): Option[] => [
   sandboxRelease(),
 ];
 const fromPulumi = (): Option => new Option('--from-pulumi <file>', 'take over what `pulumi stack export` lists');
-const noWait = (): Option => new Option('--no-wait', 'do not wait for objects to become ready');
+const waitOptions = (): Option[] => [
+  new Option('--no-wait', 'do not wait for objects to become ready'),
+  new Option('--fail-fast', 'fail at the first problem of a pod, even if waiting might help'),
+];
 
 export const DEPLOYING: CommandDefinition[] = [
   {
@@ -39,7 +42,7 @@ export const DEPLOYING: CommandDefinition[] = [
       changeOptions(),
       new Option('--expect <digest>', 'go ahead only if the plan is the one with this digest'),
       new Option('--atomic', 'roll back if the run fails'),
-      noWait(),
+      waitOptions(),
       planOptions(),
       fromPulumi(),
       onStack(),
@@ -72,7 +75,7 @@ export const DEPLOYING: CommandDefinition[] = [
     operands: {
       '[revision-and-input...]': 'a revision (default: the last good one), and the program unless --stack is given',
     },
-    options: () => [changeOptions(), noWait(), planOptions(), onStack()],
+    options: () => [changeOptions(), waitOptions(), planOptions(), onStack()],
     examples: {
       'rollback --env prod': 'Undo the last deploy',
       'rollback 3 --stack shop -n shop': 'Return to revision 3',

@@ -48,15 +48,20 @@ export class Progress {
   show(event: Exclude<EngineEvent, { type: 'planned' }>): void {
     const paint = this.#paint;
     if (event.type === 'object') {
-      const { phase, message } = event;
+      const { phase, message, details } = event;
       const key = keyOfReference(event.object);
       const name = displayName(event.object);
       const text = message ? `${name}: ${message}` : name;
       this.#totals.set(phase, (this.#totals.get(phase) ?? 0) + 1);
-      if (this.#live && (phase === 'waiting' || phase === 'deleting')) this.#pending.set(key, text);
-      else {
-        this.#pending.delete(key);
-        this.#finished.push(`${paint(phase.padEnd(8), PHASES[phase])} ${paint(text)}`);
+      const isPending = this.#live && (phase === 'waiting' || phase === 'deleting');
+      if (isPending) this.#pending.set(key, text);
+      else this.#pending.delete(key);
+      // A pod's problem is printed for good, since a line that is redrawn is cut to the terminal's width.
+      if (!isPending || details) {
+        this.#finished.push(
+          `${paint(phase.padEnd(8), PHASES[phase])} ${paint(text)}`,
+          ...(details ?? []).map((line) => `${' '.repeat(8)} ${paint(line, 'dim')}`),
+        );
       }
     } else this.#finished.push(formatRemark(event, paint));
     this.#timer ??= setInterval(() => this.#draw(), FRAME).unref();

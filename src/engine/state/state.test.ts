@@ -83,7 +83,7 @@ test('the Role in the manual is enough for a whole life', async () => {
   const crashing = deployment('web', {
     annotations: { 'kubelathe/simulate': 'crash-loop', 'kubelathe/simulate-log': 'oh no' },
   });
-  expect((await stack.cli(['up', '--yes'], [crashing], { through })).stderr).toContain('oh no');
+  expect((await stack.cli(['up', '--yes', '--fail-fast'], [crashing], { through })).stderr).toContain('oh no');
   for (const [args, input] of [
     [['up'], [deployment('web'), secret('s', { a: 'b' })]],
     [['up'], [configMap('c')]],

@@ -10,9 +10,11 @@ import { podTemplateOf } from '../../objects/pod-spec.js';
 import { isJob } from '../jobs.js';
 import type { LiveObject } from '../live.js';
 import { FIELD_MANAGER, type Session } from '../session.js';
-import { Mirror } from './mirror.js';
+import type { Activity } from './activity.js';
 import { condition, isStale } from './conditions.js';
-import { SLOW_GRACE, type PodProblem, problemOf } from './pod-problem.js';
+import { Mirror } from './mirror.js';
+import { type History, isExhausted, recordObservation } from './patience.js';
+import { countEvents, missingObject, type PodProblem, problemsOf, timeOf } from './pod-problem.js';
 
 interface Mirrors {
   /** By the UID of their controller. */
@@ -24,39 +26,54 @@ interface Mirrors {
 
 export interface Diagnosis {
   message: string;
-  /** Whether waiting longer will not help. */
-  isFinal: boolean;
+  problem: PodProblem;
+  /** Whether only something else in the run could still help. */
+  isStuck: boolean;
 }
 
 const LOG_LINES = 20;
 const MOST_EVENTS = 5;
 const LOG_TIMEOUT = 5000;
-/** What the cluster autoscaler and Karpenter say of a pod for which a node is on its way. */
-const NODE_COMING = new Set(['TriggeredScaleUp', 'Nominated']);
 
 export class Diagnoser {
   readonly #session: Session;
+  readonly #activity: Activity;
   readonly #mirrors = new Map<string, Mirrors>();
-  readonly #firstSeen = new Map<string, number>();
+  /** By the id of their problem. */
+  readonly #histories = new Map<string, History>();
   readonly #closing = new AbortController();
 
-  constructor(session: Session) {
+  constructor(session: Session, activity: Activity) {
     this.#session = session;
+    this.#activity = activity;
     setMaxListeners(0, this.#closing.signal);
   }
 
+  /** The gravest problem of a workload's pods, if they have any. */
   async examine(object: LiveObject): Promise<Diagnosis | undefined> {
-    const problem = await this.#worstProblem(object);
-    if (!problem) return undefined;
-    // How often its pods may crash is for a Job's own backoffLimit to say.
-    const isFinal =
-      this.#remaining(problem) <= 0 && !(isJob(object) && problem.log) && !(await this.#expectsNode(problem));
-    return { message: this.#session.secrets.message(problem.message), isFinal };
+    const problems = await this.#problemsOf(object);
+    const { startedAt: runStartedAt, lastChangeAt } = this.#activity;
+    const clock = { now: Date.now(), runStartedAt, lastChangeAt };
+    const exhausted = problems.filter((problem) => {
+      const history = recordObservation(this.#histories.get(problem.id), problem, clock);
+      this.#histories.set(problem.id, history);
+      // How often its pods may crash is for a Job's own backoffLimit to say.
+      return isExhausted(history, clock.now) && !(isJob(object) && problem.cause === 'crash');
+    });
+    const [gravest] = exhausted;
+    const problem = gravest ?? problems.find(({ isRoutine }) => !isRoutine) ?? problems[0];
+    const isStuck = gravest !== undefined && !(await this.#isEnding(object, gravest));
+    return problem && { message: this.#session.secrets.message(problem.message), problem, isStuck };
+  }
+
+  /** The last lines of the log of the container that has a problem, if that container has run. */
+  async logOf({ pod, log }: Pick<PodProblem, 'pod' | 'log'>): Promise<string[]> {
+    return (pod && log ? await this.#readLog(pod, log) : []).map((line) => this.#session.secrets.message(line));
   }
 
   /** The pod and container at fault, the warning events, and the last lines of the log. */
   async explain(object: LiveObject): Promise<string[]> {
-    const problem = await this.#worstProblem(object);
+    const problem = (await this.examine(object))?.problem;
     const pod =
       problem?.pod ??
       (await this.#podsOf(object)).find(
@@ -78,42 +95,43 @@ export class Diagnoser {
           ? [`pod ${pod.metadata.name}${unready ? `, container ${unready.name}` : ''} is not ready`]
           : []),
       ...[...new Set(events.map(({ reason, message }) => `event ${reason}: ${message}`))].slice(-MOST_EVENTS),
-      ...(pod && log ? await this.#readLog(pod, log) : []),
     ];
-    return lines.map((line) => this.#session.secrets.message(line));
+    return [...lines.map((line) => this.#session.secrets.message(line)), ...(await this.logOf({ pod, log }))];
   }
 
   close(): void {
     this.#closing.abort();
   }
 
-  async #worstProblem(object: LiveObject): Promise<PodProblem | undefined> {
+  async #problemsOf(object: LiveObject): Promise<PodProblem[]> {
     // Until its controller has seen this version, the pods are those of the last one.
-    if (!podTemplateOf(object) || (object.kind !== 'Pod' && !isJob(object) && isStale(object))) return undefined;
+    if (!podTemplateOf(object) || (object.kind !== 'Pod' && !isJob(object) && isStale(object))) return [];
     const { warnings } = this.#mirrorsOf(object);
     const pods = await this.#podsOf(object);
-    const problems = await Promise.all(pods.map(async (pod) => problemOf(pod, await warnings.group(pod.metadata.uid))));
-    const ranked = [...problems, creationProblem(object, pods, await warnings.group(object.metadata.uid))]
-      .filter((problem) => problem !== undefined)
-      .map((problem) => ({ problem, remaining: Math.min(this.#remaining(problem), Number.MAX_SAFE_INTEGER) }));
-    return ranked.toSorted((a, b) => a.remaining - b.remaining)[0]?.problem;
+    const problems = await Promise.all(
+      pods.map(async (pod) => problemsOf(pod, await warnings.group(pod.metadata.uid))),
+    );
+    return [...problems, creationProblem(object, pods, await warnings.group(object.metadata.uid)) ?? []].flat();
   }
 
-  #remaining({ id, grace }: PodProblem): number {
-    const since = this.#firstSeen.get(id) ?? Date.now();
-    this.#firstSeen.set(id, since);
-    return since + grace - Date.now();
-  }
-
-  async #expectsNode({ id, pod, needsNode }: PodProblem): Promise<boolean> {
-    if (!needsNode || !pod) return false;
-    const { namespace, uid } = pod.metadata;
-    const events = await this.#session.client
-      .list(Event, { namespace, fieldSelector: `involvedObject.uid=${uid}` })
-      .catch(ignoreStatus(403));
-    const isComing = events?.some(({ reason = '' }) => NODE_COMING.has(reason)) ?? false;
-    if (isComing) this.#firstSeen.set(id, Infinity);
-    return isComing;
+  /** A status lags: the missing object may exist by now, and the kubelet reports nothing while it pulls an image. */
+  async #isEnding({ metadata: { namespace } }: LiveObject, problem: PodProblem): Promise<boolean> {
+    const { client, limit } = this.#session;
+    const { id, pod, missing, image, failures } = problem;
+    let isEnding = false;
+    if (missing) {
+      const read = (): Promise<unknown> =>
+        client.find({ apiVersion: 'v1', kind: missing.kind }, { name: missing.name, namespace });
+      isEnding = (await limit(read).catch(ignoreStatus(403))) !== undefined;
+    } else if (pod && image !== undefined) {
+      const fieldSelector = `involvedObject.uid=${pod.metadata.uid},reason=Pulling`;
+      const pulls = await limit(() => client.list(Event, { namespace, fieldSelector })).catch(ignoreStatus(403));
+      isEnding = countEvents(pulls ?? [], image) > failures;
+    }
+    // The grace starts anew, which also spaces these requests out.
+    const history = this.#histories.get(id);
+    if (isEnding && history) this.#histories.set(id, { ...history, since: Date.now(), excused: failures });
+    return isEnding;
   }
 
   /** The pods of a workload's present version, the newest first. An old pod that crashes may be what the update mends. */
@@ -148,7 +166,8 @@ export class Diagnoser {
     const revisionOf = ({ metadata }: Pick<ReplicaSet, 'metadata'>): string | undefined =>
       metadata?.annotations?.['deployment.kubernetes.io/revision'];
     return (await this.#mirrorsOf(object).replicaSets.group(object.metadata.uid)).filter(
-      (set) => revisionOf(set) === revisionOf(object),
+      // Under `Recreate`, the revision names the old ReplicaSet until its pods are gone.
+      (set) => revisionOf(set) === revisionOf(object) && set.spec?.replicas !== 0,
     );
   }
 
@@ -192,10 +211,6 @@ export class Diagnoser {
   }
 }
 
-function timeOf({ series, lastTimestamp, eventTime, metadata }: Event): string {
-  return series?.lastObservedTime ?? lastTimestamp ?? eventTime ?? metadata?.creationTimestamp ?? '';
-}
-
 /** Pods that cannot even be created, as under a quota. Each pod that does come starts the grace anew. */
 function creationProblem(
   object: LiveObject,
@@ -210,11 +225,17 @@ function creationProblem(
   const cause =
     condition(object, 'ReplicaFailure', 'True') ??
     (lacksPods ? warnings.findLast((event) => event.reason === 'FailedCreate' && timeOf(event) >= applied) : undefined);
-  return (
-    cause && {
-      id: `${object.metadata.uid}/create/${pods.length}`,
-      grace: SLOW_GRACE,
-      message: `${cause.reason}: ${cause.message}`,
-    }
-  );
+  if (!cause) return undefined;
+  const missing = missingObject(cause.message);
+  // Controllers create the default ServiceAccount, and count a new quota, a moment after these are needed.
+  const isRoutine = missing?.name === 'default' || (cause.message?.includes('status unknown for quota') ?? false);
+  return {
+    id: `${object.metadata.uid}/create/${pods.length}`,
+    cause: missing && !isRoutine ? 'missing-object' : 'transient',
+    failures: 0,
+    createdAt: Date.parse(object.metadata.creationTimestamp),
+    message: `${cause.reason}: ${cause.message}`,
+    missing,
+    isRoutine,
+  };
 }

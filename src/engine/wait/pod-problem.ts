@@ -1,92 +1,158 @@
-/** What is wrong with a pod, and how long that may last before it counts as final. */
+/** Reads from a pod's status and warning events what keeps the pod from working. Pure. */
 
 import type { Live } from '../../client/live.js';
 import type { ContainerStatus, Event, Pod } from '../../generated/api/core/v1.js';
 import { condition } from './conditions.js';
+import type { Cause, Observation } from './patience.js';
 
-export interface PodProblem {
+export interface PodProblem extends Observation {
   /** The same for as long as it is the same problem. */
   id: string;
   message: string;
-  /** In milliseconds. */
-  grace: number;
   pod?: Live<Pod>;
   /** Set if a container has run, and so has a log. */
   log?: { container: string; previous: boolean };
-  /** Set if a new node would end it. */
-  needsNode?: true;
+  /** Set if healthy rollouts pass through it too, so that not even `--fail-fast` gives up. */
+  isRoutine?: boolean;
+  /** The object that the message says is missing from the namespace. */
+  missing?: { kind: string; name: string } | undefined;
+  /** The image that cannot be pulled. */
+  image?: string;
 }
 
-/** A registry may stumble, and what a pod mounts may be a moment behind it. A name that cannot be parsed never heals. */
-const GRACES = new Map([
-  ['InvalidImageName', 0],
-  ['ErrImageNeverPull', 0],
-  ['ErrImagePull', 5000],
-  ['ImagePullBackOff', 5000],
-  ['CreateContainerConfigError', 10_000],
-  ['CreateContainerError', 10_000],
+const PULL_REASONS = new Set(['ErrImagePull', 'ImagePullBackOff', 'RegistryUnavailable', 'SignatureValidationFailed']);
+const OTHER_REASONS = new Map<string, Cause>([
+  ['InvalidImageName', 'invalid-image'],
+  ['ErrImageNeverPull', 'missing-object'],
+  ['CreateContainerConfigError', 'missing-object'],
+  ['CreateContainerError', 'transient'],
+  ['ImageInspectError', 'transient'],
 ]);
-export const SLOW_GRACE = 15_000;
-/** A program may well crash once or twice while what it connects to starts. */
-const CRASHES_ALLOWED = 2;
 
-export function problemOf(pod: Live<Pod>, warnings: readonly Event[]): PodProblem | undefined {
-  const { uid, name } = pod.metadata;
-  const { initContainerStatuses = [], containerStatuses = [], phase, reason, message } = pod.status ?? {};
-  const [inContainer] = [...initContainerStatuses, ...containerStatuses].flatMap(
-    (status) => containerProblem(pod, status) ?? [],
+const DENIAL =
+  /not ?found|(?:manifest|name) unknown|does not exist|unauthorized|denied|forbidden|authentication required|no basic auth|insufficient_scope|no match(?: for platform|ing manifest)/i;
+/** Some of these come with a word of denial, as in `denied: retry quota exceeded`. */
+const OUTAGE =
+  /too ?many ?requests|rate.?limit|quota|\b5\d\d [a-z]|time(?:d )?out|deadline exceeded|connection re(?:fused|set)|dial tcp|failed to (?:sync|extract)/i;
+const MISSING_KINDS = new Map(['ConfigMap', 'Secret', 'ServiceAccount'].map((kind) => [kind.toLowerCase(), kind]));
+
+/** Every problem of a pod: one for each container that has one, else the pod's own. */
+export function problemsOf(pod: Live<Pod>, warnings: readonly Event[]): PodProblem[] {
+  const { initContainerStatuses = [], containerStatuses = [] } = pod.status ?? {};
+  const inContainers = [...initContainerStatuses, ...containerStatuses].flatMap(
+    (status) => containerProblem(pod, status, warnings) ?? [],
   );
-  if (inContainer) return inContainer;
-  const problem = (kind: string, text: string | undefined, grace: number): PodProblem => ({
-    id: `${uid}/${kind}`,
-    pod,
-    grace,
-    message: sentence(`pod ${name}`, kind, text),
-  });
-  if (phase === 'Failed') return problem(reason ?? 'Failed', message, Infinity);
+  return inContainers.length > 0 ? inContainers : [ownProblem(pod, warnings) ?? []].flat();
+}
+
+/** The object that a message such as `secret "tls" not found` names. */
+export function missingObject(message = ''): PodProblem['missing'] {
+  const [, word = '', name = ''] = /\b(configmap|secret|serviceaccount)s? "([^"]+)" not found/i.exec(message) ?? [];
+  const kind = MISSING_KINDS.get(word.toLowerCase());
+  return kind === undefined ? undefined : { kind, name };
+}
+
+/** How often the events about an image have happened, in all. */
+export function countEvents(events: readonly Event[], image?: string): number {
+  return events
+    .filter(({ message }) => image === undefined || message?.includes(`"${image}"`))
+    .reduce((total, { count, series }) => total + (series?.count ?? count ?? 1), 0);
+}
+
+export function timeOf({ series, lastTimestamp, eventTime, metadata }: Event): string {
+  return series?.lastObservedTime ?? lastTimestamp ?? eventTime ?? metadata?.creationTimestamp ?? '';
+}
+
+function newest(events: readonly Event[]): Event | undefined {
+  return events.toSorted((a, b) => timeOf(a).localeCompare(timeOf(b))).at(-1);
+}
+
+function problemIn(pod: Live<Pod>, topic: string, cause: Cause, ...words: (string | undefined)[]): PodProblem {
+  const { uid, creationTimestamp } = pod.metadata;
+  const message = words.filter(Boolean).join(': ');
+  return { id: `${uid}/${topic}`, pod, cause, failures: 0, createdAt: Date.parse(creationTimestamp), message };
+}
+
+function ownProblem(pod: Live<Pod>, warnings: readonly Event[]): PodProblem | undefined {
+  const { phase, reason = 'Failed', message, podIP } = pod.status ?? {};
+  const subject = `pod ${pod.metadata.name}`;
+  // An evicted pod stays, while its controller has long made another.
+  if (phase === 'Failed')
+    return { ...problemIn(pod, 'failed', 'transient', subject, reason, message), isRoutine: true };
   const unscheduled = condition(pod, 'PodScheduled', 'False');
   if (unscheduled?.reason === 'Unschedulable') {
-    const awaitsVolume = unscheduled.message?.includes('unbound immediate PersistentVolumeClaims');
-    return { ...problem('Unschedulable', unscheduled.message, awaitsVolume ? Infinity : SLOW_GRACE), needsNode: true };
-  }
-  // An event outlives its cause, but a pod that has started to set up its containers has its volumes.
-  const isMounting = phase === 'Pending' && !condition(pod, 'PodReadyToStartContainers', 'True') && !pod.status?.podIP;
-  const unmounted = isMounting
-    ? warnings.findLast((event) => event.reason === 'FailedMount' && /not found|non-existent/.test(event.message ?? ''))
-    : undefined;
-  return unmounted && problem('FailedMount', unmounted.message, SLOW_GRACE);
-}
-
-function containerProblem(
-  pod: Live<Pod>,
-  { name, state, lastState, restartCount, ready }: ContainerStatus,
-): PodProblem | undefined {
-  const subject = `pod ${pod.metadata.name}, container ${name}`;
-  const id = `${pod.metadata.uid}/${name}`;
-  const { waiting, terminated } = state ?? {};
-  const grace = GRACES.get(waiting?.reason ?? '');
-  if (grace !== undefined)
-    return { id: `${id}/${grace}`, pod, grace, message: sentence(subject, waiting?.reason, waiting?.message) };
-
-  const exit = terminated ?? lastState?.terminated;
-  const ending =
-    exit && `it exited with code ${exit.exitCode}${exit.reason && exit.reason !== 'Error' ? ` (${exit.reason})` : ''}`;
-  const log = { container: name, previous: !terminated };
-  if (waiting?.reason === 'CrashLoopBackOff') {
-    const text = [ending ?? waiting.message, `restarts: ${restartCount}`].filter(Boolean).join('; ');
     return {
-      id: `${id}/crash ${restartCount}`,
-      pod,
-      log,
-      grace: restartCount > CRASHES_ALLOWED ? 0 : 2 * SLOW_GRACE,
-      message: sentence(subject, waiting.reason, text),
+      ...problemIn(pod, 'node', 'transient', subject, unscheduled.reason, unscheduled.message),
+      isRoutine: /unbound immediate PersistentVolumeClaims|waiting for ephemeral volume/.test(
+        unscheduled.message ?? '',
+      ),
     };
   }
-  return !ready && exit && exit.exitCode !== 0
-    ? { id: `${id}/exit`, pod, log, grace: Infinity, message: sentence(subject, ending) }
-    : undefined;
+  // An event outlives its cause, but a pod that has started to set up its containers has its volumes and its network.
+  if (phase !== 'Pending' || condition(pod, 'PodReadyToStartContainers', 'True') || podIP) return undefined;
+  const setUps = warnings.filter((event) => /^Failed(?:Mount|AttachVolume|CreatePodSandBox)$/.test(event.reason ?? ''));
+  // This summary follows the events that name the cause.
+  const event =
+    newest(setUps.filter((each) => !each.message?.startsWith('Unable to attach or mount'))) ?? newest(setUps);
+  if (!event) return undefined;
+  const missing = missingObject(event.message);
+  const lacksKey = event.message?.includes('references non-existent') ?? false;
+  const cause = missing ? 'missing-object' : lacksKey ? 'missing-mounted-key' : 'transient';
+  return {
+    ...problemIn(pod, `set-up/${missing?.name ?? ''}`, cause, subject, event.reason, event.message),
+    failures: countEvents([event]),
+    missing,
+    isRoutine: /failed to sync \w+ cache|Multi-Attach error/.test(event.message ?? ''),
+  };
 }
 
-function sentence(...parts: (string | undefined)[]): string {
-  return parts.filter(Boolean).join(': ');
+function containerProblem(pod: Live<Pod>, status: ContainerStatus, warnings: readonly Event[]): PodProblem | undefined {
+  const { name, state: { waiting, terminated, running } = {}, lastState, restartCount, ready } = status;
+  const subject = `pod ${pod.metadata.name}, container ${name}`;
+  const { reason = '', message } = waiting ?? {};
+  if (PULL_REASONS.has(reason)) return pullProblem(pod, status, subject, warnings);
+  const cause = OTHER_REASONS.get(reason);
+  if (cause) {
+    const missing = missingObject(message);
+    const isRoutine = /failed to sync \w+ cache/.test(message ?? '');
+    const topic = `${name}/${reason}/${missing?.name ?? ''}`;
+    return { ...problemIn(pod, topic, isRoutine ? 'transient' : cause, subject, reason, message), missing, isRoutine };
+  }
+
+  const exit = terminated ?? lastState?.terminated;
+  const isLooping = reason === 'CrashLoopBackOff';
+  if (!isLooping && (ready || !exit || exit.exitCode === 0)) return undefined;
+  const ending =
+    exit && `it exited with code ${exit.exitCode}${exit.reason && exit.reason !== 'Error' ? ` (${exit.reason})` : ''}`;
+  const text = [ending ?? message, isLooping && `restarts: ${restartCount}`].filter(Boolean).join('; ');
+  const hasEnded = pod.status?.phase === 'Failed';
+  return {
+    ...problemIn(pod, `${name}/crash`, hasEnded ? 'transient' : 'crash', subject, isLooping ? reason : undefined, text),
+    failures: restartCount,
+    isRunning: running !== undefined,
+    isRoutine: hasEnded && pod.spec?.restartPolicy === 'Always',
+    log: { container: name, previous: !terminated },
+  };
+}
+
+function pullProblem(pod: Live<Pod>, status: ContainerStatus, subject: string, warnings: readonly Event[]): PodProblem {
+  const { initContainers = [], containers } = pod.spec;
+  const image = [...initContainers, ...containers].find(({ name }) => name === status.name)?.image ?? status.image;
+  const { reason, message = '' } = status.state?.waiting ?? {};
+  const failures = warnings.filter((event) => event.message?.startsWith(`Failed to pull image "${image}"`));
+  // An older kubelet says only that it backs off. The registry's answer is then in an event.
+  const isBare = /^(?:Back-off pulling image(?: "[^"]*")?)?$/.test(message);
+  const answer = isBare ? newest(failures)?.message : message;
+  const cause = answer === undefined ? 'pull-back-off' : isDenial(answer, image) ? 'denied-pull' : 'transient';
+  return {
+    ...problemIn(pod, `${status.name}/pull`, cause, subject, reason, answer ?? message),
+    failures: countEvents(failures),
+    image,
+  };
+}
+
+function isDenial(answer: string, image: string): boolean {
+  // The name of an image may hold any word.
+  const words = answer.replace(/"[^"]*"|\S*\/\S*/g, '').replaceAll(image, '');
+  return DENIAL.test(words) && !OUTAGE.test(words);
 }

@@ -1,8 +1,10 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { formatDuration } from '../../objects/duration.js';
 import { KubelatheError } from '../../objects/errors.js';
+import type { FieldPath } from '../../objects/field-path.js';
 import type { IdentityKey } from '../../objects/identity.js';
 import { canonicalJson } from '../../objects/json.js';
+import type { Target } from '../../objects/reference.js';
 import { partOf, type Unknown } from '../../program/answers.js';
 import type { Applier } from '../applier.js';
 import { findTarget } from '../placement.js';
@@ -22,7 +24,7 @@ export async function awaitAnyValue(
   steps: ReadonlyMap<IdentityKey, Step>,
   applier: Pick<Applier, 'isInPlace' | 'ready'>,
 ): Promise<boolean> {
-  const { session, stopping, timeout } = run;
+  const { session, stopping } = run;
   const distinct = [...distinctUnknowns(unknowns).values()];
   const due = distinct.flatMap(({ reason, awaits }) => {
     const step = awaits && findTarget(session, steps, awaits.target);
@@ -31,13 +33,22 @@ export async function awaitAnyValue(
     const isPremature = step && !inPlace && (step.live !== undefined || step.member.tuning.role !== 'patch');
     return awaits && !isPremature ? { ...awaits, reason, key: inPlace ? step.member.key : undefined } : [];
   });
-  const reasons = (due.length > 0 ? due : distinct).map(({ reason }) => reason);
-  if (due.length === 0)
-    throw new KubelatheError('unresolved', 'nothing in this run can supply some values', { details: reasons });
+  if (due.length === 0) {
+    const details = distinct.map(({ reason }) => reason);
+    throw new KubelatheError('unresolved', 'nothing in this run can supply some values', { details });
+  }
   await Promise.all(due.flatMap(({ key }) => (key === undefined ? [] : applier.ready(key))));
 
   if (due.some(({ key, path }) => key !== undefined && !mayComeLater(path))) return !stopping.aborted;
 
+  return run.activity.during(() => pollForValue(run, due));
+}
+
+async function pollForValue(
+  { session, stopping, timeout }: Run,
+  due: readonly { target: Target; path: FieldPath; reason: string }[],
+): Promise<boolean> {
+  const reasons = due.map(({ reason }) => reason);
   const deadline = Date.now() + timeout;
   for (let delay = 100; !stopping.aborted; delay = Math.min(delay * 2, 2000)) {
     const values = await Promise.all(

@@ -1,15 +1,13 @@
 import { createServer } from 'node:https';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { describe, expect, onTestFinished, test } from 'vitest';
+import { expect, onTestFinished, test } from 'vitest';
 import { failure, newStack, unique, until } from '../../../test/support/cluster.js';
 import {
   claim,
-  configMap,
   definition,
   deployment,
   job,
   jobEnded,
-  podTemplate,
   service,
   widget,
   workload,
@@ -131,70 +129,4 @@ test('a webhook that starts late is waited for, and a denial is not', async () =
   server.listen(port, '127.0.0.1');
   await running;
   expect((await failure(stack.up([service('denied')]))).details).toEqual([expect.stringContaining('not that name')]);
-});
-
-describe.concurrent('a rollout fails early, and says why', () => {
-  const acting = (act) => ({
-    annotations: { 'kubelathe/simulate': act, 'kubelathe/simulate-log': 'starting\npanic: no database' },
-  });
-  const quota = { apiVersion: 'v1', kind: 'ResourceQuota', metadata: { name: 'none' }, spec: { hard: { pods: '0' } } };
-
-  test.each([
-    [
-      'an image',
-      [deployment('web', acting('image-pull-error'))],
-      /failed: pod web-\S+, container main: (?:ErrImagePull|ImagePullBackOff)[^]*\nevent Failed: /,
-    ],
-    [
-      'a crash',
-      [deployment('web', acting('crash-loop'))],
-      /failed: pod web-\S+, container main: CrashLoopBackOff[^]*\nevent BackOff[^]*\n {2}panic: no database$/,
-    ],
-    [
-      'a crash in a StatefulSet',
-      [workload('StatefulSet', 'db', acting('crash-loop'))],
-      /failed: pod db-0, container main: CrashLoopBackOff/,
-    ],
-    ['a missing ConfigMap', [deployment('web', acting('config-error'))], /container main: CreateContainerConfigError/],
-    ['no node', [workload('Deployment', 'web', acting('unschedulable'))], /failed: pod web-\S+ Unschedulable/],
-    ['a quota', [quota, deployment('web')], /failed: FailedCreate: .*quota/],
-    ['a quota, in a StatefulSet', [quota, workload('StatefulSet', 'db')], /failed: FailedCreate: .*quota/],
-    [
-      'a Job',
-      [job('once', { backoffLimit: 0, ...acting('failure') })],
-      /failed: BackoffLimitExceeded[^]*\npod once-\S+, container main: it exited with code 1[^]*panic: no database$/,
-    ],
-  ])('%s', async (_, objects, expected) => {
-    const stack = await newStack();
-    const { message, details } = await failure(stack.up(objects));
-    expect([message, ...details].join('\n')).toMatch(expected);
-  });
-
-  test('a missing volume', async () => {
-    const stack = await newStack('bare');
-    const pod = { apiVersion: 'v1', kind: 'Pod', metadata: { name: 'p' }, spec: podTemplate('p').spec };
-    await stack.client.create({ apiVersion: 'v1', kind: 'ServiceAccount', metadata: { name: 'default' } });
-    await stack.up([pod], { wait: false });
-    const { uid, namespace } = (await stack.read(pod)).metadata;
-    const message = 'MountVolume.SetUp failed for volume "v" : configmap "absent" not found';
-    await stack.client.create({
-      apiVersion: 'v1',
-      kind: 'Event',
-      metadata: { name: 'e' },
-      involvedObject: { uid, namespace },
-      type: 'Warning',
-      reason: 'FailedMount',
-      message,
-    });
-    expect((await failure(stack.up([pod]))).message).toContain(`failed: pod p: FailedMount: ${message}`);
-  });
-
-  test('but not for the old pods that it mends; and an unchanged one fails again', async () => {
-    const stack = await newStack();
-    const broken = [configMap('c'), deployment('web', acting('crash-loop'))];
-    await failure(stack.up(broken));
-    expect((await failure(stack.up(broken))).message).toContain('CrashLoopBackOff');
-    await stack.up([configMap('c'), deployment('web', { minReadySeconds: 3 })]);
-    expect(await stack.history()).toEqual(['1 failed', '2 failed', '3 succeeded']);
-  });
 });

@@ -6,22 +6,50 @@ import { stringsAt } from '../../objects/pod-spec.js';
 import { type LiveObject, referenceTo } from '../live.js';
 import type { Member } from '../members.js';
 import type { Run } from '../run.js';
+import type { Work } from './activity.js';
+import { UNSEEN } from './conditions.js';
+import type { Diagnosis } from './diagnoser.js';
+import { graceForEarlierFailure } from './earlier-failure.js';
 import { checkReadiness } from './health.js';
 import { healthOf } from './readiness.js';
+import { WaitReporter } from './reporter.js';
 
 /** Most objects are ready by then, and cost no look at their pods. */
 const DIAGNOSIS_DELAY = 1000;
+/** A task whose pod has not started for so long is replaced. Its next version may be what mends the cause. */
+const TASK_START_GRACE = 15_000;
 
 function timeoutOf(run: Run, { tuning }: Member): number {
   return tuning.timeout === undefined ? run.timeout : parseDuration(tuning.timeout);
 }
 
-/** Resolves to a member's object once that is ready, or to `undefined` if the run stops first. Throws if it fails or takes too long. */
-export async function awaitReady(run: Run, member: Member, applied: LiveObject): Promise<LiveObject | undefined> {
-  const { session, tracker, diagnoser, stopping } = run;
-  if ((await checkReadiness(session, member, applied)).state === 'ready') return applied;
+/**
+ * Resolves to a member's object once that is ready, or to `undefined` if the run stops first. Throws if it takes too
+ * long, or if waiting cannot help. `isWritten` says whether this run wrote the object.
+ */
+export function awaitReady(
+  run: Run,
+  member: Member,
+  applied: LiveObject,
+  isWritten = true,
+): Promise<LiveObject | undefined> {
+  return run.activity.during(async (work) =>
+    (await checkReadiness(run.session, member, applied)).state === 'ready'
+      ? applied
+      : followUntilReady(run, member, { applied, isWritten }, work),
+  );
+}
+
+async function followUntilReady(
+  run: Run,
+  member: Member,
+  { applied, isWritten }: { applied: LiveObject; isWritten: boolean },
+  work: Work,
+): Promise<LiveObject | undefined> {
+  const { session, tracker, diagnoser, activity, stopping } = run;
   const [reference, timeout, started] = [referenceTo(applied), timeoutOf(run, member), Date.now()];
-  let [last, said]: [LiveObject, string | undefined] = [applied, undefined];
+  const reporter = new WaitReporter(session, diagnoser, reference);
+  let [before, last] = [applied, applied];
   const failure = async (problem: string, reason = ''): Promise<KubelatheError> => {
     session.report('failed', reference, reason);
     const details = (await diagnoser.explain(last)).filter((line) => line !== reason);
@@ -36,30 +64,52 @@ export async function awaitReady(run: Run, member: Member, applied: LiveObject):
     last = gone ? { ...object, metadata: { ...object.metadata, deletionTimestamp: undefined } } : object;
     const health = await checkReadiness(session, member, last);
     const message = health.message && session.secrets.message(health.message);
-    if (health.state === 'failed') throw await failure('failed', message);
     if (health.state === 'ready') {
+      activity.noteChange();
       session.report('ready', reference, message);
       return last;
     }
+    // Once the controller has reported progress, any failure is news.
+    if (health.state === 'progressing' && health !== UNSEEN) before = last;
+    const hasRunChanged = activity.lastChangeAt !== undefined;
+    const grace =
+      health.state === 'failed' ? graceForEarlierFailure(last, { before, isWritten, hasRunChanged }) : Infinity;
+    if (grace === undefined) throw await failure('failed', message);
     if (gone) throw await failure('has an unknown outcome', 'it was deleted before it was seen to be ready');
-    const diagnosis = Date.now() - started >= DIAGNOSIS_DELAY ? await diagnoser.examine(last) : undefined;
-    if (diagnosis?.isFinal && typeof member.tuning.wait !== 'function')
+
+    const waited = Date.now() - started;
+    const diagnosis = waited >= DIAGNOSIS_DELAY ? await diagnoser.examine(last) : undefined;
+    const hasFailedForGood = waited >= Math.max(grace, DIAGNOSIS_DELAY);
+    work.isStuck = hasFailedForGood || diagnosis?.isStuck === true;
+    if (hasFailedForGood && activity.isIdle) throw await failure('failed', message);
+    // A function of the program may well be content with some pods down.
+    if (diagnosis && typeof member.tuning.wait !== 'function' && givesUp(run, diagnosis))
       throw await failure('failed', diagnosis.message);
-    if ((diagnosis?.message ?? message) !== said)
-      session.report('waiting', reference, (said = diagnosis?.message ?? message));
+    await reporter.say(health.state === 'failed' ? `${message} (reported before this run)` : message, diagnosis);
   }
   if (stopping.aborted) return undefined;
-  throw await failure(`is not ready after ${formatDuration(timeout)}`, said);
+  throw await failure(`is not ready after ${formatDuration(timeout)}`, reporter.lastMessage);
 }
 
-/** Resolves to true once a task's last run is over or can never start, and to false if the run stops first. */
+function givesUp({ failFast, activity }: Run, { problem, isStuck }: Diagnosis): boolean {
+  if (failFast && !problem.isRoutine) return true;
+  // Nothing that another object does can mend a name.
+  return isStuck && (activity.isIdle || problem.cause === 'invalid-image');
+}
+
+/** Resolves to true once a task's last run is over or does not start, and to false if the run stops first. */
 export async function awaitEnd(run: Run, member: Member, job: LiveObject): Promise<boolean> {
   if (healthOf(job).state !== 'progressing' || job.metadata.deletionTimestamp) return true;
   const timeout = timeoutOf(run, member);
   run.session.report('waiting', referenceTo(job), 'its last run has not ended');
+  let blockedSince: number | undefined;
   for await (const { object, gone } of run.tracker.follow(job, Date.now() + timeout, run.stopping)) {
     if (gone || healthOf(object).state !== 'progressing') return true;
-    if (!fieldAt(object, 'status', 'ready') && (await run.diagnoser.examine(object))?.isFinal) return true;
+    const diagnosis = fieldAt(object, 'status', 'ready') ? undefined : await run.diagnoser.examine(object);
+    const isBlocked = diagnosis !== undefined && !diagnosis.problem.log && !diagnosis.problem.isRoutine;
+    blockedSince = isBlocked ? (blockedSince ?? Date.now()) : undefined;
+    if (blockedSince !== undefined && (diagnosis?.isStuck || Date.now() - blockedSince >= TASK_START_GRACE))
+      return true;
   }
   if (run.stopping.aborted) return false;
   throw new KubelatheError(

@@ -1,9 +1,12 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { ignoreStatus } from '../../client/api-error.js';
 import type { Client } from '../../client/client.js';
 import type { Live } from '../../client/live.js';
 import { Binding, Event, PersistentVolumeClaim, Pod, type PodStatus } from '../../generated/api/core/v1.js';
 import { timestamp } from '../../objects/time.js';
+import { stageAt } from './back-off.js';
 import { podStatus, UNSCHEDULABLE, warningOf } from './pod-status.js';
-import { keepReconciled } from './reconcile.js';
+import { keepReconciled, RETRY_DELAY } from './reconcile.js';
 import { AS_NODE, NODE_NAME } from './registration.js';
 import { type Simulation, simulationFor } from './simulations.js';
 
@@ -12,6 +15,7 @@ const SELECTED_NODE = 'volume.kubernetes.io/selected-node';
 /** Binds every pod to the node once its claims are bound, reports it started, and completes its deletion. */
 export function runPods(client: Client): void {
   let started = 0;
+  const acting = new Set<string>();
   keepReconciled(client, Pod, async (pod) => {
     const { metadata, spec, status } = pod;
     if (!spec?.nodeName)
@@ -20,46 +24,64 @@ export function runPods(client: Client): void {
     if (metadata.deletionTimestamp) {
       if (metadata.deletionGracePeriodSeconds)
         await client.delete(Pod, metadata, { gracePeriodSeconds: 0, preconditions: { uid: metadata.uid } });
-    } else if (!status?.startTime) {
+    } else if (!status?.startTime && !acting.has(metadata.uid)) {
       const simulation = await simulationFor(client, pod);
-      await report(client, pod, podStatus(spec, podAddress(++started), simulation), simulation);
+      const podIP = podAddress(++started);
+      if (simulation && simulation.act !== 'unschedulable') {
+        acting.add(metadata.uid);
+        void actOut(client, pod, podIP, simulation).finally(() => acting.delete(metadata.uid));
+      } else await report(client, pod, podStatus(spec, podIP, undefined));
     }
     return 'done';
   });
 }
 
-async function report(
-  client: Client,
-  { metadata }: Live<Pod>,
-  status: PodStatus,
-  simulation: Simulation | undefined,
-): Promise<void> {
+/** Reports each stage of a simulation when the kubelet would, until the pod works, has ended or is gone. */
+async function actOut(client: Client, pod: Live<Pod>, podIP: string, simulation: Simulation): Promise<void> {
+  const [began, startTime] = [Date.now(), timestamp()];
+  for (;;) {
+    const stage = stageAt(simulation, Date.now() - began);
+    try {
+      const current = await client.find(Pod, pod.metadata);
+      if (!current?.spec || current.metadata.uid !== pod.metadata.uid) return;
+      const status = podStatus(current.spec, podIP, { ...simulation, ...stage });
+      if (!stage.isOver) await warn(client, pod, simulation, stage.failures);
+      await report(client, pod, { ...status, startTime });
+      if (stage.isOver || status.phase === 'Failed') return;
+      await sleep(began + stage.until - Date.now());
+    } catch {
+      await sleep(RETRY_DELAY);
+    }
+  }
+}
+
+async function warn(client: Client, { metadata }: Live<Pod>, simulation: Simulation, count: number): Promise<void> {
   const { name, namespace, uid } = metadata;
-  const warning = simulation && warningOf(simulation);
+  const warning = warningOf(simulation);
+  if (!warning) return;
   const involvedObject = { apiVersion: 'v1', kind: 'Pod', name, namespace, uid };
-  if (warning)
-    await client.apply(
-      Event({
-        metadata: { name: uid, namespace },
-        involvedObject,
-        type: 'Warning',
-        lastTimestamp: timestamp(),
-        ...warning,
-      }),
-      AS_NODE,
-    );
-  await client.patch(Pod, metadata, { metadata: { uid }, status }, { ...AS_NODE, subresource: 'status' });
+  const fields = { involvedObject, type: 'Warning', count, lastTimestamp: timestamp(), ...warning };
+  // A namespace that is being deleted admits no event.
+  await client.apply(Event({ metadata: { name: uid, namespace }, ...fields }), AS_NODE).catch(ignoreStatus(403));
+}
+
+async function report(client: Client, { metadata }: Live<Pod>, status: PodStatus): Promise<void> {
+  await client.patch(Pod, metadata, { metadata: { uid: metadata.uid }, status }, { ...AS_NODE, subresource: 'status' });
 }
 
 async function schedule(client: Client, pod: Live<Pod>): Promise<'again' | 'done'> {
   const { metadata, spec, status } = pod;
   const simulation = await simulationFor(client, pod);
-  if (simulation?.act === 'unschedulable') {
+  const age = Date.now() - Date.parse(metadata.creationTimestamp);
+  if (simulation?.act === 'unschedulable' && !stageAt(simulation, age).isOver) {
     const conditions: PodStatus['conditions'] = [
       { type: 'PodScheduled', status: 'False', reason: 'Unschedulable', message: UNSCHEDULABLE },
     ];
-    if (!status.conditions) await report(client, pod, { conditions }, simulation);
-    return 'done';
+    if (!status.conditions) {
+      await warn(client, pod, simulation, 1);
+      await report(client, pod, { conditions });
+    }
+    return simulation.times === undefined ? 'done' : 'again';
   }
   const { name, namespace, uid } = metadata;
   const claims = (spec?.volumes ?? []).flatMap(

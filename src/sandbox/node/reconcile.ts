@@ -4,7 +4,7 @@ import type { Live } from '../../client/live.js';
 import type { KindReference } from '../../objects/kind.js';
 import type { KubeObject } from '../../objects/object.js';
 
-const RETRY_DELAY = 250;
+export const RETRY_DELAY = 250;
 
 /**
  * Calls `reconcile` with the newest form of each object whenever it changes, one call an object at a time, for as long

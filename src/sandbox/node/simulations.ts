@@ -1,7 +1,15 @@
 import type { Client } from '../../client/client.js';
 import { ConfigMap, type Pod } from '../../generated/api/core/v1.js';
 
-const ACTS = ['image-pull-error', 'crash-loop', 'config-error', 'failure', 'unschedulable', 'never-ready'] as const;
+const ACTS = [
+  'image-pull-error',
+  'registry-down',
+  'crash-loop',
+  'config-error',
+  'failure',
+  'unschedulable',
+  'never-ready',
+] as const;
 
 /** Trouble for the node to act out. */
 export interface Simulation {
@@ -11,6 +19,8 @@ export interface Simulation {
   image: string;
   /** What their log says. */
   log?: string;
+  /** How many attempts fail before the pod works. By default, all. */
+  times?: number;
 }
 
 const RULES = { name: 'sandbox-simulations', namespace: 'kube-system' };
@@ -22,9 +32,17 @@ export async function setSimulations(client: Client, simulations: readonly Simul
 
 /** What a pod's annotations, or a simulation for one of its images, ask for. An annotation befalls its first container. */
 export async function simulationFor(client: Client, { metadata, spec }: Pod): Promise<Simulation | undefined> {
-  const act = ACTS.find((each) => each === metadata?.annotations?.['kubelathe/simulate']);
-  if (act)
-    return { act, image: spec?.containers[0]?.image ?? '', log: metadata?.annotations?.['kubelathe/simulate-log'] };
+  const annotations = metadata?.annotations ?? {};
+  const act = ACTS.find((each) => each === annotations['kubelathe/simulate']);
+  if (act) {
+    const times = annotations['kubelathe/simulate-times'] ?? '';
+    return {
+      act,
+      image: spec?.containers[0]?.image ?? '',
+      log: annotations['kubelathe/simulate-log'],
+      times: /^\d+$/.test(times) ? Number(times) : undefined,
+    };
+  }
   const simulations = JSON.parse((await client.find(ConfigMap, RULES))?.data?.simulations ?? '[]') as Simulation[];
   return simulations.find(({ image }) => spec?.containers.some((container) => container.image === image));
 }

@@ -1,0 +1,38 @@
+/** A status may go on reporting a failure after a write that mends it. Pure. */
+
+import { identityOf } from '../../objects/identity.js';
+import { canonicalJson } from '../../objects/json.js';
+import { fieldAt } from '../../objects/object.js';
+import type { LiveObject } from '../live.js';
+import { isCustom } from '../order.js';
+import { condition, isStale } from './conditions.js';
+
+/** How long the controller of an updated custom resource has to take back a failure, in milliseconds. */
+const RECONCILE_TIME = 20_000;
+
+interface WaitStart {
+  /** The object as the run wrote it, or found it. */
+  before: LiveObject;
+  isWritten: boolean;
+  /** Whether the run has changed anything at all. */
+  hasRunChanged: boolean;
+}
+
+/**
+ * For an object whose status says that it has failed. If it said just that when the wait began, this returns how long
+ * the wait should go on all the same, in milliseconds. If the failure is news, it returns `undefined`.
+ */
+export function graceForEarlierFailure(object: LiveObject, start: WaitStart): number | undefined {
+  const { before, isWritten, hasRunChanged } = start;
+  const identity = identityOf(object);
+  if (identity.group === 'apps' && identity.kind === 'Deployment') {
+    // The controller keeps ProgressDeadlineExceeded until a pod makes progress, even while it observes a new generation
+    // that returns to an existing ReplicaSet. It never renews that condition, so the new deadline is ours to keep.
+    const [earlier, now] = [before, object].map((each) => condition(each, 'Progressing', 'False'));
+    if (!earlier || canonicalJson(earlier) !== canonicalJson(now)) return undefined;
+    return hasRunChanged || isStale(before) ? Number(fieldAt(object, 'spec', 'progressDeadlineSeconds')) * 1000 : 0;
+  }
+  const isUpdated = isWritten && (before.metadata.generation ?? 1) > 1;
+  const isSame = canonicalJson(before.status) === canonicalJson(object.status);
+  return isCustom(identity) && isUpdated && isSame ? RECONCILE_TIME : undefined;
+}
