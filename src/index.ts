@@ -4,6 +4,7 @@ export { type ErrorCode, KubelatheError, type SourceLocation } from './objects/e
 export type { Embedded, Kind } from './objects/kind.js';
 export type { KubeObject } from './objects/object.js';
 export type { Referenced } from './objects/reference.js';
+export { health, type HealthRule, type HealthVerdict } from './program/health.js';
 export { hashed, type ObjectOptions, options, task } from './program/options.js';
 export { derive, live, outputOf, text } from './program/references.js';
 export { secret } from './program/secret.js';

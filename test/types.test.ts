@@ -17,7 +17,7 @@ test('the shipped types accept what is right and refuse what is wrong', async ()
     import { PodSecurityPolicy } from 'kubelathe/api/policy/v1beta1';
     import type { DeleteOptions, TypeMeta } from 'kubelathe/apimachinery/apis/meta/v1';
     import { connect } from 'kubelathe/client';
-    import { stack } from 'kubelathe';
+    import { health, stack } from 'kubelathe';
 
     const selector = { matchLabels: { app: 'a' } };
     const template = { spec: { containers: [] } };
@@ -29,7 +29,15 @@ test('the shipped types accept what is right and refuse what is wrong', async ()
     ['1Gi', 0.5] satisfies Quantity[];
     ({ items: [{}], additionalProperties: false, default: 1 }) satisfies JSONSchemaProps;
     stack({ name: 'a', objects: [web, false, [Promise.resolve(web)], { apiVersion: 'a/v1', kind: 'A', spec: {} }] });
+    stack({ name: 'a', objects: web, health: [
+      health(Deployment, (live) => live.spec.paused ? { failed: live.status.conditions?.[0]?.message } : live.spec.replicas > 0),
+      health({ apiVersion: 'a/v1', kind: 'A' }, (live) => ({ waiting: live.metadata.uid })),
+    ] });
 
+    // @ts-expect-error a field that the kind's status lacks
+    health(Deployment, (live) => live.status.phase === 'Running');
+    // @ts-expect-error not a verdict
+    health(Deployment, () => ({ broken: 'why' }));
     // @ts-expect-error a misspelt field
     ConfigMap({ dta: {} });
     // @ts-expect-error a misspelt field, deep down

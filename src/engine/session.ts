@@ -1,6 +1,7 @@
 import { createHash } from 'node:crypto';
 import type { Client } from '../client/client.js';
 import { KubelatheError } from '../objects/errors.js';
+import type { BoundHealthRule } from '../program/health.js';
 import type { Role } from '../program/options.js';
 import { SecretReader } from '../program/secret-reader.js';
 import type { Interruption } from './interruption.js';
@@ -17,6 +18,7 @@ export interface SessionOptions {
   onEvent: ((event: EngineEvent) => void) | undefined;
   signal: AbortSignal | undefined;
   interruption: Interruption;
+  healthRules?: readonly BoundHealthRule[] | undefined;
 }
 
 export const FIELD_MANAGER = 'kubelathe';
@@ -44,10 +46,22 @@ export class Session {
   readonly readOnly: boolean;
   readonly signal: AbortSignal | undefined;
   readonly interruption: Interruption;
+  /** Those of the program, if the command has one. */
+  readonly healthRules: readonly BoundHealthRule[];
   readonly limit: Limiter = limiter(REQUESTS_IN_FLIGHT);
   readonly emit: (event: EngineEvent) => void;
 
-  constructor({ client, stack, namespace, secrets, readOnly, onEvent, signal, interruption }: SessionOptions) {
+  constructor({
+    client,
+    stack,
+    namespace,
+    secrets,
+    readOnly,
+    onEvent,
+    signal,
+    interruption,
+    healthRules,
+  }: SessionOptions) {
     const hint = 'Use at most 63 lower-case letters, digits and hyphens.';
     if (stack.length > 63 || !STACK_NAME.test(stack))
       throw new KubelatheError('usage', `"${stack}" cannot be the name of a stack`, { hint });
@@ -64,13 +78,25 @@ export class Session {
     this.readOnly = readOnly;
     this.signal = signal;
     this.interruption = interruption;
+    this.healthRules = healthRules ?? [];
     this.emit = onEvent ?? ((): void => {});
   }
 
   /** A view of another stack, or with other rights, for the same command. */
   about(stack: string, namespace: string, readOnly: boolean): Session {
     const { client, secrets, signal, interruption, emit } = this;
-    return new Session({ client, stack, namespace, secrets, readOnly, signal, interruption, onEvent: emit });
+    const healthRules = stack === this.stack && namespace === this.namespace ? this.healthRules : [];
+    return new Session({
+      client,
+      stack,
+      namespace,
+      secrets,
+      readOnly,
+      signal,
+      interruption,
+      healthRules,
+      onEvent: emit,
+    });
   }
 
   managerOf(role: Role | undefined): string {

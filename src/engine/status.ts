@@ -29,7 +29,7 @@ export interface Status {
   objects: ObjectStatus[];
 }
 
-/** The health and the drift of a deployed stack, from its state alone. Without the right to read Secrets, those are `unknown`. */
+/** The health and the drift of a deployed stack, from its state and the `health` of its program, if one is given. Without the right to read Secrets, those are `unknown`. */
 export function status(options: DeployedOptions): Promise<Status> {
   return withSession(options, async (session) => {
     const store = await Store.require(session).catch(ignoreStatus(403));

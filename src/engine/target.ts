@@ -30,7 +30,7 @@ export interface StackOptions extends ClusterOptions, ContextOptions {}
 
 /** For a call that needs no objects. */
 export interface DeployedOptions extends StackOptions {
-  /** Gives the stack's name, namespace and environments. Its objects are not built. */
+  /** Gives the stack's name, namespace, environments and `health`. Its objects are not built. */
   program?: ProgramSource | undefined;
 }
 
@@ -62,7 +62,8 @@ export async function withSession<T>(
   options: DeployedOptions & { readOnly?: boolean | undefined },
   work: (session: Session, context: ProgramContext) => Promise<T>,
 ): Promise<T> {
-  const { stack, namespace: chosen, env, environment, config } = chooseContext(programOf(options.program), options);
+  const program = programOf(options.program);
+  const { stack, namespace: chosen, env, environment, config } = chooseContext(program, options);
   if (stack === undefined) {
     throw new KubelatheError('usage', 'the stack has no name', {
       hint: 'Pass --stack NAME, or export stack({ name, objects }) from the program.',
@@ -75,7 +76,18 @@ export async function withSession<T>(
       if (!interruption.signal.aborted) options.onEvent?.(event);
     };
     const namespace = chosen ?? client.namespace;
-    const session = new Session({ client, stack, namespace, secrets, readOnly, onEvent, signal, interruption });
+    const healthRules = program.stack?.health;
+    const session = new Session({
+      client,
+      stack,
+      namespace,
+      secrets,
+      readOnly,
+      onEvent,
+      signal,
+      interruption,
+      healthRules,
+    });
     session.emit({ type: 'target', stack, namespace, context: client.context, server: client.server });
     if (environment) await requireCluster(client, env ?? '', [environment.cluster].flat());
     return work(session, { stack, namespace, config, ...(env !== undefined && { env }) });

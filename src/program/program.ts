@@ -3,6 +3,7 @@ import { type Fields, isFields } from '../objects/object.js';
 import { expressionOf } from '../objects/reference.js';
 import { mergeConfig } from './config.js';
 import { type Collected, collectObjects } from './exports.js';
+import { bindHealthRules, type BoundHealthRule } from './health.js';
 import { type Host, IN_MEMORY } from './host.js';
 import { hostWithin, type Setting, trackSettings } from './setting.js';
 import {
@@ -46,7 +47,8 @@ const PROGRAM = Symbol.for('kubelathe.program');
 /** Loaded inputs. A stack's name and namespace are known before its objects, because they go into its context. */
 export class Program {
   /** @internal */
-  readonly stack: Pick<StackDefinition, 'name' | 'namespace' | 'environments'> | undefined;
+  readonly stack:
+    (Pick<StackDefinition, 'name' | 'namespace' | 'environments'> & { health?: BoundHealthRule[] }) | undefined;
   /** @internal */
   readonly declare: (context: ProgramContext, setting: Setting) => Promise<Declaration>;
   /** @internal */
@@ -68,7 +70,7 @@ export type ProgramSource = Program | Stack<any> | Objects | ((context: ProgramC
 export function programOf(source: unknown, own: Host = IN_MEMORY): Program {
   if (isFields(source) && PROGRAM in source) return source as unknown as Program;
   const stack = isStack(source) ? source : undefined;
-  return new Program(stack, async (context, setting) => {
+  return new Program(stack && { ...stack, health: bindHealthRules(stack.health, own) }, async (context, setting) => {
     const host = hostWithin(setting, own);
     const call = (value: unknown): Promise<unknown> => {
       if (typeof value !== 'function' || expressionOf(value)) return host.run(() => Promise.resolve(value));

@@ -1,4 +1,5 @@
 import type { Fields, KubeObject } from '../objects/object.js';
+import type { HealthRule } from './health.js';
 
 /** What a program's function is called with. */
 export interface ProgramContext<Config = Fields> {
@@ -46,6 +47,8 @@ export interface StackDefinition<Config = Fields> {
   objects: Objects | ((context: ProgramContext<Config>) => Objects);
   /** Values to keep with the stack, for `kubelathe output` and for other stacks. They may hold references. */
   outputs?: Fields | ((context: ProgramContext<Config>) => Fields | Promise<Fields>);
+  /** When the objects of some kinds are ready, each made by `health`. Of two rules for one kind, the later one wins. */
+  health?: readonly HealthRule[];
 }
 
 /** A named program: what a file exports by default. */

@@ -52,7 +52,7 @@ export async function newStack(cluster = 'full', { create = true } = {}) {
     up: (objects, options = {}) => up(objects, { ...target, ...options }),
     down: (options = {}) => down({ ...target, ...options }),
     rollback: (options = {}) => rollback({ ...target, ...options }),
-    status: () => status(target),
+    status: (options = {}) => status({ ...target, ...options }),
     history: async () => (await history(target)).map(({ number, status: outcome }) => `${number} ${outcome}`),
     outputs: () => outputs(target),
     output: (name) => output(name, target),

@@ -7,10 +7,22 @@ import type { LiveObject } from '../live.js';
 import type { Member } from '../members.js';
 import type { Session } from '../session.js';
 import type { Health } from './conditions.js';
+import { applyRule, ruleFor } from './health-rules.js';
 import { healthOf } from './readiness.js';
 
-/** An object's health, including what its own status cannot tell. */
-export async function checkHealth(session: Session, object: LiveObject): Promise<Health> {
+/** An object's health, by the program's rule for its kind if there is one. */
+export function checkHealth(session: Session, object: LiveObject): Promise<Health> {
+  const rule = object.metadata.deletionTimestamp ? undefined : ruleFor(session, object);
+  return rule ? applyRule(session, rule, object) : builtInHealth(session, object);
+}
+
+/** Whether the program, and no built-in rule, says when a member is ready. */
+export function isJudgedByProgram(session: Session, { tuning: { wait, role }, manifest }: Member): boolean {
+  return role !== 'hook' && ((wait ?? true) !== true || ruleFor(session, manifest) !== undefined);
+}
+
+/** This includes what the object's own status cannot tell. */
+async function builtInHealth(session: Session, object: LiveObject): Promise<Health> {
   const health = healthOf(object);
   const idle =
     health.state === 'progressing' && PersistentVolumeClaim.is(object) && (await awaitsConsumer(session, object));
@@ -25,7 +37,8 @@ export async function checkReadiness(
 ): Promise<Health> {
   if (role === 'hook' && fieldAt(object, 'status', 'phase') === 'Running')
     return { state: 'progressing', message: 'running' };
-  if (role === 'hook' || wait === undefined || wait === true) return checkHealth(session, object);
+  if (role === 'hook') return builtInHealth(session, object);
+  if (wait === undefined || wait === true) return checkHealth(session, object);
   const isReady = wait === false || (await host.run(() => Promise.resolve(wait(object))));
   return isReady ? { state: 'ready' } : { state: 'progressing', message: 'its wait function is not satisfied' };
 }

@@ -10,7 +10,7 @@ import type { Work } from './activity.js';
 import { UNSEEN } from './conditions.js';
 import type { Diagnosis } from './diagnoser.js';
 import { graceForEarlierFailure } from './earlier-failure.js';
-import { checkReadiness } from './health.js';
+import { checkReadiness, isJudgedByProgram } from './health.js';
 import { healthOf } from './readiness.js';
 import { WaitReporter } from './reporter.js';
 
@@ -83,7 +83,7 @@ async function followUntilReady(
     work.isStuck = hasFailedForGood || diagnosis?.isStuck === true;
     if (hasFailedForGood && activity.isIdle) throw await failure('failed', message);
     // A function of the program may well be content with some pods down.
-    if (diagnosis && typeof member.tuning.wait !== 'function' && givesUp(run, diagnosis))
+    if (diagnosis && !isJudgedByProgram(session, member) && givesUp(run, diagnosis))
       throw await failure('failed', diagnosis.message);
     await reporter.say(health.state === 'failed' ? `${message} (reported before this run)` : message, diagnosis);
   }

@@ -1,0 +1,48 @@
+import type { Live } from '../client/live.js';
+import { KubelatheError } from '../objects/errors.js';
+import type { KindReference } from '../objects/kind.js';
+import type { KubeObject, UntypedObject } from '../objects/object.js';
+import type { Host } from './host.js';
+
+/** `true` if an object is ready. `false`, `undefined` and `waiting` mean not yet, and `failed` that waiting cannot help. */
+export type HealthVerdict = boolean | undefined | { waiting: string | undefined } | { failed: string | undefined };
+
+/** What `health` returns, for a stack's `health`. */
+export interface HealthRule {
+  readonly apiVersion: string;
+  readonly kind: string;
+  readonly check: (live: never) => HealthVerdict;
+}
+
+/** A rule whose function runs as the program's code, so that an error points at the program's line. */
+export interface BoundHealthRule extends Omit<HealthRule, 'check'> {
+  readonly check: (live: KubeObject) => Promise<HealthVerdict>;
+}
+
+/** Says when every object of a kind is ready, in place of the built-in rule. An object's own `wait` option comes first. */
+export function health<T extends KubeObject = UntypedObject>(
+  kind: KindReference<T>,
+  check: (live: Live<T>) => HealthVerdict,
+): HealthRule {
+  const rule = { apiVersion: kind?.apiVersion, kind: kind?.kind, check };
+  if (!isRule(rule)) throw new KubelatheError('program-failed', 'health() takes a kind and a function');
+  return rule;
+}
+
+export function bindHealthRules(rules: readonly HealthRule[] | undefined = [], host: Host): BoundHealthRule[] {
+  if (!Array.isArray(rules) || !rules.every(isRule)) {
+    throw new KubelatheError('program-failed', "a stack's health must be an array of what health() returns", {
+      hint: 'Write it like health: [health(Kind, (live) => ...)].',
+    });
+  }
+  return rules.map(({ apiVersion, kind, check }) => ({
+    apiVersion,
+    kind,
+    check: (live) => host.run(() => Promise.resolve(check(live as never))),
+  }));
+}
+
+function isRule(value: unknown): value is HealthRule {
+  const { apiVersion, kind, check } = Object(value) as Partial<HealthRule>;
+  return typeof apiVersion === 'string' && typeof kind === 'string' && typeof check === 'function';
+}
