@@ -106,7 +106,7 @@ export class Applier {
           if (step.method === 'defer' || !(await this.#run.activity.during(() => this.apply(schedule, step))))
             return false;
         }
-        if (step && this.#waits) void this.ready(key);
+        if (step && this.#waits) void this.#follow(key);
         return true;
       }),
     );
@@ -147,8 +147,13 @@ export class Applier {
     return true;
   }
 
-  /** Resolves to false if the member is not in place, or the run stops first. */
-  ready(key: IdentityKey): Promise<boolean> {
+  /** Resolves to true once a member's dependants may go ahead, and to false if it is not in place or the run stops first. */
+  async ready(key: IdentityKey): Promise<boolean> {
+    const readiness = this.#follow(key);
+    return (await this.#run.firstStatus.outlastsBudget(key)) ? !this.#run.stopping.aborted : readiness;
+  }
+
+  #follow(key: IdentityKey): Promise<boolean> {
     const placed = this.#inPlace.get(key);
     if (!placed?.object) return Promise.resolve(placed !== undefined);
     const { member, object } = placed;
@@ -159,7 +164,9 @@ export class Applier {
 
   /** Resolves once every member is ready, or the run has stopped and every wait has ended. */
   async settle(): Promise<void> {
-    await Promise.all(this.#waits ? [...this.#inPlace.keys()].map((key) => this.ready(key)) : this.#readiness.values());
+    await Promise.all(
+      this.#waits ? [...this.#inPlace.keys()].map((key) => this.#follow(key)) : this.#readiness.values(),
+    );
   }
 
   #once<T>(name: string, work: () => Promise<T>): Promise<T> {

@@ -71,6 +71,8 @@ export interface Plan {
   warnings: ServerWarning[];
   /** Objects that seem unchanged, but that could not be compared in full. */
   unchecked: (ObjectReference & { reason: string })[];
+  /** Only in the result of a run, and only if there are any: the custom resources whose status no controller has written. */
+  unverified?: ObjectReference[];
   /** Why the program may have further objects. While it may, nothing is planned for deletion. */
   incomplete?: string;
 }

@@ -27,6 +27,7 @@ import { copyInventory, type Inventory } from './state/inventory.js';
 import { forgetCreations } from './state/origins.js';
 import { nextRevision, withNewRevision, withOutcome } from './state/revisions.js';
 import { saveAdopted, saveSnapshot, snapshotOf } from './state/snapshots.js';
+import { describeUnverified } from './wait/first-status.js';
 import { awaitAnyValue, distinctUnknowns } from './wait/values.js';
 
 export interface RolloutOptions extends RunOptions {
@@ -34,6 +35,11 @@ export interface RolloutOptions extends RunOptions {
   wait?: boolean | undefined;
   /** Fail at the first problem of a pod, such as one failed pull or one crash, even if waiting might help. */
   failFast?: boolean | undefined;
+  /**
+   * How long controllers have to write the first status of custom resources, in milliseconds.
+   * @internal
+   */
+  firstStatusTime?: number | undefined;
   /** The digest of a reviewed plan. Any other plan is refused. */
   expect?: string | undefined;
 }
@@ -93,7 +99,13 @@ export class Rollout {
     const { unrestored } = this.#schedule;
     if (begun && unrestored.length > 0)
       throw new KubelatheError('not-restored', 'the rollback is incomplete', { details: unrestored });
-    return begun ? this.#outcome() : undefined;
+    if (!begun) return undefined;
+    const unverified = [...run.firstStatus.unverified]
+      .toSorted(([a], [b]) => a.localeCompare(b))
+      .map(([, object]) => object);
+    if (unverified.length === 0) return this.#outcome();
+    this.#session.emit({ type: 'note', message: describeUnverified(unverified) });
+    return { ...this.#outcome(), unverified };
   }
 
   /** Undoing drift makes no revision, for the stack is then as the last one says. */

@@ -6,6 +6,7 @@ import type { Session } from './session.js';
 import type { Lock } from './state/lock.js';
 import { Activity } from './wait/activity.js';
 import { Diagnoser } from './wait/diagnoser.js';
+import { FirstStatusWaits } from './wait/first-status.js';
 import { Tracker } from './wait/tracker.js';
 
 const DEFAULT_TIMEOUT = 5 * 60_000;
@@ -13,6 +14,7 @@ const DEFAULT_TIMEOUT = 5 * 60_000;
 interface WaitOptions {
   timeout?: number | undefined;
   failFast?: boolean | undefined;
+  firstStatusTime?: number | undefined;
 }
 
 /** The part of a command that changes things. After its first failure no more work begins, and waits end. */
@@ -21,6 +23,7 @@ export class Run {
   readonly tracker: Tracker;
   readonly diagnoser: Diagnoser;
   readonly activity = new Activity();
+  readonly firstStatus: FirstStatusWaits;
   readonly guard: LossGuard;
   /** How long one object may take to become ready or to go, in milliseconds. */
   readonly timeout: number;
@@ -32,11 +35,16 @@ export class Run {
     this.fail(new KubelatheError('interrupted', 'stopped on request', { hint: 'Run the command again to finish.' }));
   #lock: Lock | undefined;
 
-  constructor(session: Session, guard: LossGuard, { timeout = DEFAULT_TIMEOUT, failFast = false }: WaitOptions) {
+  constructor(
+    session: Session,
+    guard: LossGuard,
+    { timeout = DEFAULT_TIMEOUT, failFast = false, firstStatusTime }: WaitOptions,
+  ) {
     this.guard = guard;
     this.session = session;
     this.timeout = timeout;
     this.failFast = failFast;
+    this.firstStatus = new FirstStatusWaits(firstStatusTime);
     this.tracker = new Tracker(session);
     this.diagnoser = new Diagnoser(session, this.activity);
     setMaxListeners(0, this.#stopping.signal);

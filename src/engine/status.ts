@@ -9,12 +9,16 @@ import { liveDigest } from './state/entries.js';
 import type { Entry } from './state/inventory.js';
 import { Store } from './state/store.js';
 import { type DeployedOptions, withSession } from './target.js';
+import { ruleFor } from './wait/health-rules.js';
 import { checkHealth } from './wait/health.js';
+import { isUnverified, UNVERIFIED } from './wait/unverified.js';
 
 export interface ObjectStatus extends ObjectReference {
   health: 'ready' | 'progressing' | 'failed' | 'missing' | 'unknown';
   /** Whether the fields that the stack set have been changed, or the object deleted, since it was applied. */
   drifted: boolean;
+  /** Set on a custom resource that counts as ready only because no controller has written its status. */
+  unverified?: true;
   message?: string;
 }
 
@@ -87,5 +91,7 @@ async function judge(
   const { state, message } = await checkHealth(session, live);
   const fields = liveDigest(session, vault.key, live, entry);
   const drifted = entry.live !== undefined && fields !== undefined && entry.live !== fields;
+  if (!ruleFor(session, live) && (await isUnverified(session, live)))
+    return { health: state, drifted, unverified: true, message: UNVERIFIED };
   return { health: state, drifted, ...(message && { message: session.secrets.message(message) }) };
 }

@@ -29,7 +29,15 @@ export async function newStack(cluster = 'full', { create = true } = {}) {
   const client = connect({ kubeconfig, namespace, env: {} });
   if (create) await client.create({ apiVersion: 'v1', kind: 'Namespace', metadata: { name: namespace } });
   const events = [];
-  const target = { client, stack: 'app', namespace, onEvent: (event) => events.push(event), timeout: 60_000 };
+  // No controller answers the tests' custom resources, so they get no time for a first status unless a test gives it.
+  const target = {
+    client,
+    stack: 'app',
+    namespace,
+    onEvent: (event) => events.push(event),
+    timeout: 60_000,
+    firstStatusTime: 0,
+  };
 
   /** Starts a command on the stack, with a program's path or with objects on stdin. */
   function begin(args, input?, { through = kubeconfig, env = {} } = {}) {

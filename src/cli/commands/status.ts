@@ -29,7 +29,8 @@ function show(result: Status): void {
   const paint = painterFor(process.stdout);
   const { revision } = result;
   // What needs attention comes last, where it is still on the screen.
-  const isTroubled = ({ health, drifted }: ObjectStatus): number => Number(health !== 'ready' || drifted);
+  const isTroubled = ({ health, drifted, unverified }: ObjectStatus): number =>
+    health !== 'ready' || drifted ? 2 : Number(unverified === true);
   const objects = result.objects.toSorted((a, b) => isTroubled(a) - isTroubled(b));
   const rows = alignColumns(
     objects.map((object) => [
@@ -40,13 +41,14 @@ function show(result: Status): void {
   );
   const ready = objects.filter(({ health }) => health === 'ready').length;
   const drifted = objects.filter((object) => object.drifted).length;
+  const unverified = objects.filter((object) => object.unverified).length;
   writeLines(process.stdout, [
     ...rows.map(([health = '', name = '', remark = '']) =>
       `${paint(health, STYLES[health.trim() as ObjectStatus['health']])}  ${paint(name)}  ${paint(remark, 'yellow')}`.trimEnd(),
     ),
     '',
     paint(
-      `${revision ? `Revision ${revision.number} (${revision.status}): ` : ''}${ready} of ${count(objects.length, 'object')} ready, ${drifted || 'none'} drifted.`,
+      `${revision ? `Revision ${revision.number} (${revision.status}): ` : ''}${ready} of ${count(objects.length, 'object')} ready${unverified ? ` (${unverified} unverified)` : ''}, ${drifted || 'none'} drifted.`,
       'bold',
     ),
   ]);

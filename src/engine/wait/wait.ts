@@ -13,6 +13,7 @@ import { graceForEarlierFailure } from './earlier-failure.js';
 import { checkReadiness, isJudgedByProgram } from './health.js';
 import { healthOf } from './readiness.js';
 import { WaitReporter } from './reporter.js';
+import { isSilent, isUnverified, UNVERIFIED } from './unverified.js';
 
 /** Most objects are ready by then, and cost no look at their pods. */
 const DIAGNOSIS_DELAY = 1000;
@@ -27,27 +28,64 @@ function timeoutOf(run: Run, { tuning }: Member): number {
  * Resolves to a member's object once that is ready, or to `undefined` if the run stops first. Throws if it takes too
  * long, or if waiting cannot help. `isWritten` says whether this run wrote the object.
  */
-export function awaitReady(
+export async function awaitReady(
   run: Run,
   member: Member,
   applied: LiveObject,
   isWritten = true,
 ): Promise<LiveObject | undefined> {
-  return run.activity.during(async (work) =>
-    (await checkReadiness(run.session, member, applied)).state === 'ready'
-      ? applied
-      : followUntilReady(run, member, { applied, isWritten }, work),
-  );
+  const { session, activity, firstStatus, stopping } = run;
+  const started = Date.now();
+  firstStatus.unverified.delete(member.key);
+  if (isJudgedByProgram(session, member) || !isSilent(applied)) {
+    return activity.during(async (work) =>
+      (await checkReadiness(session, member, applied)).state === 'ready'
+        ? applied
+        : followUntilReady(run, member, { applied, isWritten, started }, work),
+    );
+  }
+  // The controller of an unchanged object has had its time in an earlier run.
+  const answered = isWritten && (await firstStatus.track(member.key, awaitFirstStatus(run, member, applied)));
+  if (answered)
+    return activity.during((work) =>
+      followUntilReady(run, member, { applied: answered, isWritten: false, started }, work),
+    );
+  if (stopping.aborted) return undefined;
+  if (await isUnverified(session, applied)) {
+    firstStatus.unverified.set(member.key, referenceTo(applied));
+    if (isWritten) session.report('ready', referenceTo(applied), UNVERIFIED);
+  }
+  return applied;
+}
+
+/**
+ * Resolves to a custom resource once it has a status, or to `undefined` if none comes. The time runs from the run's last
+ * change, since the controller itself may be among what is still on its way.
+ */
+async function awaitFirstStatus(run: Run, member: Member, applied: LiveObject): Promise<LiveObject | undefined> {
+  const { session, tracker, activity, firstStatus, stopping } = run;
+  const started = Date.now();
+  if (firstStatus.time === 0 || !(await isUnverified(session, applied))) return undefined;
+  let isSaid = false;
+  for await (const { object, gone } of tracker.follow(applied, started + timeoutOf(run, member), stopping)) {
+    if (gone || object.metadata.deletionTimestamp) break;
+    if (!isSilent(object)) return object;
+    if (activity.isIdle && Date.now() >= (activity.lastChangeAt ?? started) + firstStatus.time) break;
+    if (isSaid || Date.now() - started < DIAGNOSIS_DELAY) continue;
+    session.report('waiting', referenceTo(applied), firstStatus.waitingMessage);
+    isSaid = true;
+  }
+  return undefined;
 }
 
 async function followUntilReady(
   run: Run,
   member: Member,
-  { applied, isWritten }: { applied: LiveObject; isWritten: boolean },
+  { applied, isWritten, started }: { applied: LiveObject; isWritten: boolean; started: number },
   work: Work,
 ): Promise<LiveObject | undefined> {
   const { session, tracker, diagnoser, activity, stopping } = run;
-  const [reference, timeout, started] = [referenceTo(applied), timeoutOf(run, member), Date.now()];
+  const [reference, timeout] = [referenceTo(applied), timeoutOf(run, member)];
   const reporter = new WaitReporter(session, diagnoser, reference);
   let [before, last] = [applied, applied];
   const failure = async (problem: string, reason = ''): Promise<KubelatheError> => {
