@@ -4,8 +4,8 @@ import type { Section } from './kubeconfig-file.js';
 /** How to reach a server, and how to check its certificate. */
 export interface Endpoint {
   server: URL;
-  /** By default, the system's trust store. */
-  certificateAuthority?: Buffer | undefined;
+  /** Reads the CA, whose file may change. With none, the system's trust store is used. */
+  readAuthority?: (() => Buffer) | undefined;
   insecure?: boolean | undefined;
   serverName?: string | undefined;
   proxy?: URL | undefined;
@@ -25,7 +25,7 @@ export interface Access extends Endpoint {
 export interface User {
   token?: string | undefined;
   tokenFile?: string | undefined;
-  /** Reads the client certificate, whose files may change, and throws if it is unusable. */
+  /** Reads the client certificate, whose files may change. */
   readCertificate?: (() => ClientCertificate) | undefined;
   /** `name:password`. */
   basic?: string | undefined;

@@ -123,8 +123,9 @@ export class Connection {
   }
 
   async #socket(ALPNProtocols: string[]): Promise<Socket> {
-    const { server, proxy, certificateAuthority: ca, insecure, serverName: servername } = this.#endpoint;
+    const { server, proxy, readAuthority, insecure, serverName: servername } = this.#endpoint;
     try {
+      const ca = readAuthority?.();
       const needsStore = !ca && !insecure && server.protocol === 'https:';
       const trust = needsStore ? { secureContext: this.#trustingSystem() } : { ca, ...ANY_ANCHOR, ...this.certificate };
       const tls = { ALPNProtocols, rejectUnauthorized: !insecure, servername, ...trust };
@@ -140,9 +141,9 @@ export class Connection {
    * the store is slow, so every socket shares the result.
    */
   #trustingSystem(): SecureContext {
-    const { certificateAuthority = [], env } = this.#endpoint;
+    const { readAuthority, env } = this.#endpoint;
     return (this.#systemContext ??= createSecureContext({
-      ca: [certificateAuthority, trustedAuthorities(env)].flat(),
+      ca: [readAuthority?.() ?? [], trustedAuthorities(env)].flat(),
       ...ANY_ANCHOR,
       ...this.certificate,
     }));

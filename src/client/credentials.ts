@@ -17,6 +17,7 @@ export class Credentials {
   readonly #closing: AbortSignal;
   #held: Credential | undefined;
   #renewal: Promise<Credential> | undefined;
+  #fileToken: string | undefined;
   #certificate: { pair: ClientCertificate; expires: number } | undefined;
 
   /** `closing` ends an exec plugin that is still running. */
@@ -36,16 +37,9 @@ export class Credentials {
   certificate(credential: Credential): ClientCertificate | undefined {
     const { readCertificate } = this.#user;
     if (!readCertificate) return credential.certificate;
-    if (this.#certificate && Date.now() < this.#certificate.expires) return this.#certificate.pair;
-    let pair = this.#certificate?.pair;
-    try {
-      pair = readCertificate();
-    } catch (error) {
-      // The two files of a pair are replaced one after the other.
-      if (!pair) throw error;
-    }
-    this.#certificate = { pair, expires: Date.now() + CERTIFICATE_LIFETIME };
-    return pair;
+    if (!this.#certificate || Date.now() >= this.#certificate.expires)
+      this.#certificate = { pair: readCertificate(), expires: Date.now() + CERTIFICATE_LIFETIME };
+    return this.#certificate.pair;
   }
 
   /** Drops a credential that got a 401, and says whether asking again could give another. */
@@ -65,16 +59,23 @@ export class Credentials {
   async #obtain(): Promise<Credential> {
     const { token, tokenFile, readCertificate, basic, exec, oidc } = this.#user;
     if (tokenFile) {
-      const stored = await readFile(tokenFile, 'utf8').catch((cause: unknown) => {
-        if (token) return token;
+      this.#fileToken = await readToken(tokenFile).catch((cause: unknown) => {
+        const earlier = this.#fileToken ?? token?.trim();
+        if (earlier) return earlier;
         throw new KubelatheError('credentials-failed', `cannot read the token file: ${messageOf(cause)}`, { cause });
       });
-      return { token: stored.trim(), expires: Date.now() + TOKEN_FILE_LIFETIME };
+      return { token: this.#fileToken, expires: Date.now() + TOKEN_FILE_LIFETIME };
     }
     if (oidc) return oidcCredential(oidc, this.#closing);
     if (exec && !token && !readCertificate && !basic) return runExecPlugin(exec, this.#closing);
     return { token: token?.trim(), expires: Infinity };
   }
+}
+
+async function readToken(file: string): Promise<string> {
+  const token = (await readFile(file, 'utf8')).trim();
+  if (!token) throw new Error(`${file} is empty`);
+  return token;
 }
 
 function impersonationHeaders({

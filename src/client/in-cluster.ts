@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { proxyFromEnvironment } from '../network/proxy.js';
 import type { Environment } from '../objects/object.js';
 import type { Access } from './access.js';
+import { lastGood } from './last-good.js';
 
 const ACCOUNT_FOLDER = '/var/run/secrets/kubernetes.io/serviceaccount';
 
@@ -18,7 +19,7 @@ export function inClusterAccess(env: Environment, folder = ACCOUNT_FOLDER): Acce
     context: 'in-cluster',
     namespace: env.POD_NAMESPACE || read('namespace')?.toString().trim() || 'default',
     server,
-    certificateAuthority: read('ca.crt'),
+    readAuthority: read('ca.crt') && lastGood(() => readFileSync(join(folder, 'ca.crt'))),
     proxy: proxyFromEnvironment(server, env),
     env,
     user: { tokenFile },

@@ -9,6 +9,7 @@ import type { Access, ClientCertificate, ExecPlugin, Impersonation, OidcProvider
 import { inClusterAccess } from './in-cluster.js';
 import { keyPairProblem } from './key-pair.js';
 import { Section } from './kubeconfig-file.js';
+import { lastGood } from './last-good.js';
 
 export interface KubeconfigOptions {
   /** One kubeconfig file. By default, the files of KUBECONFIG, else `~/.kube/config`, else the pod's own account. */
@@ -101,7 +102,7 @@ function readCluster(cluster: Section, env: Environment): Omit<Access, 'context'
   const serverName = cluster.text('tls-server-name');
   return {
     server,
-    certificateAuthority,
+    readAuthority: certificateAuthority && lastGood(() => cluster.pem('certificate-authority') ?? certificateAuthority),
     insecure,
     serverName,
     proxy,
@@ -131,8 +132,9 @@ function certificateReader(user: Section): User['readCertificate'] {
     const problem = keyPairProblem({ cert, key });
     return problem ? user.fail(`has ${problem}`) : { cert, key };
   };
-  const first = read();
-  return user.path('client-certificate') || user.path('client-key') ? read : () => first;
+  if (user.path('client-certificate') || user.path('client-key')) return lastGood(read);
+  const inline = read();
+  return () => inline;
 }
 
 /** Of the old auth providers only `oidc` is left in kubectl. A `token` takes the place of any. */

@@ -92,14 +92,10 @@ function onward(from: URL, address: string): URL {
 function sender(config: Section, env: Environment): Send {
   const [data, file] = [config.text('idp-certificate-authority-data'), config.text('idp-certificate-authority')];
   // Unlike the other paths of a kubeconfig, kubectl takes this one as relative to the working folder.
-  const certificateAuthority = data
-    ? Buffer.from(data, 'base64')
-    : file
-      ? readFileSync(fromWorkingFolder(file))
-      : undefined;
+  const ca = data ? Buffer.from(data, 'base64') : file ? readFileSync(fromWorkingFolder(file)) : undefined;
   return async (server, request) => {
     const proxy = proxyFromEnvironment(server, env);
-    const connection = new Connection({ server, certificateAuthority, proxy, env }, undefined);
+    const connection = new Connection({ server, readAuthority: ca && (() => ca), proxy, env }, undefined);
     try {
       const response = await connection.send({
         ...request,

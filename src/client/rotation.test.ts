@@ -1,11 +1,11 @@
-import { readFileSync, writeFileSync } from 'node:fs';
+import { readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { beforeAll, describe, expect, inject, onTestFinished, test, vi } from 'vitest';
 import { AUTHORITY, issue } from '../../test/support/certificates.js';
 import { failure, kubeconfigLike, newStack } from '../../test/support/cluster.js';
 import { fileWith, folderWith } from '../../test/support/files.js';
 import { configMap } from '../../test/support/objects.js';
-import { startProxy } from '../../test/support/proxy.js';
+import { sandboxIdentity, startProxy } from '../../test/support/proxy.js';
 import { connect } from './client.js';
 
 const { token } = JSON.parse(readFileSync(inject('bare'), 'utf8')).users[0].user;
@@ -104,4 +104,31 @@ test.each([fromFiles, fromPlugin])('a key of another certificate is refused by c
   rotate({ cert: second.cert, key: first.key });
   const error = await failure(connected(user).then(({ presented }) => presented()));
   expect(error.message).toContain('a client key that does not belong to the client certificate');
+});
+
+test.each([
+  ['empty', (file) => writeFileSync(file, '')],
+  ['missing', rmSync],
+])('while a token file is %s, its last token stays in use', async (_, damage) => {
+  const tokenFile = fileWith('token', token);
+  const options = { kubeconfig: kubeconfigLike(inject('bare'), { user: { tokenFile } }), env: {} };
+  const client = connect(options);
+  await client.version();
+  damage(tokenFile);
+  letTwoHoursPass();
+  expect(await client.version()).toMatch(/^v1\./);
+  expect((await failure(connect(options).version())).message).toContain('cannot read the token file');
+});
+
+test('a CA file is read again for each new connection', async () => {
+  const proxy = await startProxy(inject('bare'));
+  const file = fileWith('ca.crt', authority.cert);
+  const cluster = { 'certificate-authority-data': undefined, 'certificate-authority': file };
+  const client = connect({ kubeconfig: kubeconfigLike(proxy.kubeconfig, { cluster }), env: {} });
+  expect((await failure(client.version())).hint).toContain('certificates');
+  writeFileSync(file, sandboxIdentity(inject('bare')).cert);
+  await client.version();
+  rmSync(file);
+  proxy.cut();
+  expect(await client.version()).toMatch(/^v1\./);
 });
