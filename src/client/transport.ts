@@ -7,8 +7,9 @@ import { toJson } from '../objects/json.js';
 import type { Access, ClientCertificate } from './access.js';
 import { ApiError, failureOf } from './api-error.js';
 import { CUT_SHORT, readBody, wasCut } from './body.js';
-import { Connection, NotSent, type RawResponse } from './connection.js';
+import { Connection, NotSent, type RawRequest, type RawResponse } from './connection.js';
 import { Credentials } from './credentials.js';
+import { followingRedirects } from './redirect.js';
 
 export interface Request {
   /** By default, `GET`. */
@@ -136,8 +137,7 @@ export class Transport {
   async #authenticated(request: Request, body: string | undefined, streaming: boolean): Promise<RawResponse> {
     for (let renewed = false; ; renewed = true) {
       const credential = await this.#credentials.current(request.signal);
-      this.#closing.signal.throwIfAborted();
-      const response = await this.#connectionWith(this.#credentials.certificate(credential)).send({
+      const raw: RawRequest = {
         method: request.method ?? 'GET',
         path: this.#access.server.pathname.replace(/\/$/, '') + request.path + queryString(request.query),
         headers: {
@@ -151,6 +151,10 @@ export class Transport {
         signal: request.signal,
         idleTimeout: streaming ? 0 : IDLE_TIMEOUT,
         resumable: streaming && Boolean(request.query?.watch),
+      };
+      const response = await followingRedirects(this.#access.server, raw, (path) => {
+        this.#closing.signal.throwIfAborted();
+        return this.#connectionWith(this.#credentials.certificate(credential)).send({ ...raw, path });
       });
       this.#hasAnswered = true;
       for (const [, text = ''] of String(response.headers.warning ?? '').matchAll(/299 \S+ "((?:[^"\\]|\\.)*)"/g)) {

@@ -29,7 +29,8 @@ export async function listen(server, port = 0, onTestFinished = afterCurrentTest
 
 /**
  * A proxy in front of a real API server. `intercept` sees each request, and may delay it or return a fault: a status
- * code, `reset` (never sent on), `lose` (carried out, but its answer is dropped), or `truncate` (the connection ends in
+ * code, `{ status, headers }`,
+ * `reset` (never sent on), `lose` (carried out, but its answer is dropped), or `truncate` (the connection ends in
  * the middle of the answer). Each of `requests` records the `fault` that it met. A concurrent test passes its own
  * `onTestFinished`. `tls` replaces the sandbox's certificate and key.
  */
@@ -71,6 +72,7 @@ export async function startProxy(
     const fault = await proxy.intercept(seen);
     if (fault) seen.fault = fault;
     if (fault === 'reset') return proxy.cut();
+    if (fault?.status) return response.writeHead(fault.status, fault.headers).end();
     if (typeof fault === 'number') {
       return response
         .writeHead(fault, { 'retry-after': '0' })
