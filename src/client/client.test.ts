@@ -183,3 +183,9 @@ test("a write to a subresource passes the server's warnings to its own listener"
   await client.createSubresource(account, account.metadata, 'token', request, { onWarning: (w) => warnings.push(w) });
   expect(warnings).toEqual([expect.stringContaining('mistyped')]);
 });
+
+test('DISABLE_HTTP2 chooses HTTP/1.1, as for kubectl', async () => {
+  const { proxy } = await proxied({ tls: { allowHTTP1: true } });
+  for (const env of [{}, { DISABLE_HTTP2: '1' }]) await connect({ kubeconfig: proxy.kubeconfig, env }).version();
+  expect(proxy.requests.map(({ httpVersion }) => httpVersion)).toEqual(['2.0', '1.1']);
+});

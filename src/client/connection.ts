@@ -150,6 +150,7 @@ export class Connection {
   }
 
   async #open(): Promise<void> {
+    if (this.#endpoint.env.DISABLE_HTTP2) return this.#fallBack();
     const socket = await this.#socket(['h2', 'http/1.1']);
     if (!(socket instanceof TLSSocket) || socket.alpnProtocol !== 'h2') {
       socket.destroy();

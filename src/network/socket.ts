@@ -4,6 +4,14 @@ import { checkServerIdentity, type ConnectionOptions, connect as connectTls, typ
 import { hostOf, portOf } from './proxy.js';
 
 const CONNECT_TIMEOUT = 15_000;
+const TCP_OPTIONS = {
+  noDelay: true,
+  keepAlive: true,
+  // By default the first probe comes after two hours, for which an HTTP/1.1 watch would wait on a dead connection.
+  keepAliveInitialDelay: 30_000,
+  // By default Node.js gives up each of a host's addresses but the last after 250 ms, which is too soon on a slow link.
+  autoSelectFamilyAttemptTimeout: 2000,
+};
 
 export interface SocketOptions {
   proxy?: URL | undefined;
@@ -22,7 +30,7 @@ export async function openSocket(
 ): Promise<Socket> {
   signal?.throwIfAborted();
   const first = proxy ?? target;
-  let socket = connect({ host: hostOf(first), port: portOf(first), noDelay: true, keepAlive: true });
+  let socket = connect({ host: hostOf(first), port: portOf(first), ...TCP_OPTIONS });
   const timer = setTimeout(() => socket.destroy(new Error('the connection timed out')), CONNECT_TIMEOUT);
   const abort = (): void => void socket.destroy(new Error('the connection was given up'));
   signal?.addEventListener('abort', abort);
