@@ -187,6 +187,15 @@ describe('credentials', () => {
     });
   });
 
+  test.each([{}, { DISABLE_HTTP2: '1' }])('impersonation of names beyond ASCII, with %j', async (env) => {
+    const user = { token, as: 'josé', 'as-groups': ['開発'], 'as-user-extra': { team: ['équipe'] } };
+    expect(await whoAmI(like({ user }, env))).toEqual({
+      username: 'josé',
+      groups: ['開発', 'system:authenticated'],
+      extra: { team: ['équipe'] },
+    });
+  });
+
   test("a pod's own account", async () => {
     const folder = folderWith({ token, 'ca.crt': cert, namespace: 'jobs' });
     const access = inClusterAccess(

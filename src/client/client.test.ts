@@ -178,10 +178,10 @@ test('discovery finds a kind that came after the first look, and warnings are he
 test("a write to a subresource passes the server's warnings to its own listener", async () => {
   const { client } = await newStack('bare');
   const account = await client.create({ apiVersion: 'v1', kind: 'ServiceAccount', metadata: { name: 'a' } });
-  const request = { apiVersion: 'authentication.k8s.io/v1', kind: 'TokenRequest', spec: { mistyped: 1 } };
+  const request = { apiVersion: 'authentication.k8s.io/v1', kind: 'TokenRequest', spec: { größe: 1 } };
   const warnings = [];
   await client.createSubresource(account, account.metadata, 'token', request, { onWarning: (w) => warnings.push(w) });
-  expect(warnings).toEqual([expect.stringContaining('mistyped')]);
+  expect(warnings).toEqual([expect.stringContaining('größe')]);
 });
 
 test('DISABLE_HTTP2 chooses HTTP/1.1, as for kubectl', async () => {

@@ -257,6 +257,7 @@ function sendHttp1(outgoing: http.ClientRequest, { body, idleTimeout }: RawReque
     );
     outgoing.on('error', reject);
     if (body !== undefined) outgoing.setHeader('content-length', Buffer.byteLength(body));
-    outgoing.end(body);
+    // With a body that is a string, Node.js would encode the headers along with it, as UTF-8 a second time.
+    outgoing.end(body && Buffer.from(body));
   });
 }

@@ -84,10 +84,15 @@ function impersonationHeaders({
   groups = [],
   extra = {},
 }: Impersonation): Record<string, string | string[]> {
-  const headers: Record<string, string | string[]> = { 'impersonate-user': user };
-  if (uid) headers['impersonate-uid'] = uid;
-  if (groups.length > 0) headers['impersonate-group'] = [...groups];
+  const headers: Record<string, string | string[]> = { 'impersonate-user': asHeader(user) };
+  if (uid) headers['impersonate-uid'] = asHeader(uid);
+  if (groups.length > 0) headers['impersonate-group'] = groups.map(asHeader);
   for (const [name, values] of Object.entries(extra))
-    headers[`impersonate-extra-${encodeURIComponent(name)}`] = [...values];
+    headers[`impersonate-extra-${encodeURIComponent(name)}`] = values.map(asHeader);
   return headers;
+}
+
+/** Node.js sends each character of a header as one byte, and the API server reads those bytes as UTF-8. */
+function asHeader(text: string): string {
+  return Buffer.from(text).toString('latin1');
 }

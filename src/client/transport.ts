@@ -157,7 +157,8 @@ export class Transport {
         return this.#connectionWith(this.#credentials.certificate(credential)).send({ ...raw, path });
       });
       this.#hasAnswered = true;
-      for (const [, text = ''] of String(response.headers.warning ?? '').matchAll(/299 \S+ "((?:[^"\\]|\\.)*)"/g)) {
+      const warnings = Buffer.from(String(response.headers.warning ?? ''), 'latin1').toString();
+      for (const [, text = ''] of warnings.matchAll(/299 \S+ "((?:[^"\\]|\\.)*)"/g)) {
         // Whoever lists only metadata is surveying kinds, and not using them, so their deprecation is no news.
         if (!request.accept?.includes('PartialObjectMetadata'))
           for (const listener of [request.onWarning, this.#onWarning]) listener?.(text.replace(/\\(.)/g, '$1'));
