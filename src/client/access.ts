@@ -59,6 +59,8 @@ export interface OidcProvider {
 export interface ExecPlugin {
   apiVersion: string;
   command: string;
+  /** The client's own PATH, if the kubeconfig gives the plugin another. */
+  path: string | undefined;
   args: string[];
   env: Record<string, string | undefined>;
   installHint: string | undefined;

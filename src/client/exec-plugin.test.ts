@@ -2,10 +2,11 @@ import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, inject, onTestFinished, test } from 'vitest';
 import { kubeconfigLike, newStack } from '../../test/support/cluster.js';
-import { CLI, start } from '../../test/support/commands.js';
+import { CLI, run, start } from '../../test/support/commands.js';
 import { folderWith } from '../../test/support/files.js';
 import { configMap } from '../../test/support/objects.js';
 import { list } from '../engine/index.js';
+import { connect } from './client.js';
 
 const apiVersion = 'client.authentication.k8s.io/v1';
 
@@ -49,4 +50,19 @@ test('a browser that the plugin leaves running holds up neither the request nor 
   const { kubeconfig } = plugin('(exec >/dev/null; wait_for_user) &');
   const { done } = start(process.execPath, [CLI, 'list', '--kubeconfig', kubeconfig]);
   expect(await done).toMatchObject({ code: 0 });
+});
+
+test.each([
+  [
+    'answers in YAML',
+    ({ status }) => `apiVersion: ${apiVersion}\nkind: ExecCredential\nstatus:\n  token: "${status.token}"`,
+    [],
+  ],
+  ['is given a PATH that it is not on', JSON.stringify, [{ name: 'PATH', value: '/bin' }]],
+])('a plugin that %s works, as with kubectl', async (_, format, variables) => {
+  const env = { PATH: folderWith({ 'sign-in': `#!/bin/sh\n/bin/cat <<'END'\n${format(credential())}\nEND` }) };
+  const exec = { apiVersion, command: 'sign-in', env: variables, interactiveMode: 'Never' };
+  const kubeconfig = kubeconfigLike(inject('bare'), { user: { exec } });
+  const { stdout } = await run(inject('kubectl'), ['--kubeconfig', kubeconfig, 'get', '--raw=/version'], { env });
+  expect(await connect({ kubeconfig, env }).version()).toBe(JSON.parse(stdout).gitVersion);
 });

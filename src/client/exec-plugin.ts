@@ -1,11 +1,14 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
+import { accessSync, constants, statSync } from 'node:fs';
 import type { Socket } from 'node:net';
+import { basename, delimiter, isAbsolute, join } from 'node:path';
 import type { Readable } from 'node:stream';
 import { text } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { isatty } from 'node:tty';
 import { stripVTControlCharacters } from 'node:util';
+import { readDocuments } from '../objects/documents.js';
 import { KubelatheError, messageOf, systemCodeOf } from '../objects/errors.js';
 import { fieldAt } from '../objects/object.js';
 import { workingFolder } from '../objects/working-folder.js';
@@ -36,7 +39,7 @@ export async function runExecPlugin(plugin: ExecPlugin, signal: AbortSignal): Pr
   const interactive = plugin.interactiveMode !== 'Never' && isatty(0);
   if (plugin.interactiveMode === 'Always' && !interactive) fail('needs a terminal');
   const request = JSON.stringify({ apiVersion, kind: 'ExecCredential', spec: { interactive, cluster } });
-  const child = spawn(command, plugin.args, {
+  const child = spawn(onPath(command, plugin.path), plugin.args, {
     signal,
     cwd: workingFolder(),
     env: { ...plugin.env, KUBERNETES_EXEC_INFO: request },
@@ -59,9 +62,10 @@ export async function runExecPlugin(plugin: ExecPlugin, signal: AbortSignal): Pr
 
   let answer: unknown;
   try {
-    answer = JSON.parse(output);
+    answer = readDocuments(output, command)[0]?.value;
   } catch {
-    fail('did not print JSON');
+    // The parser's own message could quote a token.
+    fail('printed neither JSON nor YAML');
   }
   if (fieldAt(answer, 'apiVersion') !== apiVersion) fail(`did not answer with an ExecCredential of ${apiVersion}`);
   const [token, cert, key, expiry] = ['token', 'clientCertificateData', 'clientKeyData', 'expirationTimestamp'].map(
@@ -75,6 +79,25 @@ export async function runExecPlugin(plugin: ExecPlugin, signal: AbortSignal): Pr
   const problem = certificate && keyPairProblem(certificate);
   if (problem) fail(`returned ${problem}`);
   return { token, certificate, expires: expiry ? Date.parse(expiry) : Infinity };
+}
+
+/** kubectl looks for a plugin in its own PATH, while `spawn` looks only in a PATH that the kubeconfig sets for the plugin. */
+function onPath(command: string, path = ''): string {
+  if (command !== basename(command)) return command;
+  const candidates = path
+    .split(delimiter)
+    .filter(isAbsolute)
+    .map((folder) => join(folder, command));
+  return candidates.find(isExecutable) ?? command;
+}
+
+function isExecutable(file: string): boolean {
+  try {
+    accessSync(file, constants.X_OK);
+    return statSync(file).isFile();
+  } catch {
+    return false;
+  }
 }
 
 /**

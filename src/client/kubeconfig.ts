@@ -172,6 +172,7 @@ function readExec(exec: Section, cluster: Section, env: Environment): Omit<ExecP
   return {
     apiVersion,
     command: (/[\\/]/.test(command) && exec.path('command')) || command,
+    path: variables.some(([name]) => name === 'PATH') ? env.PATH : undefined,
     args: exec.texts('args'),
     env: { ...env, ...Object.fromEntries(variables) },
     installHint: exec.text('installHint'),
