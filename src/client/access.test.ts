@@ -5,7 +5,7 @@ import { connect as connectTcp, createServer } from 'node:net';
 import { join } from 'node:path';
 import { describe, expect, inject, onTestFinished, test } from 'vitest';
 import { failure, kubeconfigLike, newStack } from '../../test/support/cluster.js';
-import { run } from '../../test/support/commands.js';
+import { kubectl, run, start } from '../../test/support/commands.js';
 import { fileWith, folderWith } from '../../test/support/files.js';
 import { deployment } from '../../test/support/objects.js';
 import { listen, sandboxIdentity } from '../../test/support/proxy.js';
@@ -250,6 +250,22 @@ describe('proxies', () => {
     });
     await like({ cluster: { ...cluster, 'proxy-url': `socks5://127.0.0.1:${await listen(socks)}` } }).version();
     expect(asked).toBe('cluster.invalid:6443');
+  });
+
+  test.each([
+    ['is not defined', []],
+    ['has a token', [{ name: config.users[0].name, user: { token: 'wrong' } }]],
+    ['needs an unknown auth-provider', [{ name: config.users[0].name, user: { 'auth-provider': { name: 'gcp' } } }]],
+  ])('through kubectl proxy, over plain HTTP, a user that %s is not used', async (_, users) => {
+    const { child, output } = start(inject('kubectl'), ['--kubeconfig', kubeconfig, 'proxy', '--port=0']);
+    onTestFinished(() => void child.kill());
+    await expect.poll(() => output.stdout).toMatch(/:\d+\n/);
+    const clusters = [
+      { name: config.clusters[0].name, cluster: { server: `http://${output.stdout.trim().split(' ').at(-1)}` } },
+    ];
+    const plain = fileWith('config', { ...config, clusters, users });
+    expect(await kubectl(plain, ['auth', 'whoami'])).toContain('sandbox-admin');
+    expect((await whoAmI(connect({ kubeconfig: plain, env: {} }))).username).toBe('sandbox-admin');
   });
 
   test('a server whose certificate is not trusted is refused', async () => {

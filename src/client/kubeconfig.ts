@@ -58,17 +58,18 @@ export function loadAccess({ kubeconfig, context, env = process.env, onPluginMes
     return collect(roots, part).get(wanted) ?? chosen.fail(`names the ${part} "${wanted}", which is not defined`);
   };
   const cluster = named('cluster') ?? chosen.fail('names no cluster');
+  const access = { ...readCluster(cluster, env), context: name, namespace: chosen.text('namespace') ?? 'default' };
+  const userName = chosen.text('user') ?? '';
+  if (access.server.protocol === 'http:') {
+    // Credentials never travel in the clear, so the user of a server such as `kubectl proxy` need not have usable ones.
+    const user = collect(roots, 'user').get(userName);
+    return { ...access, user: { impersonate: user && readImpersonation(user) } };
+  }
   const user = named('user');
-  const access = readCluster(cluster, env);
-  const identity: User = user
-    ? { ...readUser(user, cluster, env, onPluginMessage), oidc: readProvider(user, chosen.text('user') ?? '', env) }
-    : {};
+  if (!user) return { ...access, user: {} };
   return {
     ...access,
-    context: name,
-    namespace: chosen.text('namespace') ?? 'default',
-    // Credentials never travel in the clear.
-    user: access.server.protocol === 'https:' ? identity : { impersonate: identity.impersonate },
+    user: { ...readUser(user, cluster, env, onPluginMessage), oidc: readProvider(user, userName, env) },
   };
 }
 
