@@ -123,7 +123,9 @@ function fieldConflict({ identity, origin }: Member, causes: readonly Conflict[]
       ({ message = '', field = '' }) =>
         `${field.replace(/^\./, '')} is held by ${/"(.*?)"/.exec(message)?.[1] ?? message}`,
     ),
-    hint: 'Leave them out of the program, or take them with --force-conflicts.',
+    hint: causes.some(({ field }) => field?.endsWith('.caBundle'))
+      ? 'Leave caBundle empty or out of the program, so that the injected certificate stays.'
+      : "To leave them to that manager, drop them from the program or name them in the option ignore. --force-conflicts replaces that manager's values with the program's.",
   });
 }
 

@@ -162,3 +162,70 @@ describe.concurrent('what the program drops is not kept alive', () => {
     expect((await up(crd)).spec.conversion).toEqual({ strategy: 'None' });
   });
 });
+
+describe.concurrent('what the cluster completes', () => {
+  const hookOf = (name, timeoutSeconds, more = {}) => ({
+    apiVersion: 'admissionregistration.k8s.io/v1',
+    kind: 'ValidatingWebhookConfiguration',
+    metadata: { name },
+    webhooks: [
+      {
+        name: 'a.example.com',
+        admissionReviewVersions: ['v1'],
+        sideEffects: 'None',
+        timeoutSeconds,
+        clientConfig: { caBundle: '', url: 'https://a.test' },
+        ...more,
+      },
+    ],
+  });
+
+  test.for(['injector', 'kubectl-patch'])('stays if it is a certificate from %s, even by force', async (manager) => {
+    const { stack, up, patchAs, group } = await newConverging();
+    await up(hookOf(group, 5));
+    await patchAs(manager, hookOf(group), {
+      webhooks: [{ name: 'a.example.com', clientConfig: { caBundle: CA_BUNDLE } }],
+    });
+    expect((await stack.status()).drifted).toBe(false);
+    const { webhooks } = await up(hookOf(group, 7), { forceConflicts: true });
+    expect(webhooks).toMatchObject([{ timeoutSeconds: 7, clientConfig: { caBundle: CA_BUNDLE } }]);
+  });
+
+  test('stays if it is an empty key of a Secret', async () => {
+    const { up, patchAs } = await newConverging();
+    await up(secret('s', { 'tls.crt': '', n: '1' }));
+    await patchAs('issuer', secret('s'), { data: { 'tls.crt': btoa('issued') } });
+    expect((await up(secret('s', { 'tls.crt': '', n: '2' }))).data).toEqual({
+      'tls.crt': btoa('issued'),
+      n: btoa('2'),
+    });
+  });
+
+  test('stays if it is a further expression in a selector', async () => {
+    const { up, patchAs, group } = await newConverging();
+    const namespaceSelector = { matchLabels: { a: 'b' } };
+    const extended = { ...namespaceSelector, matchExpressions: [{ key: 'control-plane', operator: 'DoesNotExist' }] };
+    await up(hookOf(group, 5, { namespaceSelector }));
+    await patchAs('enforcer', hookOf(group), { webhooks: [{ name: 'a.example.com', namespaceSelector: extended }] });
+    expect((await up(hookOf(group, 7, { namespaceSelector }))).webhooks[0].namespaceSelector).toEqual(extended);
+  });
+
+  test('stays if it is a further item of a list, until the program changes that list', async () => {
+    const { up, patchAs } = await newConverging();
+    const account = (n, ...names) => ({
+      apiVersion: 'v1',
+      kind: 'ServiceAccount',
+      metadata: { name: 'a', labels: { n } },
+      imagePullSecrets: names.map((name) => ({ name })),
+    });
+    await up(account('1', 'a', 'b'));
+    const { imagePullSecrets } = account('1', 'a', 'b', 'platform');
+    await patchAs('platform', account('1'), { imagePullSecrets }, 'merge');
+    expect((await up(account('2', 'a', 'b'))).imagePullSecrets).toEqual(imagePullSecrets);
+    expect(await failure(up(account('2', 'a')))).toMatchObject({
+      code: 'field-conflict',
+      hint: expect.stringContaining('ignore'),
+    });
+    expect((await up(account('2', 'a'), { forceConflicts: true })).imagePullSecrets).toEqual([{ name: 'a' }]);
+  });
+});

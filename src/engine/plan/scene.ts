@@ -3,8 +3,9 @@
 import { cached } from '../../objects/collections.js';
 import { isDefinition } from '../../objects/definition.js';
 import { KubelatheError } from '../../objects/errors.js';
-import { displayName, type IdentityKey, keyOf } from '../../objects/identity.js';
-import { fieldAt } from '../../objects/object.js';
+import { displayName, type IdentityKey, keyOf, keyOfObject } from '../../objects/identity.js';
+import { fieldAt, type Manifest } from '../../objects/object.js';
+import { deployers, OWN_UPDATES } from '../adoption.js';
 import { type Graph, isObjectNode } from '../graph.js';
 import { findScaled, isReplicas, REPLICAS, scaledBy } from '../ignored.js';
 import { hasNulls } from '../kinds/nulls.js';
@@ -14,11 +15,13 @@ import { type Observation, observe } from '../observe.js';
 import { isCustom, looseOrder } from '../order.js';
 import { isMember, mayUpdate, notOurs } from '../ownership.js';
 import type { Placed } from '../placement.js';
-import type { ServerWarning } from '../results.js';
+import type { Revision, ServerWarning } from '../results.js';
 import { select } from '../selection.js';
 import type { Session } from '../session.js';
 import { isSettled } from '../state/entries.js';
 import type { Entry } from '../state/inventory.js';
+import { lastSuccess } from '../state/revisions.js';
+import { readSnapshot, type Snapshot } from '../state/snapshots.js';
 import type { Store } from '../state/store.js';
 import { claimsOf } from './handover.js';
 import type { Permissions } from './planner.js';
@@ -26,6 +29,7 @@ import { Precheck } from './precheck.js';
 import { requireAdoptable } from './protection.js';
 import { oneOfEachShape } from './rehearse.js';
 import { readSchema } from './schemas.js';
+import { findSharedFields } from './shared-fields.js';
 import type { Awaited, Situation, StepContext } from './step.js';
 
 /** Up to this many creations are always dry-run one by one. */
@@ -46,6 +50,8 @@ export class Scene implements StepContext {
   readonly #autoscaled = new Map<string, Promise<Set<IdentityKey | undefined>>>();
   readonly #warnings = new Map<IdentityKey, Set<string>>();
   readonly #schemas = new Map<string, Promise<unknown>>();
+  readonly #revisions: readonly Revision[];
+  #snapshot: Promise<Snapshot | undefined> | undefined;
   #scaled = new Set<IdentityKey | undefined>();
   /** The key of the departing member that holds each claim. */
   #holders = new Map<string, IdentityKey>();
@@ -58,6 +64,7 @@ export class Scene implements StepContext {
     this.key = store.vault.key;
     this.forceConflicts = options.forceConflicts ?? false;
     this.#entries = store.inventory.entries;
+    this.#revisions = store.inventory.revisions;
     this.#adopt = options.adopt;
     this.#samples = samples;
     if (options.check !== false)
@@ -128,7 +135,10 @@ export class Scene implements StepContext {
         : given;
     const [live, entry] = [this.observation.objects.get(built.key), this.#entries.get(built.key)];
     const situation = { member: built, live, entry };
-    const member = built.tuning.role === 'patch' ? this.#asPatch(situation) : await this.#underAutoscaler(situation);
+    const member =
+      built.tuning.role === 'patch'
+        ? this.#asPatch(situation)
+        : await this.#underAutoscaler({ ...situation, member: await this.#leavingShared(situation) });
     this.#members.set(member.key, member);
     return { member, live, entry };
   }
@@ -218,6 +228,19 @@ export class Scene implements StepContext {
       wanted: undefined,
       unknowns: [...member.unknowns, { reason: `${reason} yet`, awaits, path: [] }],
     };
+  }
+
+  async #leavingShared({ member, live, entry }: Situation): Promise<Member> {
+    const { session } = this;
+    const hands = live && !mayUpdate(session, live, entry) ? deployers(session) : OWN_UPDATES;
+    const earlier = async (): Promise<Manifest | undefined> => {
+      if (session.readOnly || !entry || member.wanted === entry.wanted) return undefined;
+      const revision = lastSuccess(this.#revisions) ?? this.#revisions.at(-1);
+      const snapshot = revision && (await (this.#snapshot ??= readSnapshot(session, revision.number)));
+      return snapshot?.objects.find(({ manifest }) => keyOfObject(manifest) === member.key)?.manifest;
+    };
+    const shared = await findSharedFields(member.manifest, live, hands, earlier);
+    return shared.length > 0 ? { ...member, ignore: [...member.ignore, ...shared] } : member;
   }
 
   /** The cluster's own autoscalers are looked for only when the member does not simply stay as it is. */
