@@ -4,13 +4,13 @@ import { isKubelatheError, KubelatheError } from '../objects/errors.js';
 import { displayName } from '../objects/identity.js';
 import { canonicalJson } from '../objects/json.js';
 import type { Manifest } from '../objects/object.js';
-import { afterHandover, type Handover, OWN_UPDATES } from './adoption.js';
+import { afterHandover, type Handover, OWN_UPDATES, rewriteOwnership } from './adoption.js';
 import { leavingIgnored } from './ignored.js';
 import type { LiveObject } from './live.js';
 import { HAND_EDITOR } from './managed-fields.js';
 import type { Member } from './members.js';
 import { mayUpdate, MEMBER_LABEL, notOurs } from './ownership.js';
-import { classifyRefusal } from './refusals.js';
+import { classifyRefusal, removedVersionIn } from './refusals.js';
 import type { Session } from './session.js';
 import { CREATE_ONLY } from './state/records.js';
 
@@ -69,6 +69,12 @@ export async function applyMember(
         await sleep(100, undefined, { signal });
         continue;
       }
+      const removed = !dryRun && error instanceof ApiError ? removedVersionIn(error) : undefined;
+      const mended = live && removed && (await renameVersion(session, live, removed, signal));
+      if (mended && mended !== live) {
+        live = mended;
+        continue;
+      }
       if (!tripsGuard(error) || ++trips === MOST_TRIPS) throw error;
       // The server looks for field conflicts before it looks at a guard, so a conflict may be with a stranger's object.
       live = await client.find(body, body.metadata, { signal });
@@ -88,6 +94,24 @@ export async function applyMember(
       force ||= conflicts.length > 0;
     }
   }
+}
+
+/** The server converts an object to the version of each of its managers, and refuses every apply if one of those is gone. */
+function renameVersion(
+  session: Session,
+  seen: LiveObject,
+  removed: string,
+  signal: AbortSignal | undefined,
+): Promise<LiveObject> {
+  return rewriteOwnership(
+    session,
+    seen,
+    ({ apiVersion, metadata: { managedFields } }) =>
+      apiVersion !== removed && managedFields?.some((entry) => entry.apiVersion === removed)
+        ? managedFields.map((entry) => (entry.apiVersion === removed ? { ...entry, apiVersion } : entry))
+        : managedFields,
+    signal,
+  );
 }
 
 /** For how many milliseconds after its CRD was written an object's failure may only mean that it came too soon. */

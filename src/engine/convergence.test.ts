@@ -229,3 +229,21 @@ describe.concurrent('what the cluster completes', () => {
     expect((await up(account('2', 'a'), { forceConflicts: true })).imagePullSecrets).toEqual([{ name: 'a' }]);
   });
 });
+
+test('a manager that wrote through a version which is gone keeps its field, and blocks nothing', async () => {
+  const { stack, up, patchAs, group } = await newConverging();
+  const properties = { size: { type: 'integer' }, zone: { type: 'string' } };
+  const crd = (...names) => definition(group, { properties, versions: names.map((name) => ({ name })) });
+  await up([crd('v1', 'v1alpha1'), widget(group, 'w')]);
+  await patchAs('operator', widget(group, 'w', {}, 'v1alpha1'), { spec: { zone: 'east' } }, 'merge');
+  await up([crd('v1'), widget(group, 'w')]);
+  await until(() =>
+    stack.client.apply(widget(group, 'w'), { dryRun: true }).then(
+      () => false,
+      () => true,
+    ),
+  );
+  const { changes } = await stack.plan([crd('v1'), widget(group, 'w', { size: 2 })]);
+  expect(changes).toMatchObject([{ fields: [{ path: 'spec.size', before: 1, after: 2 }] }]);
+  expect((await up([crd('v1'), widget(group, 'w', { size: 2 })])).spec).toEqual({ size: 2, zone: 'east' });
+});

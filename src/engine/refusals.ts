@@ -12,6 +12,8 @@ export type RefusalReason =
   | 'other-uid'
   /** Another Service holds a node port or an address. */
   | 'allocated'
+  /** An entry of `managedFields` names an API version that the CRD no longer has. */
+  | 'removed-version'
   | 'quota'
   | 'rbac'
   /** An admission webhook could not be reached, or takes no dry runs. */
@@ -42,6 +44,7 @@ export function classifyRefusal(error: ApiError): RefusalReason {
   const forbidden = (code === 403 && FORBIDDEN.exec(message)?.[1]) || '';
   if (code === 422 && causes.some(({ field }) => field === 'metadata.uid')) return 'other-uid';
   if (immutableFields(error).length > 0) return 'immutable';
+  if (causes.length === 0 && removedVersionIn(error)) return 'removed-version';
   if (
     /^Internal error occurred: failed calling webhook|^admission webhook "[^"]*" does not support dry run/.test(message)
   )
@@ -55,6 +58,10 @@ export function classifyRefusal(error: ApiError): RefusalReason {
     return 'allocated';
   if (forbidden.startsWith('exceeded quota')) return 'quota';
   return /^User ".*" cannot \w+ resource /.test(forbidden) ? 'rbac' : 'other';
+}
+
+export function removedVersionIn({ status: { message } }: ApiError): string | undefined {
+  return /^(?:[^"]*: )?request to convert CR (?:to|from) an invalid group\/version: (\S+)/.exec(message)?.[1];
 }
 
 /** The paths of the fields of which a 422 says that they cannot change. A rule on a whole object has the path `<nil>`. */

@@ -46,6 +46,8 @@ export async function converge(
     const corrected = known && (await attempt([]));
     return corrected && !hasSameContent(corrected.outcome, applied) ? corrected : { outcome: applied };
   }
+  // Only a real write can mend `managedFields`, so a dry run of a patch shows what the apply will then do.
+  if (classifyRefusal(applied) === 'removed-version') return { ...(await attempt([])), leftovers: known };
   if (!hasStatus(applied, 400, 422) || (!known && classifyRefusal(applied) === 'immutable'))
     return { outcome: applied };
   // In the dry run of an adoption, the former deployer's fields were still there.
