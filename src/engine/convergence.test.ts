@@ -4,6 +4,7 @@ import { rootCertificates } from 'node:tls';
 import { describe, expect, test } from 'vitest';
 import { failure, newStack, unique, until } from '../../test/support/cluster.js';
 import { definition, deployment, secret, service, widget } from '../../test/support/objects.js';
+import { live, options, text } from '../index.js';
 
 const CA_BUNDLE = btoa(rootCertificates[0]);
 const podOf = (object) => object.spec.template.spec;
@@ -246,4 +247,24 @@ test('a manager that wrote through a version which is gone keeps its field, and 
   const { changes } = await stack.plan([crd('v1'), widget(group, 'w', { size: 2 })]);
   expect(changes).toMatchObject([{ fields: [{ path: 'spec.size', before: 1, after: 2 }] }]);
   expect((await up([crd('v1'), widget(group, 'w', { size: 2 })])).spec).toEqual({ size: 2, zone: 'east' });
+});
+
+test('replicas are left to an autoscaler that names its target through live()', async () => {
+  const { up, patchAs } = await newConverging();
+  const program = (image) => {
+    const web = options(deployment('web', { replicas: 1, container: { image } }), { wait: false });
+    const scaleTargetRef = { apiVersion: 'apps/v1', kind: live(web).kind, name: text`${live(web).metadata.name}` };
+    return [
+      {
+        apiVersion: 'autoscaling/v2',
+        kind: 'HorizontalPodAutoscaler',
+        metadata: { name: 'web' },
+        spec: { scaleTargetRef, maxReplicas: 9 },
+      },
+      web,
+    ];
+  };
+  await up(program('app:1'));
+  await patchAs('kube-controller-manager', deployment('web'), { spec: { replicas: 5 } });
+  expect((await up(program('app:2'))).spec.replicas).toBe(5);
 });

@@ -33,10 +33,14 @@ export function leavingIgnored(session: Session, member: Member, live: LiveObjec
   );
 }
 
-/** The key of what an autoscaler scales. KEDA's ScaledObject counts, since its own autoscaler comes a little later. */
+/** KEDA's ScaledObject counts, since its own autoscaler comes a little later. */
+export function isAutoscaler(object: KubeObject): boolean {
+  return isKind(object, 'HorizontalPodAutoscaler.autoscaling') || isKind(object, 'ScaledObject.keda.sh');
+}
+
+/** The key of what an autoscaler scales. */
 export function scaledBy(object: KubeObject): IdentityKey | undefined {
-  if (!isKind(object, 'HorizontalPodAutoscaler.autoscaling') && !isKind(object, 'ScaledObject.keda.sh'))
-    return undefined;
+  if (!isAutoscaler(object)) return undefined;
   const {
     apiVersion = 'apps/v1',
     kind = 'Deployment',

@@ -4,7 +4,7 @@ import { KubelatheError } from '../../objects/errors.js';
 import { displayName, type IdentityKey } from '../../objects/identity.js';
 import type { Fields } from '../../objects/object.js';
 import type { Target } from '../../objects/reference.js';
-import type { Sources, Unknown } from '../../program/answers.js';
+import { NO_CLUSTER, partOf, type Sources, type Unknown } from '../../program/answers.js';
 import { type Declared, distinct } from '../../program/collection.js';
 import { keysUsedBy } from '../../program/content-hash.js';
 import { type Collected, collectObjects } from '../../program/exports.js';
@@ -12,6 +12,7 @@ import { type Host, IN_MEMORY } from '../../program/host.js';
 import { mergeTuning, type Tuning } from '../../program/options.js';
 import { type Resolved, Resolver } from '../../program/resolve.js';
 import { breakCycles, type Graph, isObjectNode, reaches } from '../graph.js';
+import { isAutoscaler, scaledBy } from '../ignored.js';
 import { buildMember, type Member } from '../members.js';
 import { readOutput } from '../outputs.js';
 import { findTarget, type Placed, placeObjects } from '../placement.js';
@@ -52,6 +53,7 @@ export class Planner {
   async expand(pending: Collected['later']): Promise<Unknown[]> {
     const unknowns: Unknown[] = [];
     const queue = [...pending];
+    await this.#findScaleTargets([...this.#scene.placed.values()]);
     for (const each of queue) {
       const { expression, host } = each;
       const used = new Set<IdentityKey>();
@@ -67,9 +69,34 @@ export class Planner {
       const earlier = [...this.#scene.placed.values()];
       const placed = await placeObjects(this.#session, objects.map(ordered), earlier);
       await this.#scene.add(distinct([...earlier, ...placed]), []);
+      await this.#findScaleTargets(placed);
       queue.push(...later.map(ordered));
     }
     return unknowns;
+  }
+
+  /**
+   * An autoscaler may name its target through `live()`, and the target's step must know of the autoscaler. So such names are
+   * taken from the program's own text.
+   */
+  async #findScaleTargets(objects: readonly Placed[]): Promise<void> {
+    const literally: Sources = {
+      ...NO_CLUSTER,
+      secrets: 'skip',
+      reader: this.#session.secretReader,
+      live(target, path) {
+        const { apiVersion, kind, name, namespace } = target;
+        const value = partOf({ apiVersion, kind, metadata: { name, namespace } }, path);
+        return Promise.resolve(value === undefined ? { reason: 'it is no part of a name' } : { value });
+      },
+    };
+    for (const { manifest, hasReferences, host = IN_MEMORY, origin } of objects) {
+      if (!isAutoscaler(manifest)) continue;
+      const { value } = hasReferences
+        ? await new Resolver(literally, host, origin).resolve(manifest)
+        : { value: manifest };
+      this.#scene.scaled.add(scaledBy(value));
+    }
   }
 
   stepOf(placed: Placed): Promise<Step> {

@@ -7,7 +7,7 @@ import { displayName, type IdentityKey, keyOf, keyOfObject } from '../../objects
 import { fieldAt, type Manifest } from '../../objects/object.js';
 import { deployers, OWN_UPDATES } from '../adoption.js';
 import { type Graph, isObjectNode } from '../graph.js';
-import { findScaled, isReplicas, REPLICAS, scaledBy } from '../ignored.js';
+import { findScaled, isReplicas, REPLICAS } from '../ignored.js';
 import { hasNulls } from '../kinds/nulls.js';
 import { referenceTo } from '../live.js';
 import type { Member } from '../members.js';
@@ -41,6 +41,8 @@ export class Scene implements StepContext {
   readonly forceConflicts: boolean;
   readonly placed = new Map<IdentityKey, Placed>();
   readonly observation: Observation = { objects: new Map(), unreachable: new Set(), unread: new Set() };
+  /** The keys of what the program's autoscalers scale. */
+  readonly scaled = new Set<IdentityKey | undefined>();
   hasHashed = false;
   readonly #entries: ReadonlyMap<IdentityKey, Entry>;
   readonly #adopt: Permissions['adopt'];
@@ -52,7 +54,6 @@ export class Scene implements StepContext {
   readonly #schemas = new Map<string, Promise<unknown>>();
   readonly #revisions: readonly Revision[];
   #snapshot: Promise<Snapshot | undefined> | undefined;
-  #scaled = new Set<IdentityKey | undefined>();
   /** The key of the departing member that holds each claim. */
   #holders = new Map<string, IdentityKey>();
   #rehearsed: Set<IdentityKey> | undefined;
@@ -117,7 +118,6 @@ export class Scene implements StepContext {
     const creations = objects.filter(({ key }) => !observation.objects.has(key));
     this.#rehearsed = this.#samples && creations.length > ALWAYS_REHEARSED ? oneOfEachShape(creations) : undefined;
     this.#order = undefined;
-    this.#scaled = new Set(objects.map(({ manifest }) => scaledBy(manifest)));
     this.hasHashed = objects.some(({ tuning }) => tuning?.hashed);
     const leaving = [...observation.objects].filter(
       ([key, live]) =>
@@ -247,7 +247,7 @@ export class Scene implements StepContext {
   async #underAutoscaler({ member, live, entry }: Situation): Promise<Member> {
     if (member.ignore.some(isReplicas)) return member;
     const ignoring = (): Member => ({ ...member, ignore: [...member.ignore, REPLICAS] });
-    if (this.#scaled.has(member.key)) return ignoring();
+    if (this.scaled.has(member.key)) return ignoring();
     if (
       !live ||
       typeof fieldAt(live, 'spec', 'replicas') !== 'number' ||
