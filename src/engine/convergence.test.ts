@@ -268,3 +268,23 @@ test('replicas are left to an autoscaler that names its target through live()', 
   await patchAs('kube-controller-manager', deployment('web'), { spec: { replicas: 5 } });
   expect((await up(program('app:2'))).spec.replicas).toBe(5);
 });
+
+describe.concurrent('what the server would carry over causes a replacement:', () => {
+  test.for(['ClusterIP', 'NodePort'])('clusterIP: None, in a Service of the type %s', async (type) => {
+    const { up } = await newConverging();
+    await up(service('db', { clusterIP: 'None' }));
+    expect((await up(service('db', { type }))).spec.clusterIP).toMatch(/^10\./);
+  });
+
+  test('the token of another ServiceAccount', async () => {
+    const { up } = await newConverging();
+    const annotations = (name) => ({ 'kubernetes.io/service-account.name': name });
+    const token = (name) => ({
+      ...secret('t'),
+      type: 'kubernetes.io/service-account-token',
+      metadata: { name: 't', annotations: annotations(name) },
+    });
+    const { uid } = (await up(token('a'))).metadata;
+    expect((await up(token('b'))).metadata.uid).not.toBe(uid);
+  });
+});

@@ -3,11 +3,13 @@
 import { ApiError, hasStatus } from '../../client/api-error.js';
 import { digestOf } from '../../objects/digest.js';
 import { KubelatheError } from '../../objects/errors.js';
+import { formatPath, overlaps } from '../../objects/field-path.js';
 import { displayName } from '../../objects/identity.js';
 import { afterHandover, deployers, OWN_UPDATES, rehearseAdoption } from '../adoption.js';
 import { rejection } from '../apply.js';
 import { releaseOf } from '../helm-release.js';
 import { leavingIgnored } from '../ignored.js';
+import { findCarriedOver } from '../kinds/carried-over.js';
 import { type LiveObject, referenceTo } from '../live.js';
 import { ownedPart, ownersOf } from '../managed-fields.js';
 import { isSensitive } from '../members.js';
@@ -91,6 +93,18 @@ async function decideUpdate(context: StepContext, seen: Existing): Promise<Step>
   const { session } = context;
   const { member } = seen;
   const adopts = isForeign(session, seen);
+  const carried = member.tuning.role === 'patch' ? undefined : findCarriedOver(seen.live, member.manifest);
+  if (carried && !member.ignore.some((path) => overlaps(path, carried.path))) {
+    if (!adopts) return replacement(context, seen, estimate(session, seen), carried.reason);
+    throw new KubelatheError(
+      'rejected',
+      `${displayName(member.identity)} cannot be adopted as it is wanted: ${carried.reason}`,
+      {
+        location: member.origin(),
+        hint: `An adoption never recreates an object. Adopt it with its own ${formatPath(carried.path)}, then change that.`,
+      },
+    );
+  }
   const { live, outcome, leftovers } = await rehearseUpdate(
     context,
     member,

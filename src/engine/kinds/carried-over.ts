@@ -1,0 +1,33 @@
+/** Updates that the API server accepts, and that still do not give what the manifest says. Only a new object does. */
+
+import type { FieldPath } from '../../objects/field-path.js';
+import { isKind } from '../../objects/identity.js';
+import { fieldAt, type Manifest } from '../../objects/object.js';
+import { stringsAt } from '../../objects/pod-spec.js';
+import type { LiveObject } from '../live.js';
+
+const ACCOUNT = 'kubernetes.io/service-account.name';
+
+export interface CarriedOver {
+  path: FieldPath;
+  reason: string;
+}
+
+export function findCarriedOver(live: LiveObject, wanted: Manifest): CarriedOver | undefined {
+  if (isKind(live, 'Service')) {
+    const asksForAddress = ['clusterIP', 'clusterIPs'].every(
+      (name) => stringsAt(wanted, ['spec', name]).join('') === '',
+    );
+    if (
+      fieldAt(live, 'spec', 'clusterIP') === 'None' &&
+      asksForAddress &&
+      fieldAt(wanted, 'spec', 'type') !== 'ExternalName'
+    )
+      return { path: ['spec', 'clusterIP'], reason: 'a headless Service cannot gain an address' };
+  }
+  // The token controller deletes a token whose account's UID no longer fits.
+  const [before, after] = [live, wanted].map(({ metadata }) => metadata.annotations?.[ACCOUNT]);
+  if (isKind(live, 'Secret') && live.type === 'kubernetes.io/service-account-token' && after && before !== after)
+    return { path: ['metadata', 'annotations', ACCOUNT], reason: 'its token is that of another ServiceAccount' };
+  return undefined;
+}
