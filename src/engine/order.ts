@@ -29,6 +29,9 @@ const SURROUNDINGS = new Set([
   ...['Role', 'RoleBinding', 'ClusterRole', 'ClusterRoleBinding'].map((kind) => `${kind}.${RBAC}`),
 ]);
 
+/** Beside its workload: an operator's account, RBAC permissions and credentials, and the way to what it manages. */
+const OPERATOR_NEEDS = new Set([...SURROUNDINGS, 'ServiceAccount', 'Secret', 'ConfigMap']);
+
 /** What makes the API server call into the cluster. */
 const EXTENSIONS = new Set([
   'ValidatingWebhookConfiguration.admissionregistration.k8s.io',
@@ -38,7 +41,7 @@ const EXTENSIONS = new Set([
 
 // Nodes that stand for many objects, so that the edges grow in step with the objects.
 const BUILT_INS = '#built-in objects';
-const WORKLOADS = '#workloads';
+const OPERATORS = '#what operators run on';
 const surroundings = (namespace: string): GraphNode => `#surroundings of ${namespace}`;
 const admission = (group: string): GraphNode => `#admission of ${group}`;
 
@@ -58,7 +61,7 @@ export function creationOrder(nodes: readonly Node[]): Graph {
   return acyclic(inferEdges(nodes), nodes);
 }
 
-/** The reverse, and custom resources go before any workload, since one of those may be their operator. */
+/** The reverse. Custom resources also go before all that an operator may need to run their finalizers. */
 export function deletionOrder(nodes: readonly Node[]): Graph {
   const graph = inferEdges(nodes);
   // Entries that different runs wrote may contradict each other, and that must not stop a deletion.
@@ -68,10 +71,12 @@ export function deletionOrder(nodes: readonly Node[]): Graph {
       edges.map(({ to, explicit }) => ({ to, ...(explicit && { preferred: true }) })),
     );
   graph.set(
-    WORKLOADS,
-    nodes.filter(({ manifest }) => podTemplateOf(manifest)).map(({ key }) => ({ to: key })),
+    OPERATORS,
+    nodes
+      .filter(({ manifest, identity }) => podTemplateOf(manifest) ?? OPERATOR_NEEDS.has(groupKindOf(identity)))
+      .map(({ key }) => ({ to: key })),
   );
-  for (const { key, identity } of nodes) if (isCustom(identity)) graph.get(key)?.push({ to: WORKLOADS });
+  for (const { key, identity } of nodes) if (isCustom(identity)) graph.get(key)?.push({ to: OPERATORS });
   return reversed(acyclic(graph, nodes));
 }
 
