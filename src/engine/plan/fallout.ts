@@ -3,9 +3,9 @@
 import type { OwnerReference } from '../../generated/apimachinery/apis/meta/v1.js';
 import { groupBy } from '../../objects/collections.js';
 import { isDefinition } from '../../objects/definition.js';
-import { displayName, groupKindOf, groupOf, identityOf, isKind } from '../../objects/identity.js';
+import { displayName, groupOf, isKind } from '../../objects/identity.js';
+import { isClusterMade } from '../kinds/namespace.js';
 import { type LiveObject, referenceTo } from '../live.js';
-import { MEMBER_LABEL } from '../ownership.js';
 import type { Loss } from '../results.js';
 import { isSecret } from '../secrets.js';
 import type { Session } from '../session.js';
@@ -24,14 +24,6 @@ export interface Fallout {
   casualties: Casualty[];
   losses: Loss[];
 }
-
-/** What Kubernetes, OpenShift, Istio or running programs put into a namespace, with no owner reference to say so. */
-const AUTOMATIC = [
-  /^ServiceAccount\/(?:default|builder|deployer)$/,
-  /^ConfigMap\/(?:kube-root-ca\.crt|openshift-service-ca\.crt|istio-ca-root-cert)$/,
-  /^RoleBinding\.rbac\.authorization\.k8s\.io\/system:(?:image-pullers|image-builders|deployers)$/,
-  /^Lease\.coordination\.k8s\.io\//,
-];
 
 export function isContainer(object: LiveObject): boolean {
   return isKind(object, 'Namespace') || isDefinition(object);
@@ -107,15 +99,13 @@ function contentsOf(survey: Survey, parent: LiveObject): LiveObject[] {
 }
 
 function isExpendable(session: Session, object: LiveObject): boolean {
-  const { name, namespace, labels, annotations, ownerReferences = [], managedFields = [] } = object.metadata;
+  const { namespace, labels, annotations, ownerReferences = [] } = object.metadata;
   if (labels?.[RECORD_LABEL] !== undefined)
     return labels[RECORD_LABEL] === session.stack && namespace === session.namespace;
-  const id = `${groupKindOf(identityOf(object))}/${name}`;
   return (
     ownerReferences.length > 0 ||
-    (managedFields.length > 0 && managedFields.every(({ manager }) => manager === 'kube-controller-manager')) ||
-    (isSecret(object) && annotations?.['kubernetes.io/service-account.name'] !== undefined) ||
-    (labels?.[MEMBER_LABEL] === undefined && AUTOMATIC.some((pattern) => pattern.test(id)))
+    isClusterMade(object) ||
+    (isSecret(object) && annotations?.['kubernetes.io/service-account.name'] !== undefined)
   );
 }
 

@@ -8,6 +8,7 @@ import { fieldAt, type Manifest } from '../../objects/object.js';
 import { deployers, OWN_UPDATES } from '../adoption.js';
 import { type Graph, isObjectNode } from '../graph.js';
 import { findScaled, isReplicas, REPLICAS } from '../ignored.js';
+import { namespaceKey } from '../kinds/namespace.js';
 import { hasNulls } from '../kinds/nulls.js';
 import { referenceTo } from '../live.js';
 import type { Member } from '../members.js';
@@ -144,7 +145,7 @@ export class Scene implements StepContext {
   }
 
   awaited({ key, identity, after }: Member): Awaited {
-    const home = keyOf({ group: '', kind: 'Namespace', namespace: '', name: identity.namespace });
+    const home = namespaceKey(identity.namespace);
     const earlier = (): IdentityKey[] => {
       const order = (this.#order ??= looseOrder([...this.placed.values()]));
       const edges = (order.get(key) ?? []).flatMap((edge) =>

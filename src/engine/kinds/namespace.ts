@@ -1,0 +1,25 @@
+import { groupKindOf, type IdentityKey, identityOf, keyOf } from '../../objects/identity.js';
+import type { LiveObject } from '../live.js';
+import { MEMBER_LABEL } from '../ownership.js';
+
+/** What Kubernetes, OpenShift, Istio or running programs put into a namespace, with no owner reference to say so. */
+const AUTOMATIC = [
+  /^ServiceAccount\/(?:default|builder|deployer)$/,
+  /^ConfigMap\/(?:kube-root-ca\.crt|openshift-service-ca\.crt|istio-ca-root-cert)$/,
+  /^RoleBinding\.rbac\.authorization\.k8s\.io\/system:(?:image-pullers|image-builders|deployers)$/,
+  /^Lease\.coordination\.k8s\.io\//,
+];
+
+/** Whether the cluster itself made an object, as it does in every new Namespace. */
+export function isClusterMade(object: LiveObject): boolean {
+  const { name, labels, managedFields = [] } = object.metadata;
+  const id = `${groupKindOf(identityOf(object))}/${name}`;
+  return (
+    (managedFields.length > 0 && managedFields.every(({ manager }) => manager === 'kube-controller-manager')) ||
+    (labels?.[MEMBER_LABEL] === undefined && AUTOMATIC.some((pattern) => pattern.test(id)))
+  );
+}
+
+export function namespaceKey(name: string): IdentityKey {
+  return keyOf({ group: '', kind: 'Namespace', namespace: '', name });
+}
