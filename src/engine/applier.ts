@@ -6,6 +6,7 @@ import { isObjectNode, walk } from './graph.js';
 import { releaseOf, retireRelease } from './helm-release.js';
 import { Hooks, hooksOf } from './hooks.js';
 import { isJob } from './jobs.js';
+import { namespaceKey } from './kinds/namespace.js';
 import { type LiveObject, referenceTo } from './live.js';
 import type { Member } from './members.js';
 import { perform } from './perform.js';
@@ -131,12 +132,16 @@ export class Applier {
         this.#written.has(to) &&
         isDefinition(this.#inPlace.get(to)?.member.manifest ?? member.manifest),
     );
-    const applied = await perform(run, vault, step, { forceConflicts: this.#forceConflicts, definitionIsNew }).catch(
-      (error: unknown) => {
-        session.report('failed', referenceTo(member.manifest));
-        throw error instanceof ApiError && !hasStatus(error, 401) ? rejection(session, member, error) : error;
-      },
-    );
+    const namespaceIsNew =
+      this.#inventory.entries.get(namespaceKey(member.identity.namespace))?.createdIn !== undefined;
+    const applied = await perform(run, vault, step, {
+      forceConflicts: this.#forceConflicts,
+      definitionIsNew,
+      namespaceIsNew,
+    }).catch((error: unknown) => {
+      session.report('failed', referenceTo(member.manifest));
+      throw error instanceof ApiError && !hasStatus(error, 401) ? rejection(session, member, error) : error;
+    });
     if (!applied) return false;
     this.#inPlace.set(key, { member, object: applied });
     this.#written.set(key, member.wanted);

@@ -6,6 +6,7 @@ import { canonicalJson } from '../objects/json.js';
 import type { Manifest } from '../objects/object.js';
 import { afterHandover, type Handover, OWN_UPDATES, rewriteOwnership } from './adoption.js';
 import { leavingIgnored } from './ignored.js';
+import { isClusterMade } from './kinds/namespace.js';
 import type { LiveObject } from './live.js';
 import { HAND_EDITOR } from './managed-fields.js';
 import type { Member } from './members.js';
@@ -22,6 +23,8 @@ export interface ApplyOptions {
   hands?: Handover | undefined;
   /** Set if the member's CRD was just written. The server takes a moment to act on one, and refuses until then. */
   definitionIsNew?: boolean;
+  /** Set if this run, or a failed one before it, created the member's Namespace. What the cluster has put there is ours to take. */
+  namespaceIsNew?: boolean;
   signal?: AbortSignal | undefined;
   onWarning?: (message: string) => void;
 }
@@ -86,10 +89,13 @@ export async function applyMember(
           location: member.origin(),
         });
       }
-      if (live && !isAsSeen && !mayUpdate(session, live, { ...seen?.metadata })) throw notOurs(session, [live]);
+      const isOursToTake = options.namespaceIsNew && live && isClusterMade(live);
+      if (live && !isAsSeen && !isOursToTake && !mayUpdate(session, live, { ...seen?.metadata }))
+        throw notOurs(session, [live]);
       if (canonicalJson(bodyOver(live)) !== canonicalJson(body)) continue;
       const conflicts = (error.status.details?.causes ?? []).filter(({ reason }) => reason === 'FieldManagerConflict');
-      const foreign = forceConflicts ? [] : conflicts.filter((conflict) => !isExcused(member, conflict, hands));
+      const foreign =
+        forceConflicts || isOursToTake ? [] : conflicts.filter((conflict) => !isExcused(member, conflict, hands));
       if (foreign.length > 0) throw fieldConflict(member, foreign);
       force ||= conflicts.length > 0;
     }

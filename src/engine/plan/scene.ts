@@ -8,9 +8,9 @@ import { fieldAt, type Manifest } from '../../objects/object.js';
 import { deployers, OWN_UPDATES } from '../adoption.js';
 import { type Graph, isObjectNode } from '../graph.js';
 import { findScaled, isReplicas, REPLICAS } from '../ignored.js';
-import { namespaceKey } from '../kinds/namespace.js';
+import { isClusterMade, namespaceKey } from '../kinds/namespace.js';
 import { hasNulls } from '../kinds/nulls.js';
-import { referenceTo } from '../live.js';
+import { type LiveObject, referenceTo } from '../live.js';
 import type { Member } from '../members.js';
 import { type Observation, observe } from '../observe.js';
 import { isCustom, looseOrder } from '../order.js';
@@ -99,7 +99,9 @@ export class Scene implements StepContext {
         live && tuning.role !== 'patch' && !tuning.ifAbsent && !mayUpdate(session, live, this.#entries.get(key));
       return isForeign ? { key, live, tuning } : [];
     });
-    const unasked = foreign.filter(({ tuning }) => !tuning.adopt);
+    const isOursToTake = (live: LiveObject): boolean =>
+      isClusterMade(live) && this.#entries.get(namespaceKey(live.metadata.namespace ?? ''))?.createdIn !== undefined;
+    const unasked = foreign.filter(({ tuning, live }) => !tuning.adopt && !isOursToTake(live));
     const chosen = select(
       this.#adopt,
       unasked.map(({ live }) => referenceTo(live)),
