@@ -6,6 +6,7 @@ import { isObjectNode, walk } from './graph.js';
 import { releaseOf, retireRelease } from './helm-release.js';
 import { Hooks, hooksOf } from './hooks.js';
 import { isJob } from './jobs.js';
+import { outlastDenial } from './kinds/admission.js';
 import { namespaceKey } from './kinds/namespace.js';
 import { type LiveObject, referenceTo } from './live.js';
 import type { Member } from './members.js';
@@ -134,11 +135,13 @@ export class Applier {
     );
     const namespaceIsNew =
       this.#inventory.entries.get(namespaceKey(member.identity.namespace))?.createdIn !== undefined;
-    const applied = await perform(run, vault, step, {
-      forceConflicts: this.#forceConflicts,
-      definitionIsNew,
-      namespaceIsNew,
-    }).catch((error: unknown) => {
+    const write = (): Promise<LiveObject | undefined> =>
+      perform(run, vault, step, {
+        forceConflicts: this.#forceConflicts,
+        definitionIsNew,
+        namespaceIsNew,
+      });
+    const applied = await (step.wasDenied ? outlastDenial(write, run.stopping) : write()).catch((error: unknown) => {
       session.report('failed', referenceTo(member.manifest));
       throw error instanceof ApiError && !hasStatus(error, 401) ? rejection(session, member, error) : error;
     });

@@ -6,6 +6,7 @@ import { canonicalJson } from '../objects/json.js';
 import type { Manifest } from '../objects/object.js';
 import { afterHandover, type Handover, OWN_UPDATES, rewriteOwnership } from './adoption.js';
 import { leavingIgnored } from './ignored.js';
+import { isDenial } from './kinds/admission.js';
 import { isClusterMade } from './kinds/namespace.js';
 import type { LiveObject } from './live.js';
 import { HAND_EDITOR } from './managed-fields.js';
@@ -169,6 +170,9 @@ export function rejection({ secrets }: Session, { identity, origin }: Member, er
   return new KubelatheError('rejected', `the cluster refuses ${displayName(identity)}`, {
     location: origin(),
     details: reasons.flatMap((reason) => secrets.message(reason).split('\n')).map(shorten),
+    hint: isDenial(error)
+      ? 'If another change in this program lifts the denial, name that object in the option dependsOn.'
+      : undefined,
     // The server's own error may quote a secret, and a cause is printed by whoever logs this one.
     cause: new ApiError({ code: error.status.code, message: error.status.reason ?? 'refused' }),
   });

@@ -24,3 +24,59 @@ test.for(['in the same run', 'in the next run'])(
     expect((await stack.read(account)).imagePullSecrets).toEqual([{ name: 'registry' }]);
   },
 );
+
+/** A policy and its binding for the ConfigMap `app` in a stack's namespace. */
+function policyFor({ namespace: name }, expression, operations = ['CREATE', 'UPDATE']) {
+  const apiVersion = 'admissionregistration.k8s.io/v1';
+  const resourceRules = [
+    { apiGroups: [''], apiVersions: ['v1'], operations, resources: ['configmaps'], resourceNames: ['app'] },
+  ];
+  const matchResources = { namespaceSelector: { matchLabels: { 'kubernetes.io/metadata.name': name } } };
+  return [
+    {
+      apiVersion,
+      kind: 'ValidatingAdmissionPolicy',
+      metadata: { name },
+      spec: { matchConstraints: { resourceRules }, validations: [{ expression }] },
+    },
+    {
+      apiVersion,
+      kind: 'ValidatingAdmissionPolicyBinding',
+      metadata: { name },
+      spec: { policyName: name, validationActions: ['Deny'], matchResources },
+    },
+  ];
+}
+
+const isRefused = (request) =>
+  request.then(
+    () => false,
+    () => true,
+  );
+
+describe.concurrent("a dry run's denial", () => {
+  const app = (tier) => configMap('app', { tier });
+  async function newDenying() {
+    const stack = await newStack('bare');
+    const policy = policyFor(stack, "object.data.tier == 'small'");
+    await stack.up([policy, app('small')]);
+    await until(() => isRefused(stack.client.apply(app('large'), { dryRun: true, force: true })));
+    return { stack, policy };
+  }
+
+  test('is final while its policy stays as it is', async () => {
+    const { stack, policy } = await newDenying();
+    const { code, hint } = await failure(stack.up([policy, app('large'), configMap('other')]));
+    expect([code, hint, await stack.read(configMap('other'))]).toEqual([
+      'rejected',
+      expect.stringContaining('dependsOn'),
+      undefined,
+    ]);
+  });
+
+  test.for(['changes', 'deletes'])('is not final if the run %s the policy', async (verb) => {
+    const { stack } = await newDenying();
+    await stack.up([verb === 'changes' && policyFor(stack, 'true'), app('large')]);
+    expect((await stack.read(app())).data).toEqual({ tier: 'large' });
+  });
+});

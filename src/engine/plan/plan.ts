@@ -100,7 +100,13 @@ export async function makeSchedule(
     });
   const steps = await planSteps(planner, [...scene.placed.values()]);
   const outputs = await planner.resolveOutputs(declaration.outputs, declaration.host);
-  const order = creationOrder([...steps.values()].map(({ member }) => member));
+  const order = creationOrder(
+    [...steps.values()].map(({ member }) => {
+      const causes = scene.denialCauses.get(member.key);
+      return causes ? { ...member, after: [...member.after, ...causes] } : member;
+    }),
+  );
+  for (const [key, step] of steps) if (scene.denialCauses.has(key)) step.wasDenied = true;
 
   const dormant = dormantHooks(store, steps, scene.observation);
   const charts = planCharts(session, store, steps, dormant, order, {
@@ -224,7 +230,8 @@ function findBlockers(
   );
   const blockers = new Map<IdentityKey, Removal[]>();
   for (const [key, { member, change }] of steps) {
-    for (const [holder, claim] of change ? scene.blockersOf(member) : []) {
+    const denials = (scene.denialCauses.get(key) ?? []).map((cause) => [cause, 'it out of the way'] as const);
+    for (const [holder, claim] of change ? [...scene.blockersOf(member), ...denials] : []) {
       const removal = deletions.get(holder);
       if (!removal) continue;
       removal.change.note = `first, since ${displayName(member.identity)} needs ${claim}`;

@@ -6,6 +6,7 @@ import type { IdentityKey } from '../../objects/identity.js';
 import { isFields } from '../../objects/object.js';
 import type { Handover } from '../adoption.js';
 import { applyMember, rejection } from '../apply.js';
+import { isDenial } from '../kinds/admission.js';
 import type { LiveObject } from '../live.js';
 import type { Member } from '../members.js';
 import type { Placed } from '../placement.js';
@@ -110,6 +111,7 @@ function excuse(context: StepContext, member: Member, error: ApiError): string |
   const awaited = context.awaited(member);
   const reason = classifyRefusal(error);
   if (awaited.definition) return 'its CustomResourceDefinition changes in this run';
+  if (isDenial(error) && context.liftsDenial(member, error)) return 'what denies it now changes in this run';
   if (awaited.other && hasStatus(error, 403, 404) && reason !== 'rbac')
     return 'it needs objects that this run has yet to write';
   if (reason === 'allocated' && context.isBlocked(member)) return 'what it needs is not free yet';

@@ -1,5 +1,6 @@
 /** The program's objects beside the cluster's, and what each step needs to know of the others. */
 
+import { ApiError } from '../../client/api-error.js';
 import { cached } from '../../objects/collections.js';
 import { isDefinition } from '../../objects/definition.js';
 import { KubelatheError } from '../../objects/errors.js';
@@ -8,6 +9,7 @@ import { fieldAt, type Manifest } from '../../objects/object.js';
 import { deployers, OWN_UPDATES } from '../adoption.js';
 import { type Graph, isObjectNode } from '../graph.js';
 import { findScaled, isReplicas, REPLICAS } from '../ignored.js';
+import { causesOf } from '../kinds/admission.js';
 import { isClusterMade, namespaceKey } from '../kinds/namespace.js';
 import { hasNulls } from '../kinds/nulls.js';
 import { type LiveObject, referenceTo } from '../live.js';
@@ -44,6 +46,8 @@ export class Scene implements StepContext {
   readonly observation: Observation = { objects: new Map(), unreachable: new Set(), unread: new Set() };
   /** The keys of what the program's autoscalers scale. */
   readonly scaled = new Set<IdentityKey | undefined>();
+  /** For each member whose dry run was denied, the objects whose change or deletion should lift that. */
+  readonly denialCauses = new Map<IdentityKey, IdentityKey[]>();
   hasHashed = false;
   readonly #entries: ReadonlyMap<IdentityKey, Entry>;
   readonly #adopt: Permissions['adopt'];
@@ -122,11 +126,7 @@ export class Scene implements StepContext {
     this.#rehearsed = this.#samples && creations.length > ALWAYS_REHEARSED ? oneOfEachShape(creations) : undefined;
     this.#order = undefined;
     this.hasHashed = objects.some(({ tuning }) => tuning?.hashed);
-    const leaving = [...observation.objects].filter(
-      ([key, live]) =>
-        !placed.has(key) && !this.#entries.get(key)?.retain && isMember(session, live, this.#entries.get(key)),
-    );
-    this.#holders = new Map(leaving.flatMap(([key, live]) => claimsOf(live).map((claim) => [claim, key])));
+    this.#holders = new Map(this.#leaving().flatMap(([key, live]) => claimsOf(live).map((claim) => [claim, key])));
   }
 
   async situationOf(given: Member): Promise<Situation> {
@@ -169,6 +169,20 @@ export class Scene implements StepContext {
     };
   }
 
+  liftsDenial({ key, identity, after }: Member, denial: ApiError): boolean {
+    const leaving = this.#leaving().map(([, live]) => live);
+    const named = causesOf(denial, identity, [
+      ...[...this.placed.values()].map(({ manifest }) => manifest),
+      ...leaving,
+    ]);
+    const home = namespaceKey(identity.namespace);
+    const causes = [...named.map(keyOfObject), ...after, ...(this.observation.objects.has(home) ? [home] : [])].filter(
+      (each) => this.#mayChange(each) || leaving.some((live) => keyOfObject(live) === each),
+    );
+    if (causes.length > 0) this.denialCauses.set(key, causes);
+    return causes.length > 0;
+  }
+
   listenerFor({ key }: Member): (message: string) => void {
     return (message) => cached(this.#warnings, key, () => new Set()).add(message);
   }
@@ -199,6 +213,14 @@ export class Scene implements StepContext {
 
   async precheck(member: Member): Promise<KubelatheError | undefined> {
     return this.#precheck?.refusal(member);
+  }
+
+  /** The members that the program no longer has, and that will be deleted. */
+  #leaving(): [IdentityKey, LiveObject][] {
+    return [...this.observation.objects].filter(([key, live]) => {
+      const entry = this.#entries.get(key);
+      return !this.placed.has(key) && !entry?.retain && isMember(this.session, live, entry);
+    });
   }
 
   #mayChange(key: IdentityKey): boolean {

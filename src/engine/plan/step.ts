@@ -1,3 +1,4 @@
+import { ApiError } from '../../client/api-error.js';
 import type { FieldPath } from '../../objects/field-path.js';
 import type { LiveObject } from '../live.js';
 import type { Member } from '../members.js';
@@ -27,6 +28,8 @@ export interface Step extends Situation {
   outcome?: LiveObject;
   /** Set if an apply alone will not do. It lists the fields that must be removed in the same write. */
   leftovers?: readonly FieldPath[] | undefined;
+  /** Set if admission denied its dry run, because of something that the run changes first. */
+  wasDenied?: true;
   /** Why it is only presumed to be as wanted. */
   unchecked?: string;
   losses?: Loss[];
@@ -49,6 +52,8 @@ export interface StepContext {
   awaited(member: Member): Awaited;
   /** Hears the server's warnings about a member's dry runs. */
   listenerFor(member: Member): (message: string) => void;
+  /** Whether the run changes or deletes what a denial comes from. If so, the member is written after that. */
+  liftsDenial(member: Member, denial: ApiError): boolean;
   /** Whether a departing member must first make way for it. */
   isBlocked(member: Member): boolean;
   /** Whether to ask the server about a member that is to be created. */
