@@ -17,6 +17,7 @@ import { adopts, type Step, writes } from './plan/step.js';
 import { removeAll } from './remove.js';
 import type { Action, Phase } from './results.js';
 import type { Run } from './run.js';
+import { vacateNodePort } from './ssa/vacate.js';
 import { entryFor, intentFor, withSuccess } from './state/entries.js';
 import type { Entry, Inventory } from './state/inventory.js';
 import { isPendingAdoption } from './state/origins.js';
@@ -123,6 +124,8 @@ export class Applier {
     for (const removal of schedule.blockers.get(key) ?? []) {
       await this.#once(removal.key, () => removeAll(run, [removal], this.#inventory, vault));
     }
+    for (const { holder, nodePort } of schedule.transfers.get(key) ?? [])
+      if (nodePort) await run.write((signal) => vacateNodePort(session, holder, nodePort, signal));
     // First, so that no crash leaves an object that both the stack and `helm uninstall` would delete.
     const release = step.method === 'adopt' && step.live && releaseOf(step.live);
     const revision = this.#inventory.revisions.at(-1)?.number;

@@ -80,3 +80,19 @@ describe.concurrent("a dry run's denial", () => {
     expect((await stack.read(app())).data).toEqual({ tier: 'large' });
   });
 });
+
+test.for([
+  ['moves to another', 30_610, [30_612, 30_610]],
+  ['takes the other in return', 30_620, [30_621, 30_620]],
+  ['drops it', 30_630, [undefined, 30_630]],
+])('a node port passes from a Service that %s', async ([, first, wanted]) => {
+  const stack = await newStack('bare');
+  const version = (ports) =>
+    ['a', 'b'].map((name, index) => service(name, { type: 'NodePort', ports: [{ port: 80, nodePort: ports[index] }] }));
+  await stack.up(version([first, first + 1]));
+  const { changes } = await stack.up(version(wanted));
+  const ports = (await Promise.all(version([]).map(stack.read))).map(({ spec }) => spec.ports[0].nodePort);
+  expect(ports).toEqual(wanted.map((port) => port ?? expect.any(Number)));
+  expect(changes.at(-1).effects).toEqual([`it takes the node port ${first} from Service ${stack.namespace}/a`]);
+  expect(actions(await stack.plan(version(wanted)))).toEqual([]);
+});

@@ -12,6 +12,8 @@ export interface Node {
   manifest: UntypedObject;
   /** The keys of what it refers to or depends on. */
   after?: readonly IdentityKey[] | undefined;
+  /** The keys of what should be written first, unless that closes a cycle. */
+  follows?: readonly IdentityKey[] | undefined;
 }
 
 const RBAC = 'rbac.authorization.k8s.io';
@@ -101,6 +103,7 @@ function inferEdges(nodes: readonly Node[]): Graph {
     const { key, identity, manifest } = node;
     const groupKind = groupKindOf(identity);
     for (const to of node.after ?? []) if (graph.has(to)) add(key, { to, ready: 'always', explicit: true });
+    for (const to of node.follows ?? []) add(key, { to });
     for (const named of namedBy(node)) if (graph.has(keyOf(named))) add(key, { to: keyOf(named) });
     if (SURROUNDINGS.has(groupKind)) add(surroundings(identity.namespace), { to: key });
     if (podTemplateOf(manifest)) for (const scope of [identity.namespace, '']) add(key, { to: surroundings(scope) });

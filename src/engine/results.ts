@@ -28,6 +28,8 @@ export interface Change extends ObjectReference {
   fields: FieldChange[];
   /** Why, where the fields do not show it. */
   note?: string;
+  /** What else the change does, such as whether pods stop. */
+  effects?: string[];
   /** Why the server could not be asked about this change in advance. */
   unverified?: string;
 }

@@ -82,7 +82,11 @@ function formatChange(change: Change, name: string, paint: Paint, verbose: boole
   const remarks = [change.unverified && '?', change.note && `(${change.note})`].filter(Boolean).join(' ');
   const heading = `${paint(`${sign} ${change.action}`, style)} ${paint(name, 'bold')}${remarks && ` ${paint(remarks, 'dim')}`}`;
   const fields = change.action === 'create' && !verbose ? [] : change.fields;
-  return [heading, ...fields.flatMap((field) => formatField(field, paint, verbose)).map((line) => `    ${line}`)];
+  const effects = (change.effects ?? []).map((effect) => paint(`! ${effect}`, 'magenta'));
+  return [
+    heading,
+    ...[...fields.flatMap((field) => formatField(field, paint, verbose)), ...effects].map((line) => `    ${line}`),
+  ];
 }
 
 function formatField({ path, before, after, secret, manager }: FieldChange, paint: Paint, verbose: boolean): string[] {

@@ -3,8 +3,14 @@
 import { fieldAt, type UntypedObject } from '../../objects/object.js';
 import { stringsAt } from '../../objects/pod-spec.js';
 
+const NODE_PORT = 'the node port ';
+
+export function nodePortIn(claim: string): number | undefined {
+  return claim.startsWith(NODE_PORT) ? Number(claim.slice(NODE_PORT.length)) : undefined;
+}
+
 /** What an object holds or asks for, in words. */
-export function claimsOf(object: UntypedObject): string[] {
+export function claimsOf(object: Partial<UntypedObject>): string[] {
   if (object.kind !== 'Service' || object.apiVersion !== 'v1') return [];
   const ports = fieldAt(object, 'spec', 'ports');
   const nodePorts = [
@@ -15,7 +21,7 @@ export function claimsOf(object: UntypedObject): string[] {
     stringsAt(object, ['spec', field]),
   );
   return [
-    ...nodePorts.flatMap((port) => (typeof port === 'number' && port > 0 ? `the node port ${port}` : [])),
+    ...nodePorts.flatMap((port) => (typeof port === 'number' && port > 0 ? `${NODE_PORT}${port}` : [])),
     ...addresses.filter((address) => address !== '' && address !== 'None').map((address) => `the address ${address}`),
   ];
 }

@@ -1,5 +1,5 @@
 import { isKubelatheError, type KubelatheError } from '../../objects/errors.js';
-import { displayName, type IdentityKey, keyOf } from '../../objects/identity.js';
+import { displayName, type IdentityKey, keyOf, keyOfObject } from '../../objects/identity.js';
 import type { Fields } from '../../objects/object.js';
 import type { Sources, Unknown } from '../../program/answers.js';
 import { distinct } from '../../program/collection.js';
@@ -19,6 +19,7 @@ import { beingDeleted } from './decide.js';
 import { planDigest } from './digest.js';
 import { homeKey, readHome } from './home.js';
 import { type DeletionContext, judgeRemovals } from './judge-removals.js';
+import { planTransfers, type Transfer } from './node-ports.js';
 import { planOutputs } from './output-changes.js';
 import { type Permissions, Planner } from './planner.js';
 import { planRemovals, type Removal, type Removals } from './removals.js';
@@ -55,6 +56,8 @@ export interface Schedule extends Removals {
   order: Graph;
   /** The removals that must come before a step, by the step's key. */
   blockers: Map<IdentityKey, Removal[]>;
+  /** What other members must give up first, by the step's key. */
+  transfers: Map<IdentityKey, Transfer[]>;
   /** Why there may be further objects. */
   pending: Unknown[];
   outputs: Resolved<Fields>;
@@ -100,11 +103,15 @@ export async function makeSchedule(
     });
   const steps = await planSteps(planner, [...scene.placed.values()]);
   const outputs = await planner.resolveOutputs(declaration.outputs, declaration.host);
+  const transfers = planTransfers(session, steps);
   const order = creationOrder(
-    [...steps.values()].map(({ member }) => {
-      const causes = scene.denialCauses.get(member.key);
-      return causes ? { ...member, after: [...member.after, ...causes] } : member;
-    }),
+    [...steps.values()].map(({ member: { key, identity, manifest, after } }) => ({
+      key,
+      identity,
+      manifest,
+      after: [...after, ...(scene.denialCauses.get(key) ?? [])],
+      follows: transfers.get(key)?.map(({ holder }) => keyOfObject(holder)),
+    })),
   );
   for (const [key, step] of steps) if (scene.denialCauses.has(key)) step.wasDenied = true;
 
@@ -173,6 +180,7 @@ export async function makeSchedule(
     steps,
     order,
     blockers,
+    transfers,
     pending,
     outputs,
     charts,

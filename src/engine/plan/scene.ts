@@ -1,6 +1,6 @@
 /** The program's objects beside the cluster's, and what each step needs to know of the others. */
 
-import { ApiError } from '../../client/api-error.js';
+import type { ApiError } from '../../client/api-error.js';
 import { cached } from '../../objects/collections.js';
 import { isDefinition } from '../../objects/definition.js';
 import { KubelatheError } from '../../objects/errors.js';
@@ -59,7 +59,7 @@ export class Scene implements StepContext {
   readonly #schemas = new Map<string, Promise<unknown>>();
   readonly #revisions: readonly Revision[];
   #snapshot: Promise<Snapshot | undefined> | undefined;
-  /** The key of the departing member that holds each claim. */
+  /** The key of the member that holds each node port or address, and does not ask for it any more. */
   #holders = new Map<string, IdentityKey>();
   #rehearsed: Set<IdentityKey> | undefined;
   #order: Graph | undefined;
@@ -126,7 +126,13 @@ export class Scene implements StepContext {
     this.#rehearsed = this.#samples && creations.length > ALWAYS_REHEARSED ? oneOfEachShape(creations) : undefined;
     this.#order = undefined;
     this.hasHashed = objects.some(({ tuning }) => tuning?.hashed);
-    this.#holders = new Map(this.#leaving().flatMap(([key, live]) => claimsOf(live).map((claim) => [claim, key])));
+    const yielding = [...placed.values()].flatMap(({ key, manifest }) =>
+      claimsOf(observation.objects.get(key) ?? {})
+        .filter((claim) => !claimsOf(manifest).includes(claim))
+        .map((claim) => [claim, key] as const),
+    );
+    const departing = this.#leaving().flatMap(([key, live]) => claimsOf(live).map((claim) => [claim, key] as const));
+    this.#holders = new Map([...yielding, ...departing]);
   }
 
   async situationOf(given: Member): Promise<Situation> {
@@ -194,11 +200,11 @@ export class Scene implements StepContext {
     }));
   }
 
-  /** The departing members that hold what a member needs, by their keys. */
-  blockersOf({ manifest }: Member): [key: IdentityKey, claim: string][] {
+  /** The members that hold what a member needs, by their keys. */
+  blockersOf({ key, manifest }: Member): [key: IdentityKey, claim: string][] {
     return (this.#holders.size > 0 ? claimsOf(manifest) : []).flatMap((claim) => {
       const holder = this.#holders.get(claim);
-      return holder === undefined ? [] : [[holder, claim]];
+      return holder === undefined || holder === key ? [] : [[holder, claim]];
     });
   }
 

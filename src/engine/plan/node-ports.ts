@@ -1,0 +1,47 @@
+/** A node port or an address that passes between two Services that both stay. */
+
+import { cached } from '../../objects/collections.js';
+import { KubelatheError } from '../../objects/errors.js';
+import { displayName, type IdentityKey } from '../../objects/identity.js';
+import type { LiveObject } from '../live.js';
+import { ownedPart } from '../managed-fields.js';
+import type { Session } from '../session.js';
+import { claimsOf, nodePortIn } from './handover.js';
+import type { Step } from './step.js';
+
+export interface Transfer {
+  /** The Service that gives it up. */
+  holder: LiveObject;
+  /** Set if the holder's own update may come too late or keep the node port, so that it must first be moved off it. */
+  nodePort: number | undefined;
+}
+
+/** The transfers to each step. It throws if a holder will not let go. */
+export function planTransfers(session: Session, steps: ReadonlyMap<IdentityKey, Step>): Map<IdentityKey, Transfer[]> {
+  const holders = new Map(
+    [...steps.values()].flatMap((step) => claimsOf(step.live ?? {}).map((claim) => [claim, step])),
+  );
+  const transfers = new Map<IdentityKey, Transfer[]>();
+  for (const [key, { member, change }] of holders.size > 0 ? steps : []) {
+    for (const claim of new Set(change ? claimsOf(member.manifest) : [])) {
+      const { live, outcome, method, member: other } = holders.get(claim) ?? {};
+      if (!change || !live || !other || other.key === key) continue;
+      const wasDeclared = claimsOf({ ...live, spec: ownedPart(live).spec }).includes(claim);
+      const nodePort = wasDeclared ? nodePortIn(claim) : undefined;
+      const letsGo = method !== 'keep' && !claimsOf(outcome ?? {}).includes(claim);
+      if (!letsGo && nodePort === undefined && !session.readOnly && change.unverified) {
+        throw new KubelatheError(
+          'rejected',
+          `${displayName(member.identity)} needs ${claim}, which ${displayName(other.identity)} keeps`,
+          {
+            location: member.origin(),
+            hint: `Give ${displayName(other.identity)} another in the program.`,
+          },
+        );
+      }
+      change.effects = [...(change.effects ?? []), `it takes ${claim} from ${displayName(other.identity)}`];
+      cached(transfers, key, () => []).push({ holder: live, nodePort });
+    }
+  }
+  return transfers;
+}
