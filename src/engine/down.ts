@@ -11,11 +11,12 @@ import { observe } from './observe.js';
 import { isMember } from './ownership.js';
 import { deleteHookChanges } from './plan/charts.js';
 import { planDigest } from './plan/digest.js';
+import { dryRunDeletions, laterDeletions } from './plan/dry-run-deletions.js';
 import type { Casualty, Fallout } from './plan/fallout.js';
 import { homeIdentity, homeKey, readHome } from './plan/home.js';
 import { type DeletionContext, judgeDeletions, judgeRemovals, reasonToStay, spare } from './plan/judge-removals.js';
 import { planOutputs } from './plan/output-changes.js';
-import { planRemovals, type Removal, type Removals } from './plan/removals.js';
+import { deletedBy, planRemovals, type Removal, type Removals } from './plan/removals.js';
 import { removeAll, requestDeletion } from './remove.js';
 import type { Plan } from './results.js';
 import { Run } from './run.js';
@@ -56,6 +57,12 @@ function takeDown(session: Session, options: RunOptions): Promise<Plan> {
       isWanted: () => false,
     });
     const hooks = options.hooks === false ? [] : deleteHookChanges(session, store, Object.keys(store.inventory.charts));
+    const deletions = removals.removals.filter(({ method }) => method === 'delete');
+    const isLater = laterDeletions(deletions);
+    await dryRunDeletions(session, deletions, {
+      changing: deletedBy(deletions),
+      hasPrelude: (key) => hooks.length > 0 || isLater(key),
+    });
     const changes = [...hooks, ...removals.removals.map(({ change }) => change)];
     const outputs = planOutputs({ value: {}, unknowns: [], secretPaths: [], volatilePaths: [] }, store);
     const { stack, namespace } = session;

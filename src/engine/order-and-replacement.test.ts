@@ -96,3 +96,34 @@ test.for([
   expect(changes.at(-1).effects).toEqual([`it takes the node port ${first} from Service ${stack.namespace}/a`]);
   expect(actions(await stack.plan(version(wanted)))).toEqual([]);
 });
+
+describe.concurrent('a deletion', () => {
+  const denyDeletion = (stack) =>
+    until(() => isRefused(stack.client.delete(configMap('app'), { name: 'app' }, { dryRun: true })));
+
+  test('that a policy denies stops the run before its first write, and retain is the way out', async () => {
+    const stack = await newStack('bare');
+    await stack.up([configMap('app'), configMap('c', { n: '1' })]);
+    for (const object of policyFor(stack, 'false', ['DELETE'])) await stack.client.create(object);
+    await denyDeletion(stack);
+    const next = configMap('c', { n: '2' });
+    expect(await failure(stack.up(next))).toMatchObject({ code: 'rejected', hint: expect.stringContaining('retain') });
+    expect([(await failure(stack.down())).code, (await stack.read(next)).data]).toEqual(['rejected', { n: '1' }]);
+    await stack.up([options(configMap('app'), { retain: true }), next]);
+    expect(actions(await stack.up(next))).toEqual(['release ConfigMap/app']);
+  });
+
+  test("that the stack's own policy denies follows the deletion of that policy", async () => {
+    const stack = await newStack('bare');
+    await stack.up([configMap('app'), policyFor(stack, 'false', ['DELETE'])]);
+    await denyDeletion(stack);
+    await stack.down();
+    expect(await stack.read(configMap('app'))).toBeUndefined();
+  });
+
+  test('of a Namespace that the server never deletes is a release', async () => {
+    const stack = await newStack('bare');
+    await stack.up([configMap('c'), namespace('kube-public')], { adopt: true });
+    expect(actions(await stack.up(configMap('c')))).toEqual(['release Namespace/kube-public']);
+  });
+});

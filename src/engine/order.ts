@@ -34,10 +34,11 @@ const SURROUNDINGS = new Set([
 /** Beside its workload: an operator's account, RBAC permissions and credentials, and the way to what it manages. */
 const OPERATOR_NEEDS = new Set([...SURROUNDINGS, 'ServiceAccount', 'Secret', 'ConfigMap']);
 
-/** What makes the API server call into the cluster. */
+/** What makes the API server call into the cluster, or judge its other objects. */
 const EXTENSIONS = new Set([
   'ValidatingWebhookConfiguration.admissionregistration.k8s.io',
   'MutatingWebhookConfiguration.admissionregistration.k8s.io',
+  'ValidatingAdmissionPolicyBinding.admissionregistration.k8s.io',
   'APIService.apiregistration.k8s.io',
 ]);
 

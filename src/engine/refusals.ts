@@ -49,11 +49,7 @@ export function classifyRefusal(error: ApiError): RefusalReason {
     /^Internal error occurred: failed calling webhook|^admission webhook "[^"]*" does not support dry run/.test(message)
   )
     return 'webhook-unavailable';
-  if (
-    message.startsWith('admission webhook "') ||
-    FORBIDDEN.exec(message)?.[1]?.startsWith('ValidatingAdmissionPolicy')
-  )
-    return 'denied';
+  if (isWebhookDenial(error) || FORBIDDEN.exec(message)?.[1]?.startsWith('ValidatingAdmissionPolicy')) return 'denied';
   if (causes.length > 0 && causes.every((cause) => complaintOf(cause).endsWith('already allocated')))
     return 'allocated';
   if (forbidden.startsWith('exceeded quota')) return 'quota';
@@ -95,4 +91,8 @@ export function orRefusal<T>(request: Promise<T>): Promise<T | ApiError> {
 /** The paths of the fields that a 422 complains of. */
 export function refusedFields({ status: { details } }: ApiError): string[] {
   return [...new Set((details?.causes ?? []).map(({ field = '' }) => (field === '<nil>' ? '' : field)))];
+}
+
+export function isWebhookDenial({ status: { message } }: ApiError): boolean {
+  return message.startsWith('admission webhook "');
 }

@@ -1,11 +1,11 @@
 import { hasStatus, ignoreStatus } from '../client/api-error.js';
 import { giveBack } from './give-back.js';
 import { type GraphNode, walk } from './graph.js';
+import { outlastDenial } from './kinds/admission.js';
 import { type LiveObject, referenceTo } from './live.js';
-import { deletionOrder } from './order.js';
 import { isMember, MEMBER_LABEL } from './ownership.js';
 import { withdrawPatch } from './patches.js';
-import type { Removal } from './plan/removals.js';
+import { type Removal, removalOrder } from './plan/removals.js';
 import type { Run } from './run.js';
 import { FIELD_MANAGER } from './session.js';
 import type { Entry, Inventory } from './state/inventory.js';
@@ -22,10 +22,7 @@ export async function removeAll(
   vault: Vault,
 ): Promise<void> {
   const byKey = new Map<GraphNode, Removal>(removals.map((removal) => [removal.key, removal]));
-  const order = deletionOrder(
-    removals.map(({ key, entry, live }) => ({ key, identity: entry.identity, manifest: live, after: entry.after })),
-  );
-  await walk(order, (key) =>
+  await walk(removalOrder(removals), (key) =>
     run.attempt(async () => {
       const removal = byKey.get(key);
       if (!removal) return true;
@@ -40,7 +37,8 @@ export async function removeAll(
 async function remove(run: Run, removal: Removal, vault: Vault): Promise<boolean> {
   const { key, live, method, former } = removal;
   if (method === 'delete') {
-    const outcome = await requestDeletion(run, removal);
+    const request = (): ReturnType<typeof requestDeletion> => requestDeletion(run, removal);
+    const outcome = await (removal.wasDenied ? outlastDenial(request, run.stopping) : request());
     return outcome === 'terminating' ? awaitGone(run, live) : outcome !== undefined;
   }
   if (former)

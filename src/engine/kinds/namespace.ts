@@ -1,4 +1,4 @@
-import { groupKindOf, type IdentityKey, identityOf, keyOf } from '../../objects/identity.js';
+import { groupKindOf, type Identity, type IdentityKey, identityOf, keyOf } from '../../objects/identity.js';
 import type { LiveObject } from '../live.js';
 import { MEMBER_LABEL } from '../ownership.js';
 
@@ -22,4 +22,9 @@ export function isClusterMade(object: LiveObject): boolean {
 
 export function namespaceKey(name: string): IdentityKey {
   return keyOf({ group: '', kind: 'Namespace', namespace: '', name });
+}
+
+/** The API server refuses to delete these. */
+export function isUndeletable({ group, kind, name }: Identity): boolean {
+  return group === '' && kind === 'Namespace' && ['default', 'kube-system', 'kube-public'].includes(name);
 }

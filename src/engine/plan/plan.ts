@@ -17,6 +17,7 @@ import type { Store } from '../state/store.js';
 import { type ChartPlan, deleteHookChanges, dormantHooks, isHook, planCharts } from './charts.js';
 import { beingDeleted } from './decide.js';
 import { planDigest } from './digest.js';
+import { dryRunDeletions, laterDeletions } from './dry-run-deletions.js';
 import { homeKey, readHome } from './home.js';
 import { type DeletionContext, judgeRemovals } from './judge-removals.js';
 import { planTransfers, type Transfer } from './node-ports.js';
@@ -25,7 +26,7 @@ import { type Permissions, Planner } from './planner.js';
 import { planRemovals, type Removal, type Removals } from './removals.js';
 import { planReturns, type Returns } from './returns.js';
 import { Scene } from './scene.js';
-import type { Step } from './step.js';
+import { type Step, writes } from './step.js';
 
 /** What a stack is to become. */
 export interface Goal {
@@ -143,6 +144,18 @@ export async function makeSchedule(
   const fallout = await judgeRemovals(session, store.vault, removals.removals, replaced, {
     entries,
     isWanted: (key) => steps.has(key) && steps.get(key)?.member.tuning.role !== 'patch',
+  });
+  const deletions = removals.removals.filter(({ method }) => method === 'delete');
+  const isLater = laterDeletions(deletions);
+  const replacements = [...steps.values()].flatMap(({ method, live, change }) =>
+    method === 'replace' && live && change ? { live, change } : [],
+  );
+  await dryRunDeletions(session, [...deletions, ...replacements], {
+    changing: [
+      ...[...steps.values()].filter(writes).map(({ member }) => member.manifest),
+      ...deletions.map(({ live }) => live),
+    ],
+    hasPrelude: (key) => departingCharts.length > 0 || isLater(key),
   });
   const blockers = findBlockers(scene, steps, removals.removals);
   const unreachable = departing

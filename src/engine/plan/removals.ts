@@ -1,7 +1,10 @@
 import { displayName, type IdentityKey, keyOf } from '../../objects/identity.js';
+import type { Graph } from '../graph.js';
 import { isKeptByChart } from '../helm-release.js';
+import { isUndeletable } from '../kinds/namespace.js';
 import { keyOfReference, type LiveObject, referenceFor, referenceTo } from '../live.js';
 import type { Observation } from '../observe.js';
+import { deletionOrder } from '../order.js';
 import { isMember } from '../ownership.js';
 import type { Change } from '../results.js';
 import type { Session } from '../session.js';
@@ -16,6 +19,8 @@ export interface Removal {
   /** `release` leaves the object without the stack's label. `withdraw` undoes a patch. */
   method: 'delete' | 'release' | 'withdraw';
   change: Change;
+  /** Set if admission denied its dry run, because of something that the run changes first. */
+  wasDenied?: true;
   /** The object as it was before its adoption, if a release also restores that. */
   former?: LiveObject | undefined;
 }
@@ -44,7 +49,8 @@ export function planRemovals(
     const key = keyOf(entry.identity);
     const live = objects.get(key);
     const isKept = entry.retain ?? (entry.role === 'hook' && live !== undefined && isKeptByChart(live));
-    const method = entry.role === 'patch' ? 'withdraw' : isKept || releases?.(entry) ? 'release' : 'delete';
+    const stays = isKept || isUndeletable(entry.identity) || releases?.(entry);
+    const method = entry.role === 'patch' ? 'withdraw' : stays ? 'release' : 'delete';
     const change: Change = {
       action: method === 'delete' ? 'delete' : 'release',
       ...(live ? referenceTo(live) : referenceFor(entry.apiVersion, entry.identity)),
@@ -79,4 +85,10 @@ export function planRemovals(
 
 export function deletedBy(removals: readonly Removal[]): LiveObject[] {
   return removals.filter(({ method }) => method === 'delete').map(({ live }) => live);
+}
+
+export function removalOrder(removals: readonly Removal[]): Graph {
+  return deletionOrder(
+    removals.map(({ key, entry, live }) => ({ key, identity: entry.identity, manifest: live, after: entry.after })),
+  );
 }

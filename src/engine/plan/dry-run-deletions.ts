@@ -1,0 +1,77 @@
+/** Asks the server about each deletion, so that one which it will refuse stops the run before its first write. */
+
+import { ApiError } from '../../client/api-error.js';
+import { displayName, type IdentityKey, identityOf, keyOfObject } from '../../objects/identity.js';
+import type { Manifest } from '../../objects/object.js';
+import { count } from '../../objects/text.js';
+import { Refusal } from '../errors.js';
+import { type Graph, reaches } from '../graph.js';
+import { causesOf, isDenial, mentions } from '../kinds/admission.js';
+import { type LiveObject, referenceTo } from '../live.js';
+import { classifyRefusal, isWebhookDenial, orRefusal } from '../refusals.js';
+import type { Change } from '../results.js';
+import type { Session } from '../session.js';
+import { type Removal, removalOrder } from './removals.js';
+
+/** Beyond this many deletions, one of each kind and namespace stands for the rest. */
+const ALWAYS_ASKED = 200;
+
+export interface Doomed {
+  live: LiveObject;
+  change: Change;
+  wasDenied?: true;
+}
+
+export interface RestOfRun {
+  /** Every object that the run writes or deletes. */
+  changing: readonly (Manifest | LiveObject)[];
+  /** Whether anything happens before a deletion that a webhook may be waiting for: a hook, or another deletion. */
+  hasPrelude: (key: IdentityKey) => boolean;
+}
+
+export async function dryRunDeletions(session: Session, all: readonly Doomed[], rest: RestOfRun): Promise<void> {
+  if (session.readOnly) return;
+  const kindOf = ({ live }: Doomed): string => `${live.apiVersion}/${live.kind}/${live.metadata.namespace}`;
+  const asked = all.length > ALWAYS_ASKED ? [...new Map(all.map((each) => [kindOf(each), each])).values()] : all;
+  const refusals = await Promise.all(
+    asked.map(async (doomed) => {
+      const { live, change } = doomed;
+      const answer = await session.limit(() => orRefusal(session.client.delete(live, live.metadata, { dryRun: true })));
+      if (!(answer instanceof ApiError)) return [];
+      const excuse = excuseFor(answer, live, rest);
+      if (!excuse)
+        return [
+          [keyOfObject(live), `${displayName(referenceTo(live))}: ${session.secrets.message(answer.message)}`] as const,
+        ];
+      change.unverified = excuse;
+      if (isDenial(answer)) doomed.wasDenied = true;
+      return [];
+    }),
+  );
+  const reasons = refusals.flat();
+  if (reasons.length === 0) return;
+  throw new Refusal('rejected', `the cluster refuses to delete ${count(reasons.length, 'object')}`, reasons, {
+    hint: 'To leave one in the cluster, deploy it once with the option retain, and then remove it from the program.',
+  });
+}
+
+function excuseFor(refusal: ApiError, live: LiveObject, { changing, hasPrelude }: RestOfRun): string | undefined {
+  if (!isDenial(refusal)) return classifyRefusal(refusal) === 'rbac' ? undefined : 'the dry run of its deletion failed';
+  const others = changing.filter((object) => keyOfObject(object) !== keyOfObject(live));
+  // Unlike a ValidatingAdmissionPolicy, a webhook may look at any object, such as one that still uses this one.
+  const mayLookAround =
+    isWebhookDenial(refusal) &&
+    (hasPrelude(keyOfObject(live)) || others.some(({ metadata }) => mentions(refusal, metadata.name)));
+  return mayLookAround || causesOf(refusal, identityOf(live), others).length > 0
+    ? 'what denies it now changes in this run'
+    : undefined;
+}
+
+/** Picks the deletions that come after another. */
+export function laterDeletions(removals: readonly Removal[]): (key: IdentityKey) => boolean {
+  let order: Graph | undefined;
+  return (key) => {
+    const graph = (order ??= removalOrder(removals));
+    return removals.some((other) => other.key !== key && reaches(graph, key, other.key));
+  };
+}
