@@ -92,7 +92,7 @@ test.for([
   await stack.up(version([first, first + 1]));
   const { changes } = await stack.up(version(wanted));
   const ports = (await Promise.all(version([]).map(stack.read))).map(({ spec }) => spec.ports[0].nodePort);
-  expect(ports).toEqual(wanted.map((port) => port ?? expect.any(Number)));
+  expect(ports).toEqual([wanted[0] ?? ports[0], wanted[1]]);
   expect(changes.at(-1).effects).toEqual([`it takes the node port ${first} from Service ${stack.namespace}/a`]);
   expect(actions(await stack.plan(version(wanted)))).toEqual([]);
 });
@@ -125,5 +125,76 @@ describe.concurrent('a deletion', () => {
     const stack = await newStack('bare');
     await stack.up([configMap('c'), namespace('kube-public')], { adopt: true });
     expect(actions(await stack.up(configMap('c')))).toEqual(['release Namespace/kube-public']);
+  });
+});
+
+describe.concurrent('a replacement', () => {
+  const database = (storage, storageClassName, more = {}) =>
+    workload('StatefulSet', 'db', {
+      replicas: 2,
+      podManagementPolicy: 'Parallel',
+      persistentVolumeClaimRetentionPolicy: { whenDeleted: 'Delete' },
+      volumeClaimTemplates: [
+        {
+          metadata: { name: 'data' },
+          spec: { storageClassName, accessModes: ['ReadWriteOnce'], resources: { requests: { storage } } },
+        },
+      ],
+      ...more,
+    });
+
+  test.for([true, false])(
+    'for a grown claim template keeps the pods, and expands the PVCs if it may (%s)',
+    async (allowVolumeExpansion) => {
+      const stack = await newStack();
+      const list = (kind) => stack.client.list({ apiVersion: 'v1', kind });
+      const name = stack.namespace;
+      const [{ provisioner }] = await stack.client.list(
+        { apiVersion: 'storage.k8s.io/v1', kind: 'StorageClass' },
+        { fieldSelector: 'metadata.name=standard' },
+      );
+      await stack.client.create({
+        apiVersion: 'storage.k8s.io/v1',
+        kind: 'StorageClass',
+        metadata: { name },
+        provisioner,
+        allowVolumeExpansion,
+      });
+      const uids = async () =>
+        [...(await list('Pod')), ...(await list('PersistentVolumeClaim'))].map(({ metadata }) => [
+          metadata.uid,
+          metadata.deletionTimestamp,
+        ]);
+      await stack.up(database('1Gi', name));
+      const before = await uids();
+      const { changes, losses } = await stack.up(database('2Gi', name));
+      expect([changes[0].effects.join('\n'), losses, await uids()]).toEqual([
+        expect.stringMatching(
+          allowVolumeExpansion
+            ? /keep running\n.*data-db-0 grows from 1Gi to 2Gi/
+            : /keep running\n.*data-db-0 keeps its 1Gi/,
+        ),
+        [],
+        before,
+      ]);
+      const sizes = (await list('PersistentVolumeClaim')).map(({ spec }) => spec.resources.requests.storage);
+      expect(sizes).toEqual(allowVolumeExpansion ? ['2Gi', '2Gi'] : ['1Gi', '1Gi']);
+    },
+  );
+
+  test('says whether pods stop', async () => {
+    const stack = await newStack('bare');
+    const version = (n) => [
+      deployment('web', {
+        selector: { matchLabels: { n } },
+        template: { metadata: { labels: { n } }, spec: { containers: [{ name: 'c', image: 'c' }] } },
+      }),
+      { ...configMap('c', { n }), immutable: true },
+    ];
+    await stack.up(version('1'), { wait: false });
+    expect((await stack.plan(version('2'))).changes.map(({ effects }) => effects)).toEqual([
+      ['its pods stop, all at once'],
+      ['no pods stop'],
+    ]);
   });
 });

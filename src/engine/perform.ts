@@ -8,6 +8,7 @@ import { expires } from './jobs.js';
 import type { LiveObject } from './live.js';
 import type { Member } from './members.js';
 import { applyPatch } from './patches.js';
+import { expandClaim } from './plan/claim-templates.js';
 import { proveValid } from './plan/replace.js';
 import type { Step } from './plan/step.js';
 import { orRefusal } from './refusals.js';
@@ -54,11 +55,14 @@ export async function perform(
   });
 }
 
-async function makeWay(run: Run, { member, entry }: Step, live: LiveObject): Promise<boolean> {
+async function makeWay(run: Run, { member, entry, keepsPods }: Step, live: LiveObject): Promise<boolean> {
   const { session } = run;
   if (member.tuning.role === 'task' && !(await awaitEnd(run, member, live))) return false;
   await session.limit(() => proveValid(session, member));
-  const outcome = await requestDeletion(run, { live, entry });
+  // First, since no later run would know that these are due.
+  for (const expansion of keepsPods?.expansions ?? [])
+    await run.write((signal) => expandClaim(session, live.metadata.namespace, expansion, { signal }));
+  const outcome = await requestDeletion(run, { live, entry }, { orphans: keepsPods !== undefined });
   return outcome === 'terminating' ? awaitGone(run, live) : outcome !== undefined;
 }
 

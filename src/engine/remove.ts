@@ -63,15 +63,15 @@ export async function release(run: Run, live: LiveObject): Promise<boolean> {
 
 /**
  * The preconditions tie the deletion to a form of the object that was seen to be ours. `isJudged` is set if the caller has
- * just looked at what the deletion takes along.
+ * just looked at what the deletion takes along. With `orphans` it takes nothing along.
  */
 export async function requestDeletion(
   run: Run,
   { live: seen, entry }: { live: LiveObject; entry: Entry | undefined },
-  { isJudged = false } = {},
+  { isJudged = false, orphans = false } = {},
 ): Promise<'deleted' | 'terminating' | 'absent' | undefined> {
   const { session } = run;
-  if (!isJudged) await run.guard.beforeDeleting(seen);
+  if (!isJudged && !orphans) await run.guard.beforeDeleting(seen);
   return run.write(async (signal) => {
     let live: LiveObject | undefined = seen;
     for (let attempt = 1; live?.metadata.uid === seen.metadata.uid && isMember(session, live, entry); attempt++) {
@@ -85,7 +85,7 @@ export async function requestDeletion(
           ? 'terminating'
           : await session.client.delete(live, live.metadata, {
               preconditions,
-              propagationPolicy: 'Background',
+              propagationPolicy: orphans ? 'Orphan' : 'Background',
               signal,
             });
       } catch (error) {

@@ -18,6 +18,7 @@ import { classifyRefusal, immutableFields } from '../refusals.js';
 import type { Action, Change, FieldChange } from '../results.js';
 import type { Session } from '../session.js';
 import { isSettled } from '../state/entries.js';
+import { canKeepPods, planExpansions } from './claim-templates.js';
 import { diffObjects, estimateDiff, type Secrecy } from './diff.js';
 import { judgeJob } from './jobs.js';
 import { READ_ONLY, rehearseCreate, rehearseUpdate } from './rehearse.js';
@@ -151,7 +152,7 @@ async function decideUpdate(context: StepContext, seen: Existing): Promise<Step>
   return { ...situation, method: movesOwnership ? 'apply' : 'keep', outcome: after };
 }
 
-function decideRefused(context: StepContext, situation: Existing, refusal: ApiError): Promise<Step> {
+async function decideRefused(context: StepContext, situation: Existing, refusal: ApiError): Promise<Step> {
   const { session } = context;
   const { member } = situation;
   const fields = estimate(session, situation);
@@ -174,12 +175,15 @@ function decideRefused(context: StepContext, situation: Existing, refusal: ApiEr
       `To replace it would lose what it holds. If you want that, name the field in the option replaceOn.`,
     );
   const refused = immutableFields(refusal).filter((field) => field !== 'spec' && field !== '<nil>');
-  return replacement(
-    context,
-    situation,
-    fields,
-    refused.length > 0 ? `${refused.join(' and ')} cannot change` : 'the cluster cannot make this change in place',
-  );
+  const note =
+    refused.length > 0 ? `${refused.join(' and ')} cannot change` : 'the cluster cannot make this change in place';
+  const step = await replacement(context, situation, fields, note);
+  const { live } = situation;
+  const wanted = leavingIgnored(session, member, undefined);
+  if (!step.change || !canKeepPods(live, wanted)) return step;
+  const { expansions, effects } = await planExpansions(session, live, wanted);
+  const losses = await scalingLosses(session, live, wanted);
+  return { ...step, keepsPods: { expansions }, losses, change: { ...step.change, effects } };
 }
 
 async function replacement(

@@ -24,6 +24,7 @@ import { planTransfers, type Transfer } from './node-ports.js';
 import { planOutputs } from './output-changes.js';
 import { type Permissions, Planner } from './planner.js';
 import { planRemovals, type Removal, type Removals } from './removals.js';
+import { effectOnPods } from './replace.js';
 import { planReturns, type Returns } from './returns.js';
 import { Scene } from './scene.js';
 import { type Step, writes } from './step.js';
@@ -138,13 +139,16 @@ export async function makeSchedule(
       (goal.restores !== 'nothing' || store.inventory.charts[id]?.pending === 'install'),
   );
   const removals = planRemovals(session, departing, steps.keys(), scene.observation, goal.releases);
-  const replaced = [...steps.values()].flatMap(({ method, live }) =>
-    method === 'replace' && live && !live.metadata.deletionTimestamp ? live : [],
+  const replaced = [...steps.values()].flatMap(({ method, live, keepsPods }) =>
+    method === 'replace' && live && !keepsPods && !live.metadata.deletionTimestamp ? live : [],
   );
   const fallout = await judgeRemovals(session, store.vault, removals.removals, replaced, {
     entries,
     isWanted: (key) => steps.has(key) && steps.get(key)?.member.tuning.role !== 'patch',
   });
+  for (const step of steps.values())
+    if (step.change?.action === 'replace')
+      step.change.effects = [effectOnPods(step, fallout.casualties), ...(step.change.effects ?? [])];
   const deletions = removals.removals.filter(({ method }) => method === 'delete');
   const isLater = laterDeletions(deletions);
   const replacements = [...steps.values()].flatMap(({ method, live, change }) =>

@@ -3,7 +3,8 @@
 import { type ApiError, hasStatus } from '../../client/api-error.js';
 import { KubelatheError } from '../../objects/errors.js';
 import { overlaps, parsePath } from '../../objects/field-path.js';
-import { displayName, groupKindOf } from '../../objects/identity.js';
+import { displayName, groupKindOf, isKind } from '../../objects/identity.js';
+import { podTemplateOf } from '../../objects/pod-spec.js';
 import { rejection } from '../apply.js';
 import { withDetails } from '../errors.js';
 import { leavingIgnored } from '../ignored.js';
@@ -11,7 +12,8 @@ import type { Member } from '../members.js';
 import { classifyRefusal } from '../refusals.js';
 import type { FieldChange } from '../results.js';
 import { FIELD_MANAGER, type Session } from '../session.js';
-import type { Situation } from './step.js';
+import type { Casualty } from './fallout.js';
+import type { Situation, Step } from './step.js';
 
 /** These hold data, so only `replaceOn` replaces them. */
 const HOLDERS = new Set([
@@ -63,4 +65,12 @@ export async function proveValid(
       const onlyTaken = error.status.code === 409 || ['allocated', 'quota'].includes(classifyRefusal(error));
       if (!onlyTaken) throw rejection(session, member, error);
     });
+}
+
+/** What a plan says of a replacement's pods. `casualties` are all that the run's deletions take along. */
+export function effectOnPods({ member, live, keepsPods }: Step, casualties: readonly Casualty[]): string {
+  if (keepsPods) return 'its pods keep running';
+  const hasPods =
+    podTemplateOf(member.manifest) ?? casualties.some(({ object, cause }) => cause === live && isKind(object, 'Pod'));
+  return hasPods ? 'its pods stop, all at once' : 'no pods stop';
 }

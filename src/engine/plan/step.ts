@@ -1,4 +1,4 @@
-import { ApiError } from '../../client/api-error.js';
+import type { ApiError } from '../../client/api-error.js';
 import type { FieldPath } from '../../objects/field-path.js';
 import type { LiveObject } from '../live.js';
 import type { Member } from '../members.js';
@@ -6,6 +6,7 @@ import { isMember } from '../ownership.js';
 import type { Change, Loss } from '../results.js';
 import type { Session } from '../session.js';
 import type { Entry } from '../state/inventory.js';
+import type { ClaimExpansion } from './claim-templates.js';
 
 /** What is known of one member before it is judged. */
 export interface Situation {
@@ -30,6 +31,8 @@ export interface Step extends Situation {
   leftovers?: readonly FieldPath[] | undefined;
   /** Set if admission denied its dry run, because of something that the run changes first. */
   wasDenied?: true;
+  /** Set if a replaced StatefulSet leaves its pods to the new one. It lists the PVCs that are expanded first. */
+  keepsPods?: { expansions: ClaimExpansion[] };
   /** Why it is only presumed to be as wanted. */
   unchecked?: string;
   losses?: Loss[];
