@@ -15,7 +15,7 @@ beforeAll(async () => {
   pki.sibling = await issue('sibling', AUTHORITY, pki.root);
   pki.namesake = await issue('intermediate', AUTHORITY, pki.root);
   pki.leaf = await issue('leaf', LOOPBACK, pki.intermediate);
-  pki.expired = await issue('expired', LOOPBACK, pki.intermediate, -1);
+  pki.expired = await issue('expired', LOOPBACK, pki.intermediate, 0);
   pki.misnamed = await issue('misnamed', 'subjectAltName=DNS:other.invalid', pki.intermediate);
   pki.signedByLeaf = await issue('signed-by-leaf', LOOPBACK, pki.leaf);
 });

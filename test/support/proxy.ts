@@ -29,10 +29,9 @@ export async function listen(server, port = 0, onTestFinished = afterCurrentTest
 
 /**
  * A proxy in front of a real API server. `intercept` sees each request, and may delay it or return a fault: a status
- * code, `{ status, headers }`,
- * `reset` (never sent on), `lose` (carried out, but its answer is dropped), or `truncate` (the connection ends in
- * the middle of the answer). Each of `requests` records the `fault` that it met. A concurrent test passes its own
- * `onTestFinished`. `tls` replaces the sandbox's certificate and key.
+ * code, `{ status, headers }`, `reset` (never sent on), `lose` (carried out, but its answer is dropped), or `truncate`
+ * (the connection ends in the middle of the answer). Each of `requests` records the `fault` that it met. A concurrent
+ * test passes its own `onTestFinished`. `tls` replaces the sandbox's certificate and key.
  */
 export async function startProxy(
   kubeconfig,
