@@ -175,7 +175,10 @@ export class Rollout {
         if (step.change && step.method !== 'defer' && !this.#begun.has(step.member.key))
           this.#begun.set(step.member.key, step.change);
       }
-      await Promise.all([applier.applyAll(schedule), isLast && run.attempt(() => this.#record())]);
+      const recording = isLast && run.attempt(() => this.#record());
+      // A rollback tells a secret's newest value by the revisions, so no object may hold one that they do not know.
+      if (this.#session.secretReader.bySource.size > 0) await recording;
+      await Promise.all([applier.applyAll(schedule), recording]);
       if (isLast || run.stopping.aborted) return isLast;
 
       const unknowns = distinctUnknowns(awaited);

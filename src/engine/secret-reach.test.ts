@@ -5,6 +5,8 @@ import { expect, test } from 'vitest';
 import { actions, failure, newStack, unique } from '../../test/support/cluster.js';
 import { fileWith } from '../../test/support/files.js';
 import { configMap, definition, deployment, secret as secretObject, widget } from '../../test/support/objects.js';
+import { startProxy } from '../../test/support/proxy.js';
+import { connect } from '../client/client.js';
 import { Secret } from '../generated/api/core/v1.js';
 import { derive, options, secret, text } from '../index.js';
 
@@ -154,6 +156,25 @@ test('a rollback knows secrets by their sources, wherever they have moved in a l
   await up(version(['--a', b]));
   expect((await failure(stack.rollback({ wait: false }))).code).toBe('missing-secret');
 });
+
+test.for(['/configmaps/late?', 'kubelathe-revision.'])(
+  'a rollback after a rotation that stopped at %s takes no object back to the earlier secret',
+  async (path) => {
+    const { stack, file, up } = await newApp();
+    const early = configMap('early', { token: secret.file(file) });
+    const program = [early, options(configMap('late', { token: secret.file(file) }), { dependsOn: [early] })];
+    await up(program);
+    writeFileSync(file, 'battery-staple');
+    const stops = ({ write, url }) => write && (url.includes(path) || url.includes('/configmaps/late?'));
+    const proxy = await startProxy(stack.kubeconfig, { intercept: (request) => stops(request) && 403 });
+    await failure(up(program, { client: connect({ kubeconfig: proxy.kubeconfig, env: {} }) }));
+    expect(proxy.requests.some(({ url, fault }) => fault && url.includes(path))).toBe(true);
+
+    const { data } = await stack.read(early);
+    await stack.rollback();
+    expect([(await stack.read(early)).data, (await stack.read(configMap('late'))).data]).toEqual([data, data]);
+  },
+);
 
 test('an atomic run that cannot get a secret back says so, and restores the rest', async () => {
   const { stack, file } = await newApp();
