@@ -1,34 +1,24 @@
 /** Puts mutants of valid objects both to the checker and to a real API server. */
 
-import { readdirSync, readFileSync } from 'node:fs';
-import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { definitionsAmong } from '../../src/check/findings.js';
 import { Inspector } from '../../src/check/inspector.js';
 import { apiPath } from '../../src/client/discovery.js';
 import { ApiError } from '../../src/client/index.js';
 import { limiter } from '../../src/engine/limiter.js';
-import { readDocuments } from '../../src/objects/documents.js';
 import { formatPath } from '../../src/objects/field-path.js';
-import { packageFile } from '../../src/objects/installation.js';
 import { minorOf } from '../../src/objects/release.js';
 import { startSandbox } from '../../src/sandbox/private.js';
 import { Catalog, modulePath } from '../../src/schema/catalog.js';
 import { readCrds } from '../../src/schema/crd.js';
 import { breaksSchema, mutate, randomFrom, sitesOf } from './mutate.js';
+import { readSeeds } from './seeds.js';
 
 /** Refusals that follow from one cluster's contents or flags, which no offline tool can know. */
 const OF_THE_CLUSTER =
   /already (?:exists|allocated)|not in the valid range|not configured (?:on|for) this cluster|cluster is not configured|failed to allocate|does not match the namespace sent|error looking up service account|no PriorityClass with name|RuntimeClass ".*" not found|is forbidden: (?:pod rejected|the (?:integer value of priority|string value of PreemptionPolicy))/;
 /** What JSON Schema can say of a custom resource. */
 const IN_SCHEMA = / in body |Required value|Unsupported value|Too (?:long|many)|unknown field|must validate/;
-
-function readSeeds() {
-  const folder = packageFile('test/differential/seeds');
-  return readdirSync(folder).flatMap((name) =>
-    readDocuments(readFileSync(join(folder, name), 'utf8'), name).map(({ value }) => value),
-  );
-}
 
 /** `seeds` that the server refuses as they are, as an old release does with new fields, are returned and not used. */
 export async function compare({ kube, total, seed, seeds = readSeeds(), crds = [] }) {
