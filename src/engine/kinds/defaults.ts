@@ -22,16 +22,15 @@ const account: IsStale = (live, wanted, { kind }) =>
   live.serviceAccountName !==
   (wanted.serviceAccountName || wanted.serviceAccount || (kind === 'Pod' ? 'default' : undefined));
 
+/** An image with a tag other than `latest` keeps `IfNotPresent`. In any other case the server decides again. */
 function pullPolicy(imageField: string, policyField: string): IsStale {
   return (live, wanted, { kind }) => {
-    const image = String(wanted[imageField] ?? live[imageField]);
-    const [, tag = image.includes('@') ? '' : 'latest'] = /^[^@]*:([\w.-]+)(?:@|$)/.exec(image) ?? [];
+    const image = wanted[imageField] ?? live[imageField];
+    const staysPinned =
+      live[policyField] === 'IfNotPresent' &&
+      /:(?!latest(?:@|$))[\w.-]+(?:@|$)/.test(String(image).replace(/@.*/, '@'));
     // A Pod's policy cannot change, and is no reason to replace it.
-    return (
-      kind !== 'Pod' &&
-      image !== live[imageField] &&
-      live[policyField] !== (tag === 'latest' ? 'Always' : 'IfNotPresent')
-    );
+    return kind !== 'Pod' && image !== live[imageField] && !staysPinned;
   };
 }
 
