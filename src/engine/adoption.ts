@@ -3,7 +3,7 @@
 import { hasStatus } from '../client/api-error.js';
 import type { ManagedFieldsEntry } from '../generated/apimachinery/apis/meta/v1.js';
 import type { LiveObject } from './live.js';
-import { type FieldSet, mergeFieldSets, ownersOf, withoutFields } from './managed-fields.js';
+import { type FieldSet, mergeFieldSets } from './managed-fields.js';
 import { FIELD_MANAGER, type Session } from './session.js';
 
 const DEPLOYER =
@@ -80,35 +80,6 @@ export async function rewriteOwnership(
       if (!hasStatus(error, 409) || attempt === ATTEMPTS) throw error;
       live = await client.get(seen, seen.metadata, { signal });
       if (live.metadata.uid !== uid) throw error;
-    }
-  }
-}
-
-/**
- * What an adoption leaves. `outcome` is a dry run of the apply alone, in which the former deployer still holds what the
- * program lacks. Much of that is defaults, so a dry run of its removal shows what really goes.
- */
-export async function rehearseAdoption(session: Session, outcome: LiveObject): Promise<LiveObject> {
-  const hands = deployers(session);
-  const leaves = (outcome.metadata.managedFields ?? []).map(hands);
-  const owners = ownersOf(outcome);
-  const pruned = withoutFields(
-    outcome,
-    owners.filter((_, index) => leaves[index]),
-    owners.filter((_, index) => !leaves[index]),
-  ) as LiveObject;
-
-  for (let attempt = 1; ; attempt++) {
-    const { resourceVersion } = (await session.client.get(outcome, outcome.metadata)).metadata;
-    try {
-      return await session.client.update(
-        { ...pruned, metadata: { ...pruned.metadata, resourceVersion } },
-        { dryRun: true, fieldManager: FIELD_MANAGER },
-      );
-    } catch (error) {
-      if (!hasStatus(error, 400, 403, 409, 422)) throw error;
-      // A conflict means that a controller wrote meanwhile.
-      if (attempt === 2 * ATTEMPTS || error.status.code !== 409) return pruned;
     }
   }
 }

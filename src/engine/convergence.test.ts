@@ -3,7 +3,7 @@
 import { rootCertificates } from 'node:tls';
 import { describe, expect, test } from 'vitest';
 import { failure, newStack, unique, until } from '../../test/support/cluster.js';
-import { definition, deployment, secret, service, widget } from '../../test/support/objects.js';
+import { configMap, definition, deployment, secret, service, widget } from '../../test/support/objects.js';
 import { live, options, text } from '../index.js';
 
 const CA_BUNDLE = btoa(rootCertificates[0]);
@@ -287,4 +287,14 @@ describe.concurrent('what the server would carry over causes a replacement:', ()
     const { uid } = (await up(token('a'))).metadata;
     expect((await up(token('b'))).metadata.uid).not.toBe(uid);
   });
+});
+
+test('an adoption that would drop an immutable field is refused before any write', async () => {
+  const { stack, up } = await newConverging();
+  await stack.kubectl('apply -f -', { ...secret('s', { a: 'b' }), type: 'example.com/theirs' });
+  const { details } = await failure(up([configMap('other'), secret('s', { a: 'b' })], { adopt: true }));
+  expect([details.at(-1), await stack.read(configMap('other'))]).toEqual([
+    expect.stringContaining('Adopt it as it is'),
+    undefined,
+  ]);
 });

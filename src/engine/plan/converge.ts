@@ -26,33 +26,35 @@ const MOST_NARROWED = 12;
 export async function converge(
   context: StepContext,
   member: Member,
-  live: LiveObject,
+  seen: LiveObject,
   hands: Handover,
   applied: LiveObject | ApiError,
 ): Promise<Convergence> {
   const { session } = context;
   if (member.tuning.role === 'patch') return { outcome: applied };
+  const isApplied = !(applied instanceof ApiError);
+  // An object that has no record of its managers gains `before-first-apply` only in an apply.
+  const { managedFields = isApplied ? applied.metadata.managedFields : undefined } = seen.metadata;
+  const live =
+    managedFields === seen.metadata.managedFields ? seen : { ...seen, metadata: { ...seen.metadata, managedFields } };
   const base = afterHandover(live, hands);
   const wanted = leavingIgnored(session, member, base);
   const known = findLeftovers(base, wanted);
-  const attempt = async (more: readonly FieldPath[]): Promise<Required<Convergence>> => {
+  const attempt = async (more: readonly FieldPath[]): Promise<Convergence> => {
     const leftovers = [...(known ?? []), ...more];
     const options = { hands, dryRun: true, onWarning: context.listenerFor(member) };
     return { leftovers, outcome: await orRefusal(correct(session, live, () => wanted, leftovers, options)) };
   };
   const passes = ({ outcome }: Convergence): boolean => !(outcome instanceof ApiError);
 
-  if (!(applied instanceof ApiError)) {
-    const corrected = known && (await attempt([]));
-    return corrected && !hasSameContent(corrected.outcome, applied) ? corrected : { outcome: applied };
+  // A dry run can neither move fields from a former deployer nor mend `managedFields`, so a patch shows what follows those.
+  const needsPatch = base !== live || (!isApplied && classifyRefusal(applied) === 'removed-version');
+  const first = known || needsPatch ? await attempt([]) : { outcome: applied };
+  if (!(first.outcome instanceof ApiError)) {
+    if (isApplied && !needsPatch && hasSameContent(first.outcome, applied)) return { outcome: applied };
+    return { outcome: first.outcome, leftovers: known };
   }
-  // Only a real write can mend `managedFields`, so a dry run of a patch shows what the apply will then do.
-  if (classifyRefusal(applied) === 'removed-version') return { ...(await attempt([])), leftovers: known };
-  if (!hasStatus(applied, 400, 422) || (!known && classifyRefusal(applied) === 'immutable'))
-    return { outcome: applied };
-  // In the dry run of an adoption, the former deployer's fields were still there.
-  const first = known || base !== live ? await attempt([]) : { outcome: applied };
-  if (!(first.outcome instanceof ApiError) || classifyRefusal(first.outcome) === 'immutable') return first;
+  if (!hasStatus(first.outcome, 400, 422) || classifyRefusal(first.outcome) === 'immutable') return first;
 
   for (const { paths, managers } of suspectsOf(base, wanted, refusedFields(first.outcome))) {
     let [needed, result] = [paths, await attempt(paths)];
@@ -76,7 +78,7 @@ export async function converge(
   return { outcome: first.outcome };
 }
 
-function hasSameContent(corrected: LiveObject | ApiError, applied: LiveObject): boolean {
+function hasSameContent(corrected: LiveObject, applied: LiveObject): boolean {
   const contentOf = ({ metadata: _, ...content }: LiveObject): unknown => content;
-  return !(corrected instanceof ApiError) && isDeepStrictEqual(contentOf(corrected), contentOf(applied));
+  return isDeepStrictEqual(contentOf(corrected), contentOf(applied));
 }

@@ -5,7 +5,7 @@ import { digestOf } from '../../objects/digest.js';
 import { KubelatheError } from '../../objects/errors.js';
 import { formatPath, overlaps } from '../../objects/field-path.js';
 import { displayName } from '../../objects/identity.js';
-import { afterHandover, deployers, OWN_UPDATES, rehearseAdoption } from '../adoption.js';
+import { afterHandover, deployers, OWN_UPDATES } from '../adoption.js';
 import { rejection } from '../apply.js';
 import { releaseOf } from '../helm-release.js';
 import { leavingIgnored } from '../ignored.js';
@@ -117,8 +117,7 @@ async function decideUpdate(context: StepContext, seen: Existing): Promise<Step>
 
   const manager = session.managerOf(member.tuning.role);
   const unverified = typeof outcome === 'string' ? outcome : undefined;
-  const after =
-    typeof outcome === 'string' ? undefined : adopts && !leftovers ? await rehearseAdoption(session, outcome) : outcome;
+  const after = typeof outcome === 'string' ? undefined : outcome;
   const fields = after
     ? diffObjects(live, after, ownersOf(live, manager), secrecyOf(session, situation))
     : estimate(session, situation);
