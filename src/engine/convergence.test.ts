@@ -298,3 +298,16 @@ test('an adoption that would drop an immutable field is refused before any write
     undefined,
   ]);
 });
+
+test('a change that only a new object may have is refused with ways out, and each works', async () => {
+  const { up, group } = await newConverging();
+  const size = { type: 'integer', 'x-kubernetes-validations': [{ rule: 'self >= oldSelf', message: 'only grows' }] };
+  const version = (n, given = {}) => [
+    definition(group, { properties: { size } }),
+    options(widget(group, 'w', { size: n }), given),
+  ];
+  await up(version(2));
+  expect((await failure(up(version(1)))).hint).toMatch(/ignore: \["spec.size"\]\n.*replaceOn: \["spec.size"\]/);
+  expect((await up(version(1, { ignore: ['spec.size'] }))).spec.size).toBe(2);
+  expect((await up(version(1, { replaceOn: ['spec.size'] }))).spec.size).toBe(1);
+});

@@ -7,6 +7,7 @@ import { formatPath, overlaps } from '../../objects/field-path.js';
 import { displayName } from '../../objects/identity.js';
 import { afterHandover, deployers, OWN_UPDATES } from '../adoption.js';
 import { rejection } from '../apply.js';
+import { withDetails } from '../errors.js';
 import { releaseOf } from '../helm-release.js';
 import { leavingIgnored } from '../ignored.js';
 import { findCarriedOver } from '../kinds/carried-over.js';
@@ -22,7 +23,7 @@ import { canKeepPods, planExpansions } from './claim-templates.js';
 import { diffObjects, estimateDiff, type Secrecy } from './diff.js';
 import { judgeJob } from './jobs.js';
 import { READ_ONLY, rehearseCreate, rehearseUpdate } from './rehearse.js';
-import { holdsData, proveValid, refuseUnreplaceable, replacementTrigger, requireUnprotected } from './replace.js';
+import { holdsData, proveValid, refuseUpdate, replacementTrigger, requireUnprotected } from './replace.js';
 import { estimateApply, scalingLosses } from './statefulset.js';
 import type { Situation, Step, StepContext } from './step.js';
 
@@ -156,23 +157,21 @@ async function decideRefused(context: StepContext, situation: Existing, refusal:
   const { member } = situation;
   const fields = estimate(session, situation);
   const trigger = hasStatus(refusal, 403, 422) ? replacementTrigger(member, fields) : undefined;
-  if (member.tuning.role === 'patch' || (!trigger && classifyRefusal(refusal) !== 'immutable'))
-    throw rejection(session, member, refusal);
+  const isImmutable = classifyRefusal(refusal) === 'immutable';
+  if (member.tuning.role === 'patch') throw rejection(session, member, refusal);
+  if (!trigger && !isImmutable) {
+    if (!hasStatus(refusal, 403, 422) || classifyRefusal(refusal) !== 'other')
+      throw rejection(session, member, refusal);
+    // If a new object is refused too, its faults are the ones to report.
+    await proveValid(session, member);
+  }
   if (isForeign(session, situation))
-    throw refuseUnreplaceable(
-      session,
-      member,
-      refusal,
+    throw withDetails(
+      rejection(session, member, refusal),
       'An adoption never recreates an object. Adopt it as it is, then change it.',
     );
   if (trigger) return replacement(context, situation, fields, `${trigger} changes, and replaceOn names it`);
-  if (holdsData(member))
-    throw refuseUnreplaceable(
-      session,
-      member,
-      refusal,
-      `To replace it would lose what it holds. If you want that, name the field in the option replaceOn.`,
-    );
+  if (holdsData(member) || !isImmutable) throw refuseUpdate(session, member, refusal, fields);
   const refused = immutableFields(refusal).filter((field) => field !== 'spec' && field !== '<nil>');
   const note =
     refused.length > 0 ? `${refused.join(' and ')} cannot change` : 'the cluster cannot make this change in place';

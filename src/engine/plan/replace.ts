@@ -1,15 +1,14 @@
 /** When an object must be deleted and created again. */
 
 import { type ApiError, hasStatus } from '../../client/api-error.js';
-import { KubelatheError } from '../../objects/errors.js';
+import { amended, KubelatheError } from '../../objects/errors.js';
 import { overlaps, parsePath } from '../../objects/field-path.js';
 import { displayName, groupKindOf, isKind } from '../../objects/identity.js';
 import { podTemplateOf } from '../../objects/pod-spec.js';
 import { rejection } from '../apply.js';
-import { withDetails } from '../errors.js';
 import { leavingIgnored } from '../ignored.js';
 import type { Member } from '../members.js';
-import { classifyRefusal } from '../refusals.js';
+import { classifyRefusal, refusedFields } from '../refusals.js';
 import type { FieldChange } from '../results.js';
 import { FIELD_MANAGER, type Session } from '../session.js';
 import type { Casualty } from './fallout.js';
@@ -23,6 +22,8 @@ const HOLDERS = new Set([
   'CustomResourceDefinition.apiextensions.k8s.io',
 ]);
 
+const MOST_NAMED = 3;
+
 /** The first changed field that `replaceOn` names. */
 export function replacementTrigger({ tuning }: Member, fields: readonly FieldChange[]): string | undefined {
   const patterns = (tuning.replaceOn ?? []).map(parsePath);
@@ -33,8 +34,23 @@ export function holdsData({ identity }: Member): boolean {
   return HOLDERS.has(groupKindOf(identity));
 }
 
-export function refuseUnreplaceable(session: Session, member: Member, refusal: ApiError, why: string): KubelatheError {
-  return withDetails(rejection(session, member, refusal), why);
+/** The refusal of an update that a new object would not meet. `fields` are those that change. */
+export function refuseUpdate(
+  session: Session,
+  member: Member,
+  refusal: ApiError,
+  fields: readonly FieldChange[],
+): KubelatheError {
+  const refused = refusedFields(refusal).map((path) => path.split(/[.[]/));
+  const near = fields.filter(({ path }) => refused.some((steps) => path.startsWith(steps.slice(0, 2).join('.'))));
+  const paths = JSON.stringify((near.length > 0 ? near : fields).slice(0, MOST_NAMED).map(({ path }) => path));
+  const replacing = holdsData(member)
+    ? 'To replace it, which loses all that it holds,'
+    : 'To delete it and create it again,';
+  const hint = refusedFields(refusal).some((path) => path.startsWith('status.storedVersions'))
+    ? 'Keep that version, with served: false, until every object is stored in another and status.storedVersions no longer lists it.'
+    : `To leave those fields as they are, give the object the option ignore: ${paths}\n${replacing} give it the option replaceOn: ${paths}`;
+  return amended(rejection(session, member, refusal), { hint });
 }
 
 /** Protection that the stack has recorded holds until a run has lifted it. */
