@@ -311,3 +311,12 @@ test('a change that only a new object may have is refused with ways out, and eac
   expect((await up(version(1, { ignore: ['spec.size'] }))).spec.size).toBe(2);
   expect((await up(version(1, { replaceOn: ['spec.size'] }))).spec.size).toBe(1);
 });
+
+test('an emptied mapping stays though a former deployer owned its defaults', async () => {
+  const { stack, up } = await newConverging();
+  const version = (downwardAPI) => deployment('web', { pod: { volumes: [{ name: 'facts', downwardAPI }] } });
+  await stack.kubectl('apply -f -', version({ items: [{ path: 'a', fieldRef: { fieldPath: 'metadata.name' } }] }));
+  expect(podOf(await up(version({}), { adopt: true })).volumes).toEqual([
+    { name: 'facts', downwardAPI: { defaultMode: 420 } },
+  ]);
+});

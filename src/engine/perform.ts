@@ -15,7 +15,7 @@ import { orRefusal } from './refusals.js';
 import { requestDeletion } from './remove.js';
 import type { Run } from './run.js';
 import type { Session } from './session.js';
-import { correct, forgetCorrection } from './ssa/correct.js';
+import { correct, forgetCorrection, suspendOwnership } from './ssa/correct.js';
 import { findLeftovers } from './ssa/leftovers.js';
 import type { Vault } from './state/vault.js';
 import { awaitEnd, awaitGone } from './wait/wait.js';
@@ -82,5 +82,9 @@ async function applyWithCorrection(
     signal,
   });
   const body = { ...member, manifest: leavingIgnored(session, member, live), ignore: [] };
-  return forgetCorrection(session, await applyMember(session, body, corrected, options), signal);
+  return forgetCorrection(
+    session,
+    await applyMember(session, body, await suspendOwnership(session, corrected, signal), options),
+    signal,
+  );
 }

@@ -4,6 +4,7 @@
  */
 
 import { hasStatus } from '../../client/api-error.js';
+import type { ManagedFieldsEntry } from '../../generated/apimachinery/apis/meta/v1.js';
 import { type FieldPath, withValueAt } from '../../objects/field-path.js';
 import type { Fields, Manifest } from '../../objects/object.js';
 import { afterHandover, type Handover, OWN_UPDATES, rewriteOwnership } from '../adoption.js';
@@ -51,6 +52,22 @@ export async function correct(
       if (live.metadata.uid !== uid) throw error;
     }
   }
+}
+
+/**
+ * The patch has removed all that must go, and the defaults that came back look like dropped fields. So the stack's earlier
+ * apply is merged into the patch's own entry, from which the next apply removes nothing.
+ */
+export function suspendOwnership(
+  session: Session,
+  live: LiveObject,
+  signal: AbortSignal | undefined,
+): Promise<LiveObject> {
+  const asUpdate = (current: LiveObject): ManagedFieldsEntry[] | undefined =>
+    afterHandover(current, OWN_UPDATES).metadata.managedFields?.map((entry) =>
+      entry.manager === FIELD_MANAGER ? { ...entry, operation: 'Update' } : entry,
+    );
+  return rewriteOwnership(session, live, asUpdate, signal);
 }
 
 /** The patch also became the manager of the defaults that it caused, which a first deploy leaves to nobody. */
