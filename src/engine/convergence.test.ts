@@ -320,3 +320,12 @@ test('an emptied mapping stays though a former deployer owned its defaults', asy
     { name: 'facts', downwardAPI: { defaultMode: 420 } },
   ]);
 });
+
+test.for([
+  [{ ipFamilyPolicy: 'PreferDualStack' }, {}],
+  [{ clusterIP: 'None', selector: undefined }, { clusterIP: 'None' }],
+])("a Service's ipFamilyPolicy goes back to its default, in place (from %j)", async ([before, after]) => {
+  const { up } = await newConverging();
+  const { uid } = (await up(service('web', before))).metadata;
+  expect(await up(service('web', after))).toMatchObject({ metadata: { uid }, spec: { ipFamilyPolicy: 'SingleStack' } });
+});

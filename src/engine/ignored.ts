@@ -5,6 +5,7 @@ import { HorizontalPodAutoscaler } from '../generated/api/autoscaling/v1.js';
 import { type FieldPath, pathsMatching, valueAt, withValueAt } from '../objects/field-path.js';
 import { groupOf, type IdentityKey, isKind, keyOf, keyOfObject } from '../objects/identity.js';
 import { fieldAt, type KubeObject, type Manifest } from '../objects/object.js';
+import { withFamilyPolicy } from './kinds/carried-over.js';
 import { withoutNulls } from './kinds/nulls.js';
 import type { LiveObject } from './live.js';
 import { isWithinAtomic, ownedPart } from './managed-fields.js';
@@ -23,8 +24,11 @@ export function isReplicas(path: FieldPath): boolean {
  */
 export function leavingIgnored(session: Session, member: Member, live: LiveObject | undefined): Manifest {
   const { ignore, tuning } = member;
-  const manifest = withoutNulls(member.manifest, member.schema);
-  if (!live || ignore.length === 0) return manifest;
+  const given = withoutNulls(member.manifest, member.schema);
+  if (!live) return given;
+  const isOurs = (path: FieldPath): boolean => valueAt(ownedPart(live), path) !== undefined;
+  const manifest = tuning.role === 'patch' ? given : withFamilyPolicy(given, live, isOurs);
+  if (ignore.length === 0) return manifest;
   const owned = ownedPart(live, session.managerOf(tuning.role));
   const paths = ignore.flatMap((pattern) => [...pathsMatching(manifest, pattern), ...pathsMatching(owned, pattern)]);
   return paths.reduceRight(

@@ -1,6 +1,6 @@
 /** Updates that the API server accepts, and that still do not give what the manifest says. Only a new object does. */
 
-import type { FieldPath } from '../../objects/field-path.js';
+import { type FieldPath, valueAt, withValueAt } from '../../objects/field-path.js';
 import { isKind } from '../../objects/identity.js';
 import { fieldAt, type Manifest } from '../../objects/object.js';
 import { stringsAt } from '../../objects/pod-spec.js';
@@ -30,4 +30,19 @@ export function findCarriedOver(live: LiveObject, wanted: Manifest): CarriedOver
   if (isKind(live, 'Secret') && live.type === 'kubernetes.io/service-account-token' && after && before !== after)
     return { path: ['metadata', 'annotations', ACCOUNT], reason: 'its token is that of another ServiceAccount' };
   return undefined;
+}
+
+/** The server keeps a Service's `ipFamilyPolicy` when an update has none, so a change of its default must be spelt out. */
+export function withFamilyPolicy(wanted: Manifest, live: LiveObject, isOurs: (path: FieldPath) => boolean): Manifest {
+  const path = ['spec', 'ipFamilyPolicy'];
+  if (!isKind(live, 'Service') || valueAt(wanted, path) || fieldAt(wanted, 'spec', 'type') === 'ExternalName')
+    return wanted;
+  const [before, after] = [live, wanted].map(({ spec }) =>
+    stringsAt(spec, ['clusterIP']).includes('None') && Object.keys(fieldAt(spec, 'selector') ?? {}).length === 0
+      ? 'RequireDualStack'
+      : 'SingleStack',
+  );
+  const isStale =
+    valueAt(live, path) !== after && (isOurs(path) || (before !== after && valueAt(live, path) === before));
+  return isStale ? withValueAt(wanted, path, after) : wanted;
 }
