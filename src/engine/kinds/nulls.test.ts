@@ -39,3 +39,7 @@ test('a custom resource keeps the nulls that its schema takes, and all of them i
   );
   expect(withoutNulls(given, undefined)).toEqual(given);
 });
+
+test('an empty map of data is not set', () => {
+  expect(withoutNulls(object('v1', 'ConfigMap', { binaryData: {} }), undefined)).toEqual(object('v1', 'ConfigMap', {}));
+});

@@ -3,6 +3,7 @@
  * field, and store a zero value or refuse it. Only where a schema takes `null` for a value is it sent.
  */
 
+import { isDeepStrictEqual } from 'node:util';
 import { isDefinition } from '../../objects/definition.js';
 import { identityOf } from '../../objects/identity.js';
 import { fieldAt, isFields, type Manifest } from '../../objects/object.js';
@@ -11,14 +12,20 @@ import { isCustom } from '../order.js';
 /** Any JSON may stand here, in a CRD's schema, a ControllerRevision or a device's configuration. */
 const FREE_FORM = new Set(['default', 'example', 'enum', 'parameters']);
 
+/** The server stores no empty map, and where these are immutable it takes `{}` for a change. */
+const PLAIN_MAPS = ['data', 'binaryData', 'parameters'];
+
 export function hasNulls(value: unknown): boolean {
   return value === null || (typeof value === 'object' && Object.values(value).some(hasNulls));
 }
 
 /** `schema` is a custom resource's OpenAPI schema. Without it, only the nulls in its metadata are known to mean nothing. */
 export function withoutNulls(manifest: Manifest, schema: unknown): Manifest {
-  if (!hasNulls(manifest)) return manifest;
-  const { metadata, ...body } = manifest;
+  const empty = isCustom(identityOf(manifest))
+    ? []
+    : PLAIN_MAPS.filter((name) => isDeepStrictEqual(manifest[name], {}));
+  if (empty.length === 0 && !hasNulls(manifest)) return manifest;
+  const { metadata, ...body } = { ...manifest, ...Object.fromEntries(empty.map((name) => [name, null])) };
   const keepsFreeForm = isDefinition(manifest) || manifest.apiVersion.startsWith('resource.k8s.io/');
   const stripped = isCustom(identityOf(manifest)) ? stripBySchema(body, schema) : strip(body, keepsFreeForm);
   return { ...(stripped as Manifest), metadata: strip(metadata, false) as Manifest['metadata'] };
