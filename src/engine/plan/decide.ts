@@ -18,6 +18,7 @@ import { describeOwner, mayUpdate } from '../ownership.js';
 import { classifyRefusal, immutableFields } from '../refusals.js';
 import type { Action, Change, FieldChange } from '../results.js';
 import type { Session } from '../session.js';
+import { mergeLocally } from '../ssa/merge.js';
 import { isSettled } from '../state/entries.js';
 import { canKeepPods, planExpansions } from './claim-templates.js';
 import { diffObjects, estimateDiff, type Secrecy } from './diff.js';
@@ -155,7 +156,13 @@ async function decideUpdate(context: StepContext, seen: Existing): Promise<Step>
 async function decideRefused(context: StepContext, situation: Existing, refusal: ApiError): Promise<Step> {
   const { session } = context;
   const { member } = situation;
-  const fields = estimate(session, situation);
+  const { live } = situation;
+  const estimated = estimate(session, situation);
+  // An estimate passes over empty values, and one of those may be all that changes.
+  const fields =
+    estimated.length > 0
+      ? estimated
+      : diffObjects(live, mergeLocally(live, leavingIgnored(session, member, live)), [], secrecyOf(session, situation));
   const trigger = hasStatus(refusal, 403, 422) ? replacementTrigger(member, fields) : undefined;
   const isImmutable = classifyRefusal(refusal) === 'immutable';
   if (member.tuning.role === 'patch') throw rejection(session, member, refusal);
@@ -176,7 +183,6 @@ async function decideRefused(context: StepContext, situation: Existing, refusal:
   const note =
     refused.length > 0 ? `${refused.join(' and ')} cannot change` : 'the cluster cannot make this change in place';
   const step = await replacement(context, situation, fields, note);
-  const { live } = situation;
   const wanted = leavingIgnored(session, member, undefined);
   if (!step.change || !canKeepPods(live, wanted)) return step;
   const { expansions, effects } = await planExpansions(session, live, wanted);
