@@ -9,7 +9,7 @@ import { benchPackage } from './package.js';
 import { benchRender } from './render.js';
 import { formatTable, type Row } from './report.js';
 import { benchScale } from './scale.js';
-import { benchAgreement, benchFaults } from './trials.js';
+import { benchAgreement, benchConvergence, benchFaults } from './trials.js';
 import { benchTypes } from './types.js';
 
 const BENCHMARKS = new Map<string, () => Promise<Row[] | void>>([
@@ -22,6 +22,7 @@ const BENCHMARKS = new Map<string, () => Promise<Row[] | void>>([
   ['deploy', benchDeploy],
   ['scale', benchScale],
   ['agreement', benchAgreement],
+  ['convergence', benchConvergence],
   ['faults', benchFaults],
 ]);
 

@@ -8,8 +8,16 @@ import { packageFile } from '../src/objects/installation.js';
 export function benchAgreement(): Promise<void> {
   return runTests('test/differential', {
     KUBELATHE_MUTANTS: '25000',
-    KUBELATHE_SEED: process.env.KUBELATHE_SEED ?? String(Date.now() % 1e9),
+    KUBELATHE_SEED: newSeed(),
   });
+}
+
+export function benchConvergence(): Promise<void> {
+  return runTests('test/convergence', { KUBELATHE_PAIRS: '5000', KUBELATHE_SEED: newSeed() });
+}
+
+function newSeed(): string {
+  return process.env.KUBELATHE_SEED ?? String(Date.now() % 1e9);
 }
 
 /** A sequence of the model has at least 20 steps, so these make 2,000. */
