@@ -14,7 +14,8 @@ import { type LiveObject, referenceTo } from './live.js';
 import { ownedPart } from './managed-fields.js';
 import { readTarget } from './plan/values.js';
 import type { Session } from './session.js';
-import { readSnapshot, type Snapshot, type StoredObject } from './state/snapshots.js';
+import type { Snapshot, StoredObject } from './state/contents.js';
+import { readSnapshot } from './state/snapshots.js';
 import type { Store } from './state/store.js';
 
 export class LiveSecrets {

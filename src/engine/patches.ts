@@ -10,7 +10,8 @@ import type { LiveObject } from './live.js';
 import { leavesOf, ownersOf } from './managed-fields.js';
 import type { Member } from './members.js';
 import type { Session } from './session.js';
-import type { Displaced, Vault } from './state/vault.js';
+import type { Displaced } from './state/contents.js';
+import type { Vault } from './state/vault.js';
 
 function heldPaths({ patchManager }: Session, object: LiveObject): Map<string, FieldPath> {
   const fields = ownersOf(object, patchManager).find(({ ours }) => ours)?.fields ?? {};

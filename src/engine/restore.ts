@@ -15,9 +15,9 @@ import { homeKey } from './plan/home.js';
 import type { Goal } from './plan/plan.js';
 import { isSecret } from './secrets.js';
 import type { Session } from './session.js';
-import type { Snapshot, StoredObject } from './state/snapshots.js';
+import type { Snapshot, StoredField, StoredObject } from './state/contents.js';
 import type { Store } from './state/store.js';
-import { type StoredField, unseal } from './state/stored-secrets.js';
+import { unseal } from './state/stored-secrets.js';
 
 interface Restoring {
   revision: number;

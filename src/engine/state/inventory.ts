@@ -1,12 +1,9 @@
-/** The stored form of a stack's state. docs/state.md describes it; what was once written must always be read. */
+/** What a stack knows of its members and its history. Nothing in it is secret. */
 
 import type { FieldPath } from '../../objects/field-path.js';
-import { groupOf, type Identity, type IdentityKey, keyOf } from '../../objects/identity.js';
-import { canonicalJson } from '../../objects/json.js';
+import type { Identity, IdentityKey } from '../../objects/identity.js';
 import type { Role } from '../../program/options.js';
 import type { Revision } from '../results.js';
-
-export const FORMAT = 1;
 
 /** What the stack knows of one member. Without a `uid`, it is an intent: the object may or may not have been created. */
 export interface Entry {
@@ -65,17 +62,6 @@ export interface Inventory {
   memo: Record<string, string>;
 }
 
-type Row = [
-  apiVersion: string,
-  kind: string,
-  namespace: string,
-  name: string,
-  uid: string,
-  wanted: string,
-  live: string,
-  more?: Partial<Entry>,
-];
-
 export function emptyInventory(): Inventory {
   return { entries: new Map(), revisions: [], outputs: {}, charts: {}, memo: {} };
 }
@@ -88,31 +74,4 @@ export function copyInventory(inventory: Inventory): Inventory {
     charts: { ...inventory.charts },
     memo: { ...inventory.memo },
   };
-}
-
-/** Equal inventories give equal text. */
-export function inventoryText({ entries, revisions, outputs, charts, memo }: Inventory): string {
-  const rows = [...entries]
-    .toSorted(([a], [b]) => (a < b ? -1 : 1))
-    .map(([, { identity, apiVersion, uid = '', wanted = '', live = '', ...more }]) => {
-      const row = JSON.stringify([apiVersion, identity.kind, identity.namespace, identity.name, uid, wanted, live]);
-      const rest = canonicalJson(more);
-      return rest === '{}' ? row : `${row.slice(0, -1)},${rest}]`;
-    });
-  return `{"objects":[${rows.join()}],"revisions":${canonicalJson(revisions)},"outputs":${canonicalJson(outputs)},"charts":${canonicalJson(charts)},"memo":${canonicalJson(memo)}}`;
-}
-
-export function parseInventory(text: string): Inventory {
-  const {
-    objects,
-    revisions = [],
-    outputs = {},
-    charts = {},
-    memo = {},
-  } = JSON.parse(text) as { objects: Row[] } & Partial<Inventory>;
-  const entries = objects.map(([apiVersion, kind, namespace, name, uid, wanted, live, more]): Entry => {
-    const identity = { group: groupOf({ apiVersion, kind }), kind, namespace, name };
-    return { identity, apiVersion, ...(uid && { uid }), ...(wanted && { wanted }), ...(live && { live }), ...more };
-  });
-  return { entries: new Map(entries.map((entry) => [keyOf(entry.identity), entry])), revisions, outputs, charts, memo };
 }

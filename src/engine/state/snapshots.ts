@@ -4,35 +4,16 @@ import { promisify } from 'node:util';
 import { gunzipSync, gzip } from 'node:zlib';
 import { Secret } from '../../generated/api/core/v1.js';
 import { digestOf } from '../../objects/digest.js';
-import { type FieldPath, withValueAt } from '../../objects/field-path.js';
+import { withValueAt } from '../../objects/field-path.js';
 import { parseExactJson, toJson } from '../../objects/json.js';
-import type { Manifest } from '../../objects/object.js';
-import type { Tuning } from '../../program/options.js';
 import type { LiveObject } from '../live.js';
 import type { Member } from '../members.js';
 import type { SplitOutputs } from '../outputs.js';
 import { FIELD_MANAGER, type Session } from '../session.js';
-import type { StoredOutput } from './inventory.js';
+import type { Snapshot, StoredObject } from './contents.js';
+import { decodeSnapshot, encodeSnapshot } from './format.js';
 import { recordMetadata, splitBytes } from './records.js';
-import { type StoredField, storedFields } from './stored-secrets.js';
-
-export interface StoredObject {
-  /** With `null` at each `secret` path. */
-  manifest: Manifest;
-  tuning?: Tuning;
-  secret?: FieldPath[];
-  /** One for each `secret` path. The first release stored none. */
-  fields?: StoredField[];
-}
-
-export interface Snapshot {
-  objects: StoredObject[];
-  outputs: Record<string, StoredOutput>;
-  /** The keyed digest of each secret, by the name of its source. */
-  secrets?: Record<string, string>;
-  /** The keyed digest of each secret output. */
-  secretOutputs?: Record<string, string>;
-}
+import { storedFields } from './stored-secrets.js';
 
 /** Tasks and hooks are left out, since a rollback runs none. A `wait` predicate is code, so such an object is not waited for. */
 export function snapshotOf(all: readonly Member[], outputs: SplitOutputs, key: Buffer): Snapshot {
@@ -66,12 +47,13 @@ export function parseRecordName(name: string): { revision: number; holdsAdopted:
 }
 
 export function saveSnapshot(session: Session, revision: number, snapshot: Snapshot): Promise<void> {
-  return save(session, String(revision), snapshot);
+  return save(session, String(revision), encodeSnapshot(snapshot));
 }
 
 /** Returns `undefined` if the revision's run ended before all of it was stored. */
 export async function readSnapshot(session: Session, revision: number): Promise<Snapshot | undefined> {
-  return (await read(session, String(revision))) as Snapshot | undefined;
+  const stored = await read(session, String(revision));
+  return stored === undefined ? undefined : decodeSnapshot(stored);
 }
 
 /** Stores objects as they are before a revision adopts them. */
@@ -87,7 +69,7 @@ function metadataOf(session: Session, suffix: string, part: number): ReturnType<
   return recordMetadata(session, `kubelathe-revision.${session.stack}.${suffix}${part > 0 ? `-${part}` : ''}`);
 }
 
-async function save(session: Session, suffix: string, content: object): Promise<void> {
+async function save(session: Session, suffix: string, content: unknown): Promise<void> {
   const chunks = splitBytes(await promisify(gzip)(toJson(content)));
   await Promise.all(
     chunks.map((chunk, part) => {

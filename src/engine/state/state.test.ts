@@ -12,7 +12,7 @@ import { formatPath, parsePath } from '../../objects/field-path.js';
 import { keyOf } from '../../objects/identity.js';
 import { readYaml } from '../../objects/yaml/read.js';
 import { list } from '../history.js';
-import { inventoryText, parseInventory } from './inventory.js';
+import { decodeInventory, encodeInventory } from './format.js';
 
 test('an inventory reads back as it was written', () => {
   const word = fc.string({ minLength: 1 });
@@ -40,7 +40,7 @@ test('an inventory reads back as it was written', () => {
       memo: {},
       outputs: { a: { value } },
     };
-    expect(parseInventory(inventoryText(inventory))).toEqual(inventory);
+    expect(decodeInventory(encodeInventory(inventory))).toEqual(inventory);
   });
   fc.assert(property, { seed: 1 });
 });

@@ -7,7 +7,8 @@ import { KubelatheError, messageOf } from '../../objects/errors.js';
 import { groupKindOf } from '../../objects/identity.js';
 import { packageVersion } from '../../objects/installation.js';
 import { FIELD_MANAGER, type Session } from '../session.js';
-import { copyInventory, emptyInventory, FORMAT, type Inventory, inventoryText, parseInventory } from './inventory.js';
+import { decodeInventory, encodeInventory, FORMAT } from './format.js';
+import { copyInventory, emptyInventory, type Inventory } from './inventory.js';
 import { adoptingRevisions } from './origins.js';
 import { isRecordName, PART_BYTES, RECORD_LABEL, recordMetadata, splitBytes, swapRecord } from './records.js';
 import { parseRecordName } from './snapshots.js';
@@ -70,7 +71,7 @@ export class Store {
   }
 
   holds(inventory: Inventory): boolean {
-    return this.exists && inventoryText(inventory) === (this.#text ??= inventoryText(this.#inventory));
+    return this.exists && encodeInventory(inventory) === (this.#text ??= encodeInventory(this.#inventory));
   }
 
   /** Whether no other run has written since this one read. */
@@ -82,8 +83,8 @@ export class Store {
   /** Replaces the inventory in one step: parts are written first, and the parent then switches to them. */
   async save(inventory: Inventory): Promise<void> {
     const session = this.#session;
-    const [stored, text] = [copyInventory(inventory), inventoryText(inventory)];
-    if (this.exists && text === (this.#text ??= inventoryText(this.#inventory))) return this.vault.save();
+    const [stored, text] = [copyInventory(inventory), encodeInventory(inventory)];
+    if (this.exists && text === (this.#text ??= encodeInventory(this.#inventory))) return this.vault.save();
     const bytes = gzipSync(text);
     const [parts] = await Promise.all([
       bytes.length > PART_BYTES ? this.#writeParts(bytes) : ([] as string[]),
@@ -172,7 +173,7 @@ export async function readInventory(
     ),
   );
   try {
-    return parseInventory(
+    return decodeInventory(
       gunzipSync(
         Buffer.concat([binaryData, ...parts].map((part) => Buffer.from(part?.inventory ?? '', 'base64'))),
       ).toString(),

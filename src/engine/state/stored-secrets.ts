@@ -4,17 +4,8 @@ import { createCipheriv, createDecipheriv, createHmac, randomBytes } from 'node:
 import { digestOf } from '../../objects/digest.js';
 import { valueAt } from '../../objects/field-path.js';
 import { parseExactJson, toJson } from '../../objects/json.js';
-import type { SecretTemplate } from '../../program/secret-template.js';
 import type { Member } from '../members.js';
-
-export interface StoredField {
-  template?: SecretTemplate;
-  /** Without a template: the keyed digest of the value. */
-  digest?: string;
-  /** Without a template: the value, encrypted with the values of `sources`. It may be the secret in another encoding. */
-  sealed?: string;
-  sources?: string[];
-}
+import type { StoredField } from './contents.js';
 
 const CIPHER = 'aes-256-gcm';
 const NONCE_BYTES = 12;

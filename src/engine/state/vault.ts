@@ -1,19 +1,13 @@
 import { randomBytes } from 'node:crypto';
 import { Secret } from '../../generated/api/core/v1.js';
-import type { FieldPath } from '../../objects/field-path.js';
 import { canonicalJson } from '../../objects/json.js';
-import type { Fields, Manifest } from '../../objects/object.js';
-import type { Hook } from '../../program/options.js';
+import type { Fields } from '../../objects/object.js';
 import { SHORTEST_MASKED } from '../../program/secret-reader.js';
 import { type Fingerprint, fingerprintOf } from '../fingerprints.js';
 import { FIELD_MANAGER, type Session } from '../session.js';
+import type { SecretContents } from './contents.js';
+import { decodeSecret, encodeSecret } from './format.js';
 import { recordMetadata } from './records.js';
-
-/** The values that a patch found in its target, and puts back when it lets go of them. */
-export interface Displaced {
-  uid: string;
-  values: [path: FieldPath, value: unknown][];
-}
 
 const KEPT_FINGERPRINTS = 1000;
 
@@ -22,25 +16,21 @@ export class Vault {
   /** The key for digests of secret content. A new stack's is fresh, and is stored with its first write. */
   readonly key: Buffer | undefined;
   outputs: Fields;
-  /** By the key of each patch's target. */
-  readonly displaced: Map<string, Displaced>;
-  /** The hooks of deletion and rollback, by chart. */
-  readonly hooks: Record<string, { manifest: Manifest; hook: Hook | undefined; secret?: FieldPath[] }[]>;
+  readonly displaced: SecretContents['displaced'];
+  readonly hooks: SecretContents['hooks'];
   readonly #session: Session;
   #fingerprints: Fingerprint[];
   #stored: string | undefined;
   #writing: Promise<unknown> = Promise.resolve();
 
   constructor(session: Session, secret: Secret | undefined) {
-    const read = (name: string): Buffer => Buffer.from(secret?.data?.[name] ?? '', 'base64');
+    const stored = decodeSecret(secret?.data ?? {});
     this.#session = session;
-    if (!session.readOnly) this.key = secret ? read('key') : randomBytes(32);
-    this.outputs = JSON.parse(read('outputs').toString() || '{}') as Fields;
-    this.displaced = new Map(
-      Object.entries(JSON.parse(read('displaced').toString() || '{}') as Record<string, Displaced>),
-    );
-    this.hooks = JSON.parse(read('hooks').toString() || '{}') as Vault['hooks'];
-    this.#fingerprints = JSON.parse(read('fingerprints').toString() || '[]') as Fingerprint[];
+    if (!session.readOnly) this.key = secret ? stored.key : randomBytes(32);
+    this.outputs = stored.outputs;
+    this.displaced = stored.displaced;
+    this.hooks = stored.hooks;
+    this.#fingerprints = stored.fingerprints;
     if (this.key) session.secrets.addFingerprints(this.#fingerprints, this.key);
     this.#stored = secret && canonicalJson(this.#data());
   }
@@ -78,13 +68,7 @@ export class Vault {
   }
 
   #data(): Record<string, string> {
-    const encode = (value: unknown): string => Buffer.from(canonicalJson(value)).toString('base64');
-    return {
-      key: this.key?.toString('base64') ?? '',
-      outputs: encode(this.outputs),
-      hooks: encode(this.hooks),
-      fingerprints: encode(this.#fingerprints),
-      displaced: encode(Object.fromEntries(this.displaced)),
-    };
+    const { outputs, displaced, hooks } = this;
+    return encodeSecret(this.key, { outputs, displaced, hooks, fingerprints: this.#fingerprints });
   }
 }

@@ -1,0 +1,58 @@
+/** What the Secrets of a stack's state hold. */
+
+import type { FieldPath } from '../../objects/field-path.js';
+import type { Fields, Manifest } from '../../objects/object.js';
+import type { Hook, Tuning } from '../../program/options.js';
+import type { SecretTemplate } from '../../program/secret-template.js';
+import type { Fingerprint } from '../fingerprints.js';
+import type { StoredOutput } from './inventory.js';
+
+/** The values that a patch found in its target, and puts back when it lets go of them. */
+export interface Displaced {
+  uid: string;
+  values: [path: FieldPath, value: unknown][];
+}
+
+export interface StoredHook {
+  manifest: Manifest;
+  hook: Hook | undefined;
+  secret?: FieldPath[];
+}
+
+export interface SecretContents {
+  outputs: Fields;
+  /** By the key of each patch's target. */
+  displaced: Map<string, Displaced>;
+  /** The hooks of deletion and rollback, by chart. */
+  hooks: Record<string, StoredHook[]>;
+  fingerprints: Fingerprint[];
+}
+
+/** How to make a field that holds a secret again. */
+export interface StoredField {
+  template?: SecretTemplate;
+  /** Without a template: the keyed digest of the value. */
+  digest?: string;
+  /** Without a template: the value, encrypted with the values of `sources`. It may be the secret in another encoding. */
+  sealed?: string;
+  sources?: string[];
+}
+
+export interface StoredObject {
+  /** With `null` at each `secret` path. */
+  manifest: Manifest;
+  tuning?: Omit<Tuning, 'dependsOn' | 'conditional' | 'adopt' | 'hook' | 'random'>;
+  secret?: FieldPath[];
+  /** One for each `secret` path. The first release stored none. */
+  fields?: StoredField[];
+}
+
+/** The objects and outputs of one revision. */
+export interface Snapshot {
+  objects: StoredObject[];
+  outputs: Record<string, StoredOutput>;
+  /** The keyed digest of each secret, by the name of its source. */
+  secrets?: Record<string, string>;
+  /** The keyed digest of each secret output. */
+  secretOutputs?: Record<string, string>;
+}

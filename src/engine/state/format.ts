@@ -1,0 +1,194 @@
+/**
+ * Format 1 of a stack's state, as docs/state.md describes it. This is the only code that knows the stored names: each table
+ * maps a field in the code to its name in the cluster. A stored name must never change.
+ */
+
+import { groupOf, keyOf } from '../../objects/identity.js';
+import { canonicalJson } from '../../objects/json.js';
+import type { Fields } from '../../objects/object.js';
+import type { Hook } from '../../program/options.js';
+import { fromBase64, type SecretTemplate, toBase64 } from '../../program/secret-template.js';
+import type { Revision } from '../results.js';
+import type { Displaced, SecretContents, Snapshot, StoredField, StoredHook, StoredObject } from './contents.js';
+import { type ChartRecord, emptyInventory, type Entry, type Inventory } from './inventory.js';
+
+export const FORMAT = 1;
+
+interface Codec {
+  encode(value: unknown): unknown;
+  decode(value: unknown): unknown;
+}
+
+const PLAIN: Codec = { encode: (value) => value, decode: (value) => value };
+
+/** The compiler demands a stored name for every field of `T`. */
+function record<T>(names: Record<keyof T, string | [stored: string, Codec]>): Codec {
+  const fields = Object.entries<string | [string, Codec]>(names).map(([name, given]) =>
+    typeof given === 'string' ? ([name, given, PLAIN] as const) : ([name, ...given] as const),
+  );
+  const convert = (direction: keyof Codec) => (value: unknown) => {
+    const converted: Fields = {};
+    for (const [name, stored, codec] of fields) {
+      const [from, to] = direction === 'encode' ? [name, stored] : [stored, name];
+      const field = (value as Fields)[from];
+      if (field !== undefined) converted[to] = codec[direction](field);
+    }
+    return converted;
+  };
+  return { encode: convert('encode'), decode: convert('decode') };
+}
+
+/** For each item of a list, or each value of a mapping. */
+function each(codec: Codec): Codec {
+  const convert = (direction: keyof Codec) => (value: unknown) =>
+    Array.isArray(value)
+      ? value.map((item) => codec[direction](item))
+      : Object.fromEntries(Object.entries(value as Fields).map(([name, item]) => [name, codec[direction](item)]));
+  return { encode: convert('encode'), decode: convert('decode') };
+}
+
+/** The fields of an entry beyond those that its row has by position. */
+const ENTRY = record<Omit<Entry, 'identity' | 'apiVersion' | 'uid' | 'wanted' | 'live'>>({
+  shape: 'shape',
+  protect: 'protect',
+  retain: 'retain',
+  role: 'role',
+  chart: 'chart',
+  createdIn: 'createdIn',
+  adoptedIn: 'adoptedIn',
+  expires: 'expires',
+  done: 'done',
+  ignore: 'ignore',
+  secret: 'secret',
+  conditional: 'conditional',
+  after: 'after',
+});
+const REVISION = record<Revision>({ number: 'number', time: 'time', status: 'status', restores: 'restores' });
+const OUTPUT = record<{ value: unknown; secret: true }>({ value: 'value', secret: 'secret' });
+const CHART = record<ChartRecord>({ outline: 'outline', pending: 'pending' });
+const INVENTORY = record<Omit<Inventory, 'entries'>>({
+  revisions: ['revisions', each(REVISION)],
+  outputs: ['outputs', each(OUTPUT)],
+  charts: ['charts', each(CHART)],
+  memo: 'memo',
+});
+
+const OPTIONS = record<NonNullable<StoredObject['tuning']>>({
+  protect: 'protect',
+  retain: 'retain',
+  ignore: 'ignore',
+  replaceOn: 'replaceOn',
+  wait: 'wait',
+  timeout: 'timeout',
+  role: 'role',
+  chart: 'chart',
+  force: 'force',
+  ifAbsent: 'ifAbsent',
+  hashed: 'hashed',
+  after: 'after',
+});
+const TEMPLATE = record<SecretTemplate>({ parts: 'parts', base64: 'base64' });
+const FIELD = record<StoredField>({
+  template: ['template', TEMPLATE],
+  digest: 'digest',
+  sealed: 'sealed',
+  sources: 'sources',
+});
+const OBJECT = record<StoredObject>({
+  manifest: 'manifest',
+  tuning: ['tuning', OPTIONS],
+  secret: 'secret',
+  fields: ['fields', each(FIELD)],
+});
+const SNAPSHOT = record<Snapshot>({
+  objects: ['objects', each(OBJECT)],
+  outputs: ['outputs', each(OUTPUT)],
+  secrets: 'secrets',
+  secretOutputs: 'secretOutputs',
+});
+
+const PHASES = record<Hook>({ phases: 'phases', weight: 'weight', policies: 'policies' });
+const HOOK = record<StoredHook>({ manifest: 'manifest', hook: ['hook', PHASES], secret: 'secret' });
+const DISPLACED = record<Displaced>({ uid: 'uid', values: 'values' });
+const SECRET = record<SecretContents>({
+  outputs: 'outputs',
+  displaced: ['displaced', each(DISPLACED)],
+  hooks: ['hooks', each(each(HOOK))],
+  fingerprints: 'fingerprints',
+});
+
+type Row = [
+  apiVersion: string,
+  kind: string,
+  namespace: string,
+  name: string,
+  uid: string,
+  wanted: string,
+  live: string,
+  more?: Fields,
+];
+
+/** Equal inventories give equal text. */
+export function encodeInventory(inventory: Inventory): string {
+  const objects = [...inventory.entries]
+    .toSorted(([a], [b]) => (a < b ? -1 : 1))
+    .map(([, entry]): Row => {
+      const { identity, apiVersion, uid = '', wanted = '', live = '' } = entry;
+      const more = ENTRY.encode(entry) as Fields;
+      const row = [apiVersion, identity.kind, identity.namespace, identity.name, uid, wanted, live] as const;
+      return Object.keys(more).length > 0 ? [...row, more] : [...row];
+    });
+  return `{"objects":${JSON.stringify(objects)},${canonicalJson(INVENTORY.encode(inventory)).slice(1)}`;
+}
+
+export function decodeInventory(text: string): Inventory {
+  const stored = JSON.parse(text) as { objects: Row[] };
+  const entries = stored.objects.map(([apiVersion, kind, namespace, name, uid, wanted, live, more = {}]): Entry => {
+    const identity = { group: groupOf({ apiVersion, kind }), kind, namespace, name };
+    return {
+      identity,
+      apiVersion,
+      ...(uid && { uid }),
+      ...(wanted && { wanted }),
+      ...(live && { live }),
+      ...(ENTRY.decode(more) as Partial<Entry>),
+    };
+  });
+  return {
+    ...emptyInventory(),
+    ...(INVENTORY.decode(stored) as Partial<Inventory>),
+    entries: new Map(entries.map((entry) => [keyOf(entry.identity), entry])),
+  };
+}
+
+export function encodeSnapshot(snapshot: Snapshot): unknown {
+  return SNAPSHOT.encode(snapshot);
+}
+
+export function decodeSnapshot(stored: unknown): Snapshot {
+  return SNAPSHOT.decode(stored) as Snapshot;
+}
+
+/** The `data` of the state's Secret. */
+export function encodeSecret(key: Buffer | undefined, contents: SecretContents): Record<string, string> {
+  const stored = SECRET.encode({ ...contents, displaced: Object.fromEntries(contents.displaced) }) as Fields;
+  const parts = Object.entries(stored).map(([name, value]) => [name, toBase64(canonicalJson(value))] as const);
+  return { key: key?.toString('base64') ?? '', ...Object.fromEntries(parts) };
+}
+
+export function decodeSecret({ key = '', ...parts }: Record<string, string>): SecretContents & { key: Buffer } {
+  const stored = Object.entries(parts).map(([name, text]) => [name, JSON.parse(fromBase64(text)) as unknown]);
+  const {
+    outputs = {},
+    displaced = {},
+    hooks = {},
+    fingerprints = [],
+  } = SECRET.decode(Object.fromEntries(stored)) as Partial<SecretContents>;
+  return {
+    key: Buffer.from(key, 'base64'),
+    outputs,
+    displaced: new Map(Object.entries(displaced as Record<string, Displaced>)),
+    hooks,
+    fingerprints,
+  };
+}
