@@ -1,4 +1,4 @@
-import { packageFile } from '../src/objects/installation.js';
+import { packageFile } from '../src/base/installation.js';
 import { startSandbox } from '../src/testing/index.js';
 import { installKubectl, RELEASE } from '../test/support/tools.js';
 import { BARE_NODE, growth, KUBELATHE, medians, timeCommand } from './measure.js';

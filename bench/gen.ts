@@ -1,6 +1,6 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { packageFile } from '../src/objects/installation.js';
+import { packageFile } from '../src/base/installation.js';
 import { growth, KUBELATHE, medians, saved, scratch } from './measure.js';
 import type { Row } from './report.js';
 

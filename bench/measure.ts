@@ -3,7 +3,7 @@ import { once } from 'node:events';
 import { mkdtempSync, readFileSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { packageFile } from '../src/objects/installation.js';
+import { packageFile } from '../src/base/installation.js';
 import type { Row } from './report.js';
 
 export const KUBELATHE = [process.execPath, packageFile('dist', 'cli', 'main.cjs')];

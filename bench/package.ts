@@ -1,6 +1,6 @@
 import { existsSync, readdirSync, readFileSync, statSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { packageFile } from '../src/objects/installation.js';
+import { packageFile } from '../src/base/installation.js';
 import { BARE_NODE, KUBELATHE, medians } from './measure.js';
 import { peerProject } from './peers.js';
 import type { Row } from './report.js';

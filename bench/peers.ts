@@ -1,8 +1,8 @@
 import { execFileSync } from 'node:child_process';
 import { existsSync, mkdirSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { packageFile } from '../src/base/installation.js';
 import { cacheFolder, fillAtomically } from '../src/binaries/cache.js';
-import { packageFile } from '../src/objects/installation.js';
 
 const PEERS = [
   '@pulumi/kubernetes@4',

@@ -2,7 +2,7 @@
 
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { packageFile } from '../src/objects/installation.js';
+import { packageFile } from '../src/base/installation.js';
 
 /** The seed is a new one, unless KUBELATHE_SEED gives it. */
 export function benchAgreement(): Promise<void> {

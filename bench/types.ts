@@ -1,6 +1,6 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { packageFile } from '../src/objects/installation.js';
+import { packageFile } from '../src/base/installation.js';
 import { medians } from './measure.js';
 import { peerProject } from './peers.js';
 import type { Row } from './report.js';

@@ -5,7 +5,7 @@
 
 import { chmodSync, mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { build, type Plugin, transform } from 'esbuild';
-import { packageFile } from '../src/objects/installation.js';
+import { packageFile } from '../src/base/installation.js';
 
 /** What nearly every command needs. The CommonJS build of js-yaml is a third slower than the one that this takes in. */
 const BUNDLED = ['commander', 'js-yaml'];

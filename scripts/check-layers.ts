@@ -2,7 +2,7 @@
 
 import { readdirSync, readFileSync } from 'node:fs';
 import { dirname, join, sep } from 'node:path';
-import { packageFile } from '../src/objects/installation.js';
+import { packageFile } from '../src/base/installation.js';
 
 const ROWS = [
   ['objects'],

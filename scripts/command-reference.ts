@@ -1,10 +1,10 @@
 /** The manual's page of commands, from their definitions. */
 
 import type { Option } from 'commander';
+import { packageFile } from '../src/base/installation.js';
 import { type CommandDefinition, formatExamples } from '../src/cli/grammar/definition.js';
 import { clusterOptions, programOptions } from '../src/cli/grammar/options.js';
 import { COMMANDS } from '../src/cli/grammar/program.js';
-import { packageFile } from '../src/objects/installation.js';
 
 export const REFERENCE_FILE = packageFile('docs', 'commands.md');
 

@@ -1,9 +1,9 @@
 /** Writes src/generated, the API modules that the package ships, from the catalog. */
 
 import { rmSync } from 'node:fs';
+import { packageFile } from '../src/base/installation.js';
 import { emitModel, relativeImport } from '../src/codegen/emit.js';
 import { writeOutput } from '../src/codegen/output.js';
-import { packageFile } from '../src/objects/installation.js';
 import { Catalog } from '../src/schema/catalog.js';
 import { everyKind } from '../src/schema/releases.js';
 import { emitFilledTable } from './filled-table.js';

@@ -4,8 +4,8 @@ import { readFileSync } from 'node:fs';
 import type { Command } from 'commander';
 import { globSync } from 'tinyglobby';
 import ts from 'typescript5';
+import { packageFile } from '../src/base/installation.js';
 import { buildProgram } from '../src/cli/grammar/program.js';
-import { packageFile } from '../src/objects/installation.js';
 
 /** Names, joined by spaces, by where they are found. */
 export type Surface = Record<string, string>;

@@ -1,6 +1,6 @@
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { canonicalJson } from '../src/objects/json.js';
+import { canonicalJson } from '../src/base/json.js';
 import { minorOf } from '../src/objects/release.js';
 import type { Catalog, CatalogIndex, Release } from '../src/schema/catalog.js';
 import type { Model } from '../src/schema/model.js';

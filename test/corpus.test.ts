@@ -1,7 +1,7 @@
 import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, inject, test } from 'vitest';
-import { toJson } from '../src/objects/json.js';
+import { toJson } from '../src/base/json.js';
 import { readManifests } from '../src/program/manifests.js';
 import { newStack } from './support/cluster.js';
 import { kubectl, kubelathe, typeCheck } from './support/commands.js';

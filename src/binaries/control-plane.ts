@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import { KubelatheError } from '../objects/errors.js';
+import { KubelatheError } from '../base/errors.js';
 import { parseRelease } from '../objects/release.js';
 import { findExecutables, pathFolders, versionOf } from './find.js';
 import { type Bundle, ensureInstalled, type InstallOptions } from './install.js';

@@ -4,9 +4,9 @@ import { createWriteStream } from 'node:fs';
 import { type IncomingMessage, request } from 'node:http';
 import { text } from 'node:stream/consumers';
 import { pipeline } from 'node:stream/promises';
+import { messageOf } from '../base/errors.js';
 import { proxyFromEnvironment } from '../network/proxy.js';
 import { openSocket } from '../network/socket.js';
-import { messageOf } from '../objects/errors.js';
 import type { Environment } from '../objects/object.js';
 
 const MOST_REDIRECTS = 10;

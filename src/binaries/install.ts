@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import { KubelatheError, messageOf } from '../objects/errors.js';
+import { KubelatheError, messageOf } from '../base/errors.js';
 import type { Environment } from '../objects/object.js';
 import { cacheFolder, fillAtomically } from './cache.js';
 import { installWithMicromamba } from './conda.js';

@@ -3,7 +3,7 @@
 import { existsSync, mkdtempSync, readdirSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { KubelatheError } from '../objects/errors.js';
+import { KubelatheError } from '../base/errors.js';
 import { pathFolders } from './find.js';
 import { type Outcome, runTool } from './tools.js';
 import { readTree } from './tree.js';

@@ -3,7 +3,7 @@ import { mkdir, rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { pipeline } from 'node:stream/promises';
 import { createGunzip } from 'node:zlib';
-import { LIMITS } from '../objects/limits.js';
+import { LIMITS } from '../base/limits.js';
 import type { Environment } from '../objects/object.js';
 import { downloadText, downloadVerified } from './download.js';
 

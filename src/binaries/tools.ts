@@ -2,9 +2,9 @@
 
 import { execFile } from 'node:child_process';
 import { join } from 'node:path';
-import { KubelatheError, messageOf } from '../objects/errors.js';
-import { LIMITS } from '../objects/limits.js';
-import { workingFolder } from '../objects/working-folder.js';
+import { KubelatheError, messageOf } from '../base/errors.js';
+import { LIMITS } from '../base/limits.js';
+import { workingFolder } from '../base/working-folder.js';
 import { findExecutables, pathFolders } from './find.js';
 import { ensureInstalled, type InstallOptions } from './install.js';
 import { downloadHelm, downloadKubernetes } from './official.js';

@@ -1,8 +1,8 @@
 import { createReadStream, readdirSync, readFileSync, statSync } from 'node:fs';
 import { pipeline } from 'node:stream/promises';
 import { createGunzip } from 'node:zlib';
-import { KubelatheError, messageOf } from '../objects/errors.js';
-import { LIMITS } from '../objects/limits.js';
+import { KubelatheError, messageOf } from '../base/errors.js';
+import { LIMITS } from '../base/limits.js';
 
 /** The files of a folder, or of the one folder in a gzipped tar archive, by their paths. Nothing is written to disk. */
 export async function readTree(source: string, wanted = /./): Promise<Map<string, Buffer>> {

@@ -1,6 +1,6 @@
 /** CEL's values. An int is a `bigint` and a double a `number`; what JavaScript has no type for is boxed. */
 
-import { canonicalJson } from '../objects/json.js';
+import { canonicalJson } from '../base/json.js';
 import type { Address, Network } from '../objects/text-forms.js';
 import { fail } from './errors.js';
 

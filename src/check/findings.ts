@@ -1,7 +1,7 @@
 /** Checks a whole input, and says where each finding is. */
 
+import { KubelatheError, type SourceLocation } from '../base/errors.js';
 import { definedKind, isDefinition } from '../objects/definition.js';
-import { KubelatheError, type SourceLocation } from '../objects/errors.js';
 import { type FieldPath, formatPath } from '../objects/field-path.js';
 import { fieldAt, type Fields, isFields, type KubeObject } from '../objects/object.js';
 import { pinnedRelease } from '../objects/pinned-release.js';

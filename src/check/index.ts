@@ -1,6 +1,6 @@
 /** `kubelathe/check`: the API server's verdict, with no cluster. */
 
-import { KubelatheError } from '../objects/errors.js';
+import { KubelatheError } from '../base/errors.js';
 import { isFields } from '../objects/object.js';
 import { checkAll, type CheckOptions, type CheckResult } from './findings.js';
 

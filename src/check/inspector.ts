@@ -1,7 +1,7 @@
 /** The API server's verdict on one object at a time. */
 
+import { isKubelatheError } from '../base/errors.js';
 import type { StatefulSet } from '../generated/api/apps/v1.js';
-import { isKubelatheError } from '../objects/errors.js';
 import { formatPath, overlaps } from '../objects/field-path.js';
 import { splitApiVersion } from '../objects/identity.js';
 import { type Fields, isFields, type UntypedObject } from '../objects/object.js';

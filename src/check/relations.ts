@@ -3,11 +3,11 @@
  * if the other object is there, or if the input has others of its kind and one of them is nearly it.
  */
 
+import { groupBy } from '../base/collections.js';
 import type { HorizontalPodAutoscaler } from '../generated/api/autoscaling/v2.js';
 import type * as core from '../generated/api/core/v1.js';
 import type { Ingress, IngressBackend } from '../generated/api/networking/v1.js';
 import type { RoleBinding } from '../generated/api/rbac/v1.js';
-import { groupBy } from '../objects/collections.js';
 import { groupOf } from '../objects/identity.js';
 import type { KubeObject, UntypedObject } from '../objects/object.js';
 import { podTemplateOf, podTemplatePath } from '../objects/pod-spec.js';

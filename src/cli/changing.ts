@@ -1,10 +1,10 @@
+import { untilAborted } from '../base/abort.js';
+import { formatDuration } from '../base/duration.js';
+import { KubelatheError } from '../base/errors.js';
 import { requireReviewed } from '../engine/deploy.js';
 import type { RunOptions } from '../engine/exclusive.js';
 import { type EngineEvent, hasChanges, type Loss, type Plan } from '../engine/results.js';
 import type { StackOptions } from '../engine/target.js';
-import { untilAborted } from '../objects/abort.js';
-import { formatDuration } from '../objects/duration.js';
-import { KubelatheError } from '../objects/errors.js';
 import { confirmPlan } from './confirm.js';
 import { EXIT } from './exit.js';
 import type { ChangeFlags } from './flags.js';

@@ -2,13 +2,13 @@
 
 import { existsSync, mkdirSync, writeFileSync } from 'node:fs';
 import { dirname, join, relative } from 'node:path';
+import { digestOf } from '../base/digest.js';
+import { KubelatheError, messageOf } from '../base/errors.js';
+import { count } from '../base/text.js';
 import type { Change, Plan } from '../engine/results.js';
 import { isDefinition } from '../objects/definition.js';
-import { digestOf } from '../objects/digest.js';
-import { KubelatheError, messageOf } from '../objects/errors.js';
 import { displayName, groupKindOf, identityOf, isKind } from '../objects/identity.js';
 import type { Manifest } from '../objects/object.js';
-import { count } from '../objects/text.js';
 import { writeYaml } from '../objects/yaml/write.js';
 import { NO_CLUSTER } from '../program/answers.js';
 import { distinct } from '../program/collection.js';

@@ -1,7 +1,7 @@
 import { resolve } from 'node:path';
 import { pathToFileURL } from 'node:url';
-import { KubelatheError } from '../objects/errors.js';
-import { packageFile } from '../objects/installation.js';
+import { KubelatheError } from '../base/errors.js';
+import { packageFile } from '../base/installation.js';
 import { NO_CLUSTER } from '../program/answers.js';
 import { readConfig } from '../program/config.js';
 import { isPulumiProject } from '../program/inputs.js';

@@ -1,12 +1,12 @@
 /** Reads the schema model that the source flags of a command describe. */
 
+import { KubelatheError } from '../base/errors.js';
+import { count } from '../base/text.js';
 import { fetchOpenApi } from '../client/openapi.js';
 import { readDocuments } from '../objects/documents.js';
-import { KubelatheError } from '../objects/errors.js';
 import { isFields } from '../objects/object.js';
 import { pinnedRelease } from '../objects/pinned-release.js';
 import { parseRelease } from '../objects/release.js';
-import { count } from '../objects/text.js';
 import { loadDefinitions } from '../program/definitions.js';
 import { findManifestFiles, readTextFile } from '../program/inputs.js';
 import { Catalog } from '../schema/catalog.js';

@@ -1,4 +1,4 @@
-import { KubelatheError } from '../objects/errors.js';
+import { KubelatheError } from '../base/errors.js';
 import { fieldAt } from '../objects/object.js';
 
 /** The API server's account of a failure. */

@@ -1,4 +1,4 @@
-import { KubelatheError } from '../objects/errors.js';
+import { KubelatheError } from '../base/errors.js';
 import type { KindReference } from '../objects/kind.js';
 import { fieldAt, type Fields, type KubeObject, type ObjectKey, type UntypedObject } from '../objects/object.js';
 import type { Access } from './access.js';

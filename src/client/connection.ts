@@ -4,9 +4,9 @@ import { type ClientHttp2Session, type ClientHttp2Stream, connect, constants } f
 import type { Socket } from 'node:net';
 import type { Readable } from 'node:stream';
 import { createSecureContext, type SecureContext, TLSSocket } from 'node:tls';
+import { untilAborted } from '../base/abort.js';
 import { openSocket } from '../network/socket.js';
 import { trustedAuthorities } from '../network/trust-store.js';
-import { untilAborted } from '../objects/abort.js';
 import type { ClientCertificate, Endpoint } from './access.js';
 
 export interface RawRequest {

@@ -1,6 +1,6 @@
 import { readFile } from 'node:fs/promises';
-import { untilAborted } from '../objects/abort.js';
-import { KubelatheError, messageOf } from '../objects/errors.js';
+import { untilAborted } from '../base/abort.js';
+import { KubelatheError, messageOf } from '../base/errors.js';
 import type { ClientCertificate, Impersonation, User } from './access.js';
 import { type Credential, runExecPlugin } from './exec-plugin.js';
 import { oidcCredential } from './oidc.js';

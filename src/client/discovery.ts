@@ -1,4 +1,4 @@
-import { KubelatheError, messageOf } from '../objects/errors.js';
+import { KubelatheError, messageOf } from '../base/errors.js';
 import { ignoreStatus } from './api-error.js';
 import type { Sender } from './transport.js';
 

@@ -8,10 +8,10 @@ import { text } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { isatty } from 'node:tty';
 import { stripVTControlCharacters } from 'node:util';
+import { KubelatheError, messageOf, systemCodeOf } from '../base/errors.js';
+import { workingFolder } from '../base/working-folder.js';
 import { readDocuments } from '../objects/documents.js';
-import { KubelatheError, messageOf, systemCodeOf } from '../objects/errors.js';
 import { fieldAt } from '../objects/object.js';
-import { workingFolder } from '../objects/working-folder.js';
 import type { ClientCertificate, ExecPlugin } from './access.js';
 import { keyPairProblem } from './key-pair.js';
 

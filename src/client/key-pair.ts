@@ -1,5 +1,5 @@
 import { createPrivateKey, X509Certificate } from 'node:crypto';
-import { messageOf } from '../objects/errors.js';
+import { messageOf } from '../base/errors.js';
 import type { ClientCertificate } from './access.js';
 
 /** What is wrong with a client certificate and its key, as a noun phrase, if anything is. */

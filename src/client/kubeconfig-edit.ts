@@ -4,10 +4,10 @@ import { randomUUID } from 'node:crypto';
 import fs from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { isDeepStrictEqual } from 'node:util';
+import { KubelatheError, messageOf, systemCodeOf } from '../base/errors.js';
+import { decodeText, encodeLike } from '../base/text.js';
 import { readDocuments } from '../objects/documents.js';
-import { KubelatheError, messageOf, systemCodeOf } from '../objects/errors.js';
 import { fieldAt, type Fields } from '../objects/object.js';
-import { decodeText, encodeLike } from '../objects/text.js';
 import { writeYaml } from '../objects/yaml/write.js';
 
 /** Longer than any holder needs, even with an issuer that is slow to answer. */

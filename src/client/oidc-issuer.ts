@@ -1,8 +1,8 @@
 import { readFileSync } from 'node:fs';
+import { messageOf } from '../base/errors.js';
+import { fromWorkingFolder } from '../base/working-folder.js';
 import { proxyFromEnvironment } from '../network/proxy.js';
-import { messageOf } from '../objects/errors.js';
 import { type Environment, fieldAt } from '../objects/object.js';
-import { fromWorkingFolder } from '../objects/working-folder.js';
 import { readBody } from './body.js';
 import { Connection, NotSent, type RawRequest } from './connection.js';
 import type { Section } from './kubeconfig-file.js';

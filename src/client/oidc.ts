@@ -1,6 +1,6 @@
 /** The `oidc` auth-provider: its ID token is used until it expires, and is then refreshed and saved to the kubeconfig. */
 
-import { KubelatheError, messageOf } from '../objects/errors.js';
+import { KubelatheError, messageOf } from '../base/errors.js';
 import { fieldAt } from '../objects/object.js';
 import type { OidcProvider } from './access.js';
 import type { Credential } from './exec-plugin.js';

@@ -1,9 +1,9 @@
 import { setMaxListeners } from 'node:events';
 import type { Readable } from 'node:stream';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { KubelatheError, messageOf, systemCodeOf } from '../objects/errors.js';
-import { packageVersion } from '../objects/installation.js';
-import { toJson } from '../objects/json.js';
+import { KubelatheError, messageOf, systemCodeOf } from '../base/errors.js';
+import { packageVersion } from '../base/installation.js';
+import { toJson } from '../base/json.js';
 import type { Access, ClientCertificate } from './access.js';
 import { ApiError, failureOf } from './api-error.js';
 import { CUT_SHORT, readBody, wasCut } from './body.js';

@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { isKubelatheError } from '../objects/errors.js';
+import { isKubelatheError } from '../base/errors.js';
 import type { KubeObject } from '../objects/object.js';
 import { ApiError, type FailureStatus, hasStatus } from './api-error.js';
 import type { Live } from './live.js';

@@ -1,6 +1,6 @@
 import { posix } from 'node:path';
-import { groupBy } from '../objects/collections.js';
-import { KubelatheError } from '../objects/errors.js';
+import { groupBy } from '../base/collections.js';
+import { KubelatheError } from '../base/errors.js';
 import {
   type Definition,
   definitionOf,

@@ -1,6 +1,6 @@
 import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, join, sep } from 'node:path';
-import { KubelatheError, messageOf } from '../objects/errors.js';
+import { KubelatheError, messageOf } from '../base/errors.js';
 import { type GeneratedFile, HEADER } from './emit.js';
 
 /** How a folder differs from what would be generated, as paths within it. */

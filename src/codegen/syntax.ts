@@ -1,6 +1,6 @@
 /** Pieces of TypeScript source. Text from a schema passes through here, so it can never become code. */
 
-import { KubelatheError } from '../objects/errors.js';
+import { KubelatheError } from '../base/errors.js';
 import type { Documented, Literal } from '../schema/model.js';
 
 const IDENTIFIER = /^[A-Za-z_$][\w$]*$/;

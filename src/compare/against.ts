@@ -1,9 +1,9 @@
 /** Keeps the changes that touch some objects, and says where. */
 
-import { groupBy } from '../objects/collections.js';
-import type { SourceLocation } from '../objects/errors.js';
+import { groupBy } from '../base/collections.js';
+import type { SourceLocation } from '../base/errors.js';
+import { formatLocation } from '../base/location.js';
 import { type FieldPath, formatPath } from '../objects/field-path.js';
-import { formatLocation } from '../objects/location.js';
 import { isFields, type Manifest } from '../objects/object.js';
 import type { Schema } from '../schema/model.js';
 import type { Api } from './api.js';

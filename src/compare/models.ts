@@ -1,6 +1,6 @@
 /** What changed between two APIs, and whom that breaks. */
 
-import { canonicalJson } from '../objects/json.js';
+import { canonicalJson } from '../base/json.js';
 import { fieldAt } from '../objects/object.js';
 import type { Documented, Literal, ObjectSchema, Schema } from '../schema/model.js';
 import type { Api } from './api.js';

@@ -7,8 +7,8 @@ import { kubectl, kubelathe, typeCheck } from '../../test/support/commands.js';
 import { CORPUS, fileWith } from '../../test/support/files.js';
 import { configMap, definition, deployment, job, service, widget } from '../../test/support/objects.js';
 import { projectWith } from '../../test/support/project.js';
+import { canonicalJson } from '../base/json.js';
 import { readDocuments } from '../objects/documents.js';
-import { canonicalJson } from '../objects/json.js';
 import { writeYaml } from '../objects/yaml/write.js';
 
 const OPTIONS = { skipLibCheck: true };

@@ -1,16 +1,16 @@
 /** Manifests to a program. */
 
 import { dirname, extname, posix, relative, sep } from 'node:path';
+import { groupBy } from '../base/collections.js';
+import { KubelatheError } from '../base/errors.js';
+import { formatLocation } from '../base/location.js';
 import { definitionsAmong } from '../check/findings.js';
 import { findBuiltIn } from '../check/kinds.js';
 import { Shapes } from '../check/shapes.js';
 import { emitModel, type GeneratedFile, relativeImport } from '../codegen/emit.js';
 import { hoistRecords } from '../codegen/hoist.js';
 import { literal, typeName } from '../codegen/syntax.js';
-import { groupBy } from '../objects/collections.js';
-import { KubelatheError } from '../objects/errors.js';
 import { displayName, groupOf, identityOf, keyOfObject } from '../objects/identity.js';
-import { formatLocation } from '../objects/location.js';
 import type { Fields } from '../objects/object.js';
 import type { Declared } from '../program/collection.js';
 import { Catalog, modulePath } from '../schema/catalog.js';

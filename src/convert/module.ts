@@ -1,9 +1,9 @@
 /** Writes the objects of one file as a module. */
 
+import { groupBy } from '../base/collections.js';
+import { canonicalJson } from '../base/json.js';
 import { literal } from '../codegen/syntax.js';
-import { groupBy } from '../objects/collections.js';
 import { type FieldPath, formatPath } from '../objects/field-path.js';
-import { canonicalJson } from '../objects/json.js';
 import { type Fields, isFields, type Manifest } from '../objects/object.js';
 import type { Model, Schema } from '../schema/model.js';
 import { commentLines, type Surroundings, writeValue } from './literals.js';

@@ -1,8 +1,8 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import { isKubelatheError, KubelatheError } from '../base/errors.js';
+import { canonicalJson } from '../base/json.js';
 import { ApiError, hasStatus } from '../client/api-error.js';
-import { isKubelatheError, KubelatheError } from '../objects/errors.js';
 import { displayName } from '../objects/identity.js';
-import { canonicalJson } from '../objects/json.js';
 import type { Manifest } from '../objects/object.js';
 import { afterHandover, type Handover, OWN_UPDATES, rewriteOwnership } from './adoption.js';
 import { leavingIgnored } from './ignored.js';

@@ -1,4 +1,4 @@
-import { KubelatheError } from '../objects/errors.js';
+import { KubelatheError } from '../base/errors.js';
 import { Refusal } from './errors.js';
 import { keyOfReference } from './live.js';
 import { type Change, hasChanges, type Loss, type Plan } from './results.js';

@@ -1,4 +1,4 @@
-import { KubelatheError } from '../objects/errors.js';
+import { KubelatheError } from '../base/errors.js';
 import { exclusively } from './exclusive.js';
 import { type Goal, makeSchedule } from './plan/plan.js';
 import type { Permissions } from './plan/planner.js';

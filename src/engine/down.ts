@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { KubelatheError } from '../objects/errors.js';
+import { KubelatheError } from '../base/errors.js';
+import { count } from '../base/text.js';
 import { identityOf, keyOfObject } from '../objects/identity.js';
-import { count } from '../objects/text.js';
 import { Consent } from './consent.js';
 import { exclusively, type RunOptions } from './exclusive.js';
 import { Hooks } from './hooks.js';

@@ -1,4 +1,4 @@
-import { KubelatheError } from '../objects/errors.js';
+import { KubelatheError } from '../base/errors.js';
 import type { IdentityKey } from '../objects/identity.js';
 
 /** An object, or a name for all the nodes that it comes after. */

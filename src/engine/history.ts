@@ -1,9 +1,9 @@
 /** What is deployed, and what was. The right to read ConfigMaps is enough for both. */
 
+import { isKubelatheError } from '../base/errors.js';
 import { hasStatus } from '../client/api-error.js';
 import type { Live } from '../client/live.js';
 import { ConfigMap } from '../generated/api/core/v1.js';
-import { isKubelatheError } from '../objects/errors.js';
 import type { Revision } from './results.js';
 import { RECORD_LABEL } from './state/records.js';
 import { ID_LABEL, readInventory, Store } from './state/store.js';

@@ -4,8 +4,8 @@
  */
 
 import { isDeepStrictEqual } from 'node:util';
-import { cached } from '../objects/collections.js';
-import { digestOf } from '../objects/digest.js';
+import { cached } from '../base/collections.js';
+import { digestOf } from '../base/digest.js';
 import { type FieldPath, overlaps, valueAt, withValueAt } from '../objects/field-path.js';
 import { type IdentityKey, keyOfObject } from '../objects/identity.js';
 import type { Manifest } from '../objects/object.js';

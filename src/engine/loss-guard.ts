@@ -1,7 +1,7 @@
 /** Looks again just before each write that may lose data, since consent covers only what the plan showed. */
 
 import { setImmediate as nextTurn } from 'node:timers/promises';
-import { groupBy } from '../objects/collections.js';
+import { groupBy } from '../base/collections.js';
 import { isKind, keyOfObject } from '../objects/identity.js';
 import type { Consent } from './consent.js';
 import { keyOfReference, type LiveObject } from './live.js';

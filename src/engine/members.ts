@@ -1,4 +1,4 @@
-import { digestOf } from '../objects/digest.js';
+import { digestOf } from '../base/digest.js';
 import { type FieldPath, parsePath, pathsMatching, withValueAt } from '../objects/field-path.js';
 import { type IdentityKey, isKind } from '../objects/identity.js';
 import { isFields, type Manifest, SERVER_METADATA } from '../objects/object.js';

@@ -1,6 +1,6 @@
+import { groupBy } from '../base/collections.js';
 import { hasStatus, ignoreStatus } from '../client/api-error.js';
 import type { Resource } from '../client/discovery.js';
-import { groupBy } from '../objects/collections.js';
 import type { FieldPath } from '../objects/field-path.js';
 import { type Identity, type IdentityKey, keyOf, keyOfObject } from '../objects/identity.js';
 import type { LiveObject } from './live.js';

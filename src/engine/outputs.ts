@@ -1,7 +1,7 @@
 /** The values that a stack keeps for people and for other stacks. */
 
-import { KubelatheError } from '../objects/errors.js';
-import { canonicalJson, toJson } from '../objects/json.js';
+import { KubelatheError } from '../base/errors.js';
+import { canonicalJson, toJson } from '../base/json.js';
 import type { Fields } from '../objects/object.js';
 import type { Expression } from '../objects/reference.js';
 import type { Answer } from '../program/answers.js';

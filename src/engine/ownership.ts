@@ -1,5 +1,5 @@
+import { count } from '../base/text.js';
 import { displayName, keyOfObject } from '../objects/identity.js';
-import { count } from '../objects/text.js';
 import { Refusal } from './errors.js';
 import { type LiveObject, referenceTo } from './live.js';
 import { ownersOf } from './managed-fields.js';

@@ -1,8 +1,8 @@
 /** A patch owns some fields of an object that is not the stack's, and leaves that object as it found it. */
 
+import { canonicalJson } from '../base/json.js';
 import { type FieldPath, valueAt, withValueAt } from '../objects/field-path.js';
 import type { IdentityKey } from '../objects/identity.js';
-import { canonicalJson } from '../objects/json.js';
 import { type Fields, isFields, type Manifest } from '../objects/object.js';
 import { rewriteOwnership } from './adoption.js';
 import { applyMember, type ApplyOptions } from './apply.js';

@@ -1,8 +1,8 @@
 /** Settles where each object of a program goes. That needs no value of any reference. */
 
+import { KubelatheError } from '../base/errors.js';
 import type { Resource } from '../client/discovery.js';
 import { definedKind, isDefinition } from '../objects/definition.js';
-import { KubelatheError } from '../objects/errors.js';
 import { displayName, groupOf, type Identity, type IdentityKey, identityOf, keyOf } from '../objects/identity.js';
 import { fieldAt, type Manifest } from '../objects/object.js';
 import { stringsAt } from '../objects/pod-spec.js';

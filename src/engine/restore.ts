@@ -1,7 +1,7 @@
 /** Turns a stored revision back into a goal. Its secrets get the values that they have today. */
 
-import { digestOf } from '../objects/digest.js';
-import { KubelatheError } from '../objects/errors.js';
+import { digestOf } from '../base/digest.js';
+import { KubelatheError } from '../base/errors.js';
 import { type FieldPath, formatPath, withValueAt } from '../objects/field-path.js';
 import { displayName, keyOf, keyOfObject } from '../objects/identity.js';
 import { referenceOf } from '../objects/reference.js';

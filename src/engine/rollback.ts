@@ -1,4 +1,4 @@
-import { KubelatheError } from '../objects/errors.js';
+import { KubelatheError } from '../base/errors.js';
 import { deploy, type DeployOptions } from './deploy.js';
 import { goalOf } from './restore.js';
 import type { Plan, Revision } from './results.js';

@@ -3,9 +3,9 @@
  * several rounds under the one lock: write what can be written, wait for a value, and plan again.
  */
 
-import { KubelatheError } from '../objects/errors.js';
+import { KubelatheError } from '../base/errors.js';
+import { canonicalJson } from '../base/json.js';
 import { displayName, type IdentityKey } from '../objects/identity.js';
-import { canonicalJson } from '../objects/json.js';
 import type { Unknown } from '../program/answers.js';
 import { Applier } from './applier.js';
 import { Consent } from './consent.js';

@@ -1,5 +1,5 @@
 import { setMaxListeners } from 'node:events';
-import { isKubelatheError, KubelatheError } from '../objects/errors.js';
+import { isKubelatheError, KubelatheError } from '../base/errors.js';
 import { combineErrors } from './errors.js';
 import type { LossGuard } from './loss-guard.js';
 import type { Session } from './session.js';

@@ -1,5 +1,5 @@
+import { isKubelatheError, KubelatheError } from '../base/errors.js';
 import { ApiError } from '../client/api-error.js';
-import { isKubelatheError, KubelatheError } from '../objects/errors.js';
 import { type FieldPath, valueAt } from '../objects/field-path.js';
 import { displayName } from '../objects/identity.js';
 import { type Fields, isFields, type KubeObject, type Manifest } from '../objects/object.js';

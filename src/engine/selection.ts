@@ -1,7 +1,7 @@
 /** The objects that `--adopt=` and `--allow-data-loss=` name. */
 
-import { groupBy } from '../objects/collections.js';
-import { KubelatheError } from '../objects/errors.js';
+import { groupBy } from '../base/collections.js';
+import { KubelatheError } from '../base/errors.js';
 import { groupOf, type IdentityKey } from '../objects/identity.js';
 import { keyOfReference } from './live.js';
 import type { ObjectReference } from './results.js';

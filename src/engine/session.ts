@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto';
+import { KubelatheError } from '../base/errors.js';
 import type { Client } from '../client/client.js';
-import { KubelatheError } from '../objects/errors.js';
 import type { BoundHealthRule } from '../program/health.js';
 import type { Role } from '../program/options.js';
 import { SecretReader } from '../program/secret-reader.js';

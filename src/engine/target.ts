@@ -1,9 +1,9 @@
 /** Settles which stack on which cluster a call is about. */
 
+import { KubelatheError } from '../base/errors.js';
 import { ignoreStatus } from '../client/api-error.js';
 import { type Client, connect } from '../client/client.js';
 import { Namespace } from '../generated/api/core/v1.js';
-import { KubelatheError } from '../objects/errors.js';
 import { chooseContext, type ContextOptions, programOf, type ProgramSource } from '../program/program.js';
 import type { ClusterMatch, ProgramContext } from '../program/stack.js';
 import { Interruption } from './interruption.js';

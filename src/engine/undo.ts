@@ -1,6 +1,6 @@
 /** What `--atomic` does after a failure. Nobody reviews its plan, so it leaves out whatever would need a decision. */
 
-import { isKubelatheError, KubelatheError, messageOf } from '../objects/errors.js';
+import { isKubelatheError, KubelatheError, messageOf } from '../base/errors.js';
 import { displayName, type IdentityKey, keyOf, keyOfObject } from '../objects/identity.js';
 import { IN_MEMORY } from '../program/host.js';
 import { deploy, type DeployOptions } from './deploy.js';

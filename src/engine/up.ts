@@ -1,4 +1,4 @@
-import { isKubelatheError } from '../objects/errors.js';
+import { isKubelatheError } from '../base/errors.js';
 import { type Declaration, programOf, type ProgramSource, requireObjects } from '../program/program.js';
 import type { Setting } from '../program/setting.js';
 import type { ProgramContext } from '../program/stack.js';

@@ -1,5 +1,5 @@
 import { BlockList, isIP } from 'node:net';
-import { KubelatheError } from '../objects/errors.js';
+import { KubelatheError } from '../base/errors.js';
 import type { Environment } from '../objects/object.js';
 
 export const PROXY_SCHEMES = ['http:', 'https:', 'socks5:', 'socks5h:'];

@@ -1,9 +1,9 @@
 import fc from 'fast-check';
 import { describe, expect, inject, test } from 'vitest';
 import { kubectl } from '../../test/support/commands.js';
+import { toJson } from '../base/json.js';
+import { decodeText } from '../base/text.js';
 import { readDocuments } from './documents.js';
-import { toJson } from './json.js';
-import { decodeText } from './text.js';
 import { writeYaml } from './yaml/write.js';
 
 const read = (text) => readDocuments(text, 'in.yaml').map(({ value }) => value);

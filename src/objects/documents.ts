@@ -1,5 +1,5 @@
-import { LIMITS } from './limits.js';
-import { LineCounter } from './location.js';
+import { LIMITS } from '../base/limits.js';
+import { LineCounter } from '../base/location.js';
 import { type Document, readYaml } from './yaml/read.js';
 
 /** A number that may be too long for `JSON.parse` to keep exact, or so large that it would make it infinite. */

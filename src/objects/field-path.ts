@@ -1,4 +1,4 @@
-import { KubelatheError } from './errors.js';
+import { KubelatheError } from '../base/errors.js';
 import { fieldAt, type Fields, isFields } from './object.js';
 
 /** A field name, a list index, or the list item that has the given keys. In a pattern, `*` is any field or item. */

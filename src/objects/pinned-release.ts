@@ -1,9 +1,9 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
+import { KubelatheError } from '../base/errors.js';
+import { decodeText } from '../base/text.js';
 import { readDocuments } from './documents.js';
-import { KubelatheError } from './errors.js';
 import { fieldAt } from './object.js';
-import { decodeText } from './text.js';
 
 /** The release in `"kubelathe": { "kube": "1.34" }` of the nearest package.json that has one. */
 export function pinnedRelease(start = '.'): string | undefined {

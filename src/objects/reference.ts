@@ -1,6 +1,6 @@
 /** A reference stands for a value that is known only later: one from the cluster, a secret, or a function of those. */
 
-import { KubelatheError } from './errors.js';
+import { KubelatheError } from '../base/errors.js';
 
 /** Names an object. Without a `namespace`, it is in the stack's. */
 export interface Target {

@@ -1,4 +1,4 @@
-import { KubelatheError } from './errors.js';
+import { KubelatheError } from '../base/errors.js';
 
 /** The release, such as `1.34`, of a version written as `1.34`, `v1.34` or `1.34.3`. */
 export function parseRelease(version: string): string {

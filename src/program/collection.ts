@@ -1,12 +1,12 @@
 import { isDeepStrictEqual } from 'node:util';
-import { KubelatheError, type SourceLocation } from '../objects/errors.js';
+import { KubelatheError, type SourceLocation } from '../base/errors.js';
+import { LIMITS } from '../base/limits.js';
+import { formatLocation } from '../base/location.js';
+import { count } from '../base/text.js';
 import type { FieldPath } from '../objects/field-path.js';
 import { displayName, identityOf, keyOf } from '../objects/identity.js';
-import { LIMITS } from '../objects/limits.js';
-import { formatLocation } from '../objects/location.js';
 import { fieldAt, type Fields, isFields, type Manifest } from '../objects/object.js';
 import { expressionOf } from '../objects/reference.js';
-import { count } from '../objects/text.js';
 import type { Host } from './host.js';
 import { mergeTuning, type Tuning } from './options.js';
 import type { StandIns } from './stand-ins.js';

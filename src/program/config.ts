@@ -1,5 +1,5 @@
+import { KubelatheError } from '../base/errors.js';
 import { readDocuments } from '../objects/documents.js';
-import { KubelatheError } from '../objects/errors.js';
 import { fieldAt, type Fields, isFields, setField } from '../objects/object.js';
 import { readTextFile } from './inputs.js';
 

@@ -1,5 +1,5 @@
+import { KubelatheError } from '../base/errors.js';
 import { readDocuments } from '../objects/documents.js';
-import { KubelatheError } from '../objects/errors.js';
 import { fieldAt, type Fields, isFields } from '../objects/object.js';
 import type { CrdSource } from '../schema/crd.js';
 import { listItems } from './collection.js';

@@ -1,6 +1,6 @@
-import { amended, isKubelatheError, KubelatheError, messageOf, type SourceLocation } from '../objects/errors.js';
+import { amended, isKubelatheError, KubelatheError, messageOf, type SourceLocation } from '../base/errors.js';
+import { formatLocation } from '../base/location.js';
 import { TRACER, type Tracer } from '../objects/kind.js';
-import { formatLocation } from '../objects/location.js';
 import { type Fields, isFields } from '../objects/object.js';
 import type { Bundle } from './bundle.js';
 import type { Host } from './host.js';

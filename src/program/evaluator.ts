@@ -1,7 +1,7 @@
 /** Puts values in place of references, with either the real secrets or one variant of their stand-ins. */
 
 import { dirname, isAbsolute } from 'node:path';
-import { isKubelatheError, KubelatheError, messageOf, type SourceLocation } from '../objects/errors.js';
+import { isKubelatheError, KubelatheError, messageOf, type SourceLocation } from '../base/errors.js';
 import { type FieldPath, formatPath, overlaps } from '../objects/field-path.js';
 import { displayName } from '../objects/identity.js';
 import { type Fields, isFields, setField } from '../objects/object.js';

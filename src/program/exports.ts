@@ -1,5 +1,5 @@
-import { KubelatheError } from '../objects/errors.js';
-import { LIMITS } from '../objects/limits.js';
+import { KubelatheError } from '../base/errors.js';
+import { LIMITS } from '../base/limits.js';
 import { fieldAt, isFields } from '../objects/object.js';
 import { type Expression, expressionOf } from '../objects/reference.js';
 import { declare, type Declared, listItems } from './collection.js';

@@ -1,5 +1,5 @@
+import { KubelatheError } from '../base/errors.js';
 import type { Live } from '../client/live.js';
-import { KubelatheError } from '../objects/errors.js';
 import type { KindReference } from '../objects/kind.js';
 import type { KubeObject, UntypedObject } from '../objects/object.js';
 import type { Host } from './host.js';

@@ -1,4 +1,4 @@
-import type { SourceLocation } from '../objects/errors.js';
+import type { SourceLocation } from '../base/errors.js';
 
 /** Where a program's code came from, which is what lets errors and objects point at its lines. */
 export interface Host {

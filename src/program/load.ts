@@ -1,4 +1,4 @@
-import { KubelatheError } from '../objects/errors.js';
+import { KubelatheError } from '../base/errors.js';
 import { distinct, requireFew } from './collection.js';
 import { RunningProgram } from './evaluate.js';
 import { IN_MEMORY } from './host.js';

@@ -1,7 +1,7 @@
+import { KubelatheError } from '../base/errors.js';
+import { formatLocation } from '../base/location.js';
 import { readDocuments } from '../objects/documents.js';
-import { KubelatheError } from '../objects/errors.js';
 import type { FieldPath } from '../objects/field-path.js';
-import { formatLocation } from '../objects/location.js';
 import { isFields, type Manifest } from '../objects/object.js';
 import type { Outline } from '../objects/yaml/outline.js';
 import { type Document, outlineOf } from '../objects/yaml/read.js';

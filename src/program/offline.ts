@@ -1,5 +1,5 @@
-import { digestOf } from '../objects/digest.js';
-import { KubelatheError, type SourceLocation } from '../objects/errors.js';
+import { digestOf } from '../base/digest.js';
+import { KubelatheError, type SourceLocation } from '../base/errors.js';
 import { formatPath, withValueAt } from '../objects/field-path.js';
 import { displayName, identityOf, keyOfObject } from '../objects/identity.js';
 import type { Fields, Manifest } from '../objects/object.js';

@@ -1,6 +1,6 @@
+import { parseDuration } from '../base/duration.js';
+import { KubelatheError } from '../base/errors.js';
 import type { Live } from '../client/live.js';
-import { parseDuration } from '../objects/duration.js';
-import { KubelatheError } from '../objects/errors.js';
 import { type FieldPath, parsePath } from '../objects/field-path.js';
 import type { IdentityKey } from '../objects/identity.js';
 import { TUNING } from '../objects/kind.js';

@@ -1,6 +1,6 @@
-import { KubelatheError, type SourceLocation } from '../objects/errors.js';
+import { KubelatheError, type SourceLocation } from '../base/errors.js';
+import { LIMITS } from '../base/limits.js';
 import { formatPath, type PathStep } from '../objects/field-path.js';
-import { LIMITS } from '../objects/limits.js';
 import { type Fields, setField } from '../objects/object.js';
 import { expressionOf } from '../objects/reference.js';
 

@@ -1,4 +1,4 @@
-import { KubelatheError } from '../objects/errors.js';
+import { KubelatheError } from '../base/errors.js';
 import { type Fields, isFields } from '../objects/object.js';
 import { expressionOf } from '../objects/reference.js';
 import { mergeConfig } from './config.js';

@@ -1,5 +1,5 @@
+import { KubelatheError } from '../base/errors.js';
 import type { Live } from '../client/live.js';
-import { KubelatheError } from '../objects/errors.js';
 import type { KubeObject } from '../objects/object.js';
 import { type Expression, expressionOf, type Referenced, referenceOf } from '../objects/reference.js';
 

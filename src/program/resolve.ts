@@ -1,7 +1,7 @@
 /** Resolves the references of a program, and finds the fields that secrets reach by comparing with stand-ins. */
 
 import { isDeepStrictEqual } from 'node:util';
-import type { SourceLocation } from '../objects/errors.js';
+import type { SourceLocation } from '../base/errors.js';
 import { type FieldPath, valueAt, withValueAt } from '../objects/field-path.js';
 import { keyOfObject } from '../objects/identity.js';
 import type { Manifest } from '../objects/object.js';

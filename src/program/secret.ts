@@ -1,5 +1,5 @@
-import { digestOf } from '../objects/digest.js';
-import { KubelatheError, systemCodeOf } from '../objects/errors.js';
+import { digestOf } from '../base/digest.js';
+import { KubelatheError, systemCodeOf } from '../base/errors.js';
 import { trace } from '../objects/kind.js';
 import { type Expression, referenceOf, type SecretExpression } from '../objects/reference.js';
 

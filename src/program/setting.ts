@@ -4,7 +4,7 @@
  */
 
 import type { AsyncLocalStorage } from 'node:async_hooks';
-import type { SourceLocation } from '../objects/errors.js';
+import type { SourceLocation } from '../base/errors.js';
 import type { UntypedObject } from '../objects/object.js';
 import type { Host } from './host.js';
 

@@ -4,7 +4,7 @@
  */
 
 import { isDeepStrictEqual } from 'node:util';
-import { digestOf } from '../objects/digest.js';
+import { digestOf } from '../base/digest.js';
 import { type FieldPath, valueAt } from '../objects/field-path.js';
 import { fieldAt, isFields } from '../objects/object.js';
 

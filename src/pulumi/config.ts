@@ -1,4 +1,4 @@
-import { KubelatheError } from '../objects/errors.js';
+import { KubelatheError } from '../base/errors.js';
 import { secret } from './combinators.js';
 import { evaluation, noteSecret } from './context.js';
 import type { Output } from './output.js';

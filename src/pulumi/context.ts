@@ -1,7 +1,7 @@
 /** What a running Pulumi program has to go by, and where its resources are gathered. */
 
 import { AsyncLocalStorage } from 'node:async_hooks';
-import { KubelatheError } from '../objects/errors.js';
+import { KubelatheError } from '../base/errors.js';
 import type { Connection } from '../program/program.js';
 import type { Setting } from '../program/setting.js';
 import type { Takeover } from './takeover.js';

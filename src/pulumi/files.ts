@@ -3,11 +3,11 @@
 import { createDecipheriv, pbkdf2Sync } from 'node:crypto';
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
+import { KubelatheError } from '../base/errors.js';
+import { toJson } from '../base/json.js';
+import { fromWorkingFolder } from '../base/working-folder.js';
 import { readDocuments } from '../objects/documents.js';
-import { KubelatheError } from '../objects/errors.js';
-import { toJson } from '../objects/json.js';
 import { fieldAt, type Fields, isFields } from '../objects/object.js';
-import { fromWorkingFolder } from '../objects/working-folder.js';
 import { readTextFile } from '../program/inputs.js';
 import { type ConfigValue, unsupported } from './context.js';
 

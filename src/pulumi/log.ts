@@ -1,4 +1,4 @@
-import { KubelatheError } from '../objects/errors.js';
+import { KubelatheError } from '../base/errors.js';
 import { contribute, evaluation } from './context.js';
 import type { Resource } from './resource.js';
 

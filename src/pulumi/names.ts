@@ -1,5 +1,5 @@
 import { createHash, scryptSync } from 'node:crypto';
-import { canonicalJson } from '../objects/json.js';
+import { canonicalJson } from '../base/json.js';
 
 function shortHash(text: string): string {
   return createHash('sha256').update(text).digest('hex').slice(0, 8);

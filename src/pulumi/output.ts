@@ -1,4 +1,4 @@
-import { KubelatheError } from '../objects/errors.js';
+import { KubelatheError } from '../base/errors.js';
 import { deriveOpaque } from '../program/references.js';
 import { contribute, evaluation, frame, gather } from './context.js';
 import { guess } from './guess.js';

@@ -2,10 +2,10 @@
 
 import { existsSync, statSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
-import { KubelatheError } from '../objects/errors.js';
-import { canonicalJson } from '../objects/json.js';
+import { KubelatheError } from '../base/errors.js';
+import { canonicalJson } from '../base/json.js';
 import { fieldAt, type Fields, isFields } from '../objects/object.js';
-import { inFolder } from '../objects/working-folder.js';
+import { inFolder } from '../base/working-folder.js';
 import { bundleProgram } from '../program/bundle.js';
 import { RunningProgram } from '../program/evaluate.js';
 import { collectObjects } from '../program/exports.js';

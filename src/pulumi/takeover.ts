@@ -1,7 +1,7 @@
 /** Keeps the names that Pulumi gave, and says which of its objects to adopt. */
 
+import { KubelatheError } from '../base/errors.js';
 import { readDocuments } from '../objects/documents.js';
-import { KubelatheError } from '../objects/errors.js';
 import { groupKindOf, groupOf } from '../objects/identity.js';
 import type { KindReference } from '../objects/kind.js';
 import { fieldAt, isFields } from '../objects/object.js';

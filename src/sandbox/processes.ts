@@ -1,7 +1,7 @@
 import { type ChildProcess, spawn } from 'node:child_process';
 import { closeSync, openSync, readFileSync } from 'node:fs';
 import { basename } from 'node:path';
-import { KubelatheError, messageOf } from '../objects/errors.js';
+import { KubelatheError, messageOf } from '../base/errors.js';
 
 /**
  * Go sends every call but those to loopback through these, and nothing can listen on port 0. That stops a webhook

@@ -7,7 +7,7 @@ import { once } from 'node:events';
 import { existsSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { isKubelatheError, messageOf } from '../objects/errors.js';
+import { isKubelatheError, messageOf } from '../base/errors.js';
 import { ControlPlane, type ControlPlaneOptions } from './control-plane.js';
 import { FILES, type SandboxInfo } from './files.js';
 import { startNode } from './node/index.js';

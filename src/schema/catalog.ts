@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
-import { KubelatheError } from '../objects/errors.js';
+import { KubelatheError } from '../base/errors.js';
+import { packageFile } from '../base/installation.js';
 import { splitApiVersion } from '../objects/identity.js';
-import { packageFile } from '../objects/installation.js';
 import { minorOf } from '../objects/release.js';
 import type { Model, Module, ResourceFacts } from './model.js';
 import { moduleAt, type Timeline } from './timeline.js';

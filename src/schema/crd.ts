@@ -1,6 +1,6 @@
-import { KubelatheError, type SourceLocation } from '../objects/errors.js';
-import { canonicalJson } from '../objects/json.js';
-import { formatLocation } from '../objects/location.js';
+import { KubelatheError, type SourceLocation } from '../base/errors.js';
+import { canonicalJson } from '../base/json.js';
+import { formatLocation } from '../base/location.js';
 import { fieldAt, type Fields, isFields } from '../objects/object.js';
 import { documented } from './documentation.js';
 import { JsonSchemaReader } from './json-schema.js';

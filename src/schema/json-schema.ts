@@ -1,5 +1,5 @@
-import { toJson } from '../objects/json.js';
-import { LIMITS } from '../objects/limits.js';
+import { toJson } from '../base/json.js';
+import { LIMITS } from '../base/limits.js';
 import { type Fields, isFields, setField } from '../objects/object.js';
 import { documented } from './documentation.js';
 import { invalidSchema, readKeywords } from './keywords.js';

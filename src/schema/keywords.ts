@@ -1,6 +1,6 @@
 /** The validation keywords that no type expresses. Whatever reads a model may rely on their forms. */
 
-import { KubelatheError } from '../objects/errors.js';
+import { KubelatheError } from '../base/errors.js';
 import { type Fields, isFields } from '../objects/object.js';
 
 type Form = [description: string, fits: (value: unknown) => boolean];

@@ -1,4 +1,4 @@
-import { KubelatheError } from '../objects/errors.js';
+import { KubelatheError } from '../base/errors.js';
 import { joinApiVersion } from '../objects/identity.js';
 import { fieldAt, type Fields, isFields } from '../objects/object.js';
 import { documented } from './documentation.js';

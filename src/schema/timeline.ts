@@ -1,4 +1,4 @@
-import { canonicalJson } from '../objects/json.js';
+import { canonicalJson } from '../base/json.js';
 import { minorOf } from '../objects/release.js';
 import { type Definition, type Documented, type Field, type Module, sortedEntries } from './model.js';
 

@@ -1,5 +1,5 @@
+import { decodeText } from '../base/text.js';
 import { readTree } from '../binaries/tree.js';
-import { decodeText } from '../objects/text.js';
 
 /** Some text files of a chart's folder or archive, by their paths within the chart. */
 export async function readChartFiles(chart: string, wanted: RegExp): Promise<Map<string, string>> {

@@ -4,11 +4,11 @@ import { existsSync, readdirSync } from 'node:fs';
 import { mkdir, mkdtemp, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
+import { digestOf } from '../base/digest.js';
+import { KubelatheError } from '../base/errors.js';
+import { fromWorkingFolder } from '../base/working-folder.js';
 import { cacheFolder, fillAtomically } from '../binaries/cache.js';
 import { runTool } from '../binaries/tools.js';
-import { digestOf } from '../objects/digest.js';
-import { KubelatheError } from '../objects/errors.js';
-import { fromWorkingFolder } from '../objects/working-folder.js';
 
 export interface ChartReference {
   /** A folder or an archive, relative to the calling file; a chart's name in `repo`; or an `oci://` or https URL. */

@@ -1,9 +1,9 @@
 import { resolve } from 'node:path';
+import { KubelatheError } from '../base/errors.js';
+import { toJson } from '../base/json.js';
 import { findHelm, type Outcome, runTool } from '../binaries/tools.js';
-import { KubelatheError } from '../objects/errors.js';
 import { pathsMatching, valueAt } from '../objects/field-path.js';
 import { isKind, keyOfObject } from '../objects/identity.js';
-import { toJson } from '../objects/json.js';
 import { TUNING } from '../objects/kind.js';
 import type { Fields, Manifest } from '../objects/object.js';
 import { pinnedRelease } from '../objects/pinned-release.js';

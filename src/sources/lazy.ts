@@ -2,8 +2,8 @@
 
 import { dirname, isAbsolute } from 'node:path';
 import { fileURLToPath } from 'node:url';
+import { amended, isKubelatheError, type SourceLocation } from '../base/errors.js';
 import type { InstallOptions } from '../binaries/install.js';
-import { amended, isKubelatheError, type SourceLocation } from '../objects/errors.js';
 import { LAZY_THEN, type Setting, shared, trackSettings } from '../program/setting.js';
 
 const storage = trackSettings();

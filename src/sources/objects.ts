@@ -1,4 +1,4 @@
-import { KubelatheError } from '../objects/errors.js';
+import { KubelatheError } from '../base/errors.js';
 import { displayName, groupOf } from '../objects/identity.js';
 import type { KindReference } from '../objects/kind.js';
 import type { KubeObject, Manifest, UntypedObject } from '../objects/object.js';

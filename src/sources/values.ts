@@ -1,9 +1,9 @@
 /** The type of a chart's values. They override its defaults, so each may be left out, or be `null` to remove the default. */
 
+import { KubelatheError } from '../base/errors.js';
 import type { InstallOptions } from '../binaries/install.js';
 import { findHelm } from '../binaries/tools.js';
 import { readDocuments } from '../objects/documents.js';
-import { KubelatheError } from '../objects/errors.js';
 import { fieldAt, type Fields, isFields } from '../objects/object.js';
 import { documented } from '../schema/documentation.js';
 import type { Field, Model, Schema } from '../schema/model.js';

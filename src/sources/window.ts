@@ -10,8 +10,8 @@ import { createServer } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { fromWorkingFolder } from '../base/working-folder.js';
 import type { ClusterView } from '../program/setting.js';
-import { fromWorkingFolder } from '../objects/working-folder.js';
 
 /** Calls `use` with a kubeconfig and its folder. Only their owner can read them, and so the one path that is answered. */
 export async function withWindow<T>(

@@ -1,7 +1,7 @@
 /** KUBELATHE_MUTANTS sets how many mutants are tried, and prints the figures. KUBELATHE_SEED changes them. */
 
 import { expect, test } from 'vitest';
-import { groupBy } from '../../src/objects/collections.js';
+import { groupBy } from '../../src/base/collections.js';
 import { RELEASE } from '../support/tools.js';
 import { compare, score } from './compare.js';
 

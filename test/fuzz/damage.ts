@@ -1,7 +1,7 @@
 /** Damages valid input at random. KUBELATHE_FUZZ sets the runs of each test, and KUBELATHE_SEED the seed. */
 
 import fc from 'fast-check';
-import { isKubelatheError } from '../../src/objects/errors.js';
+import { isKubelatheError } from '../../src/base/errors.js';
 
 const RUNS = Number(process.env.KUBELATHE_FUZZ ?? 300);
 const SEED = Number(process.env.KUBELATHE_SEED ?? 1);

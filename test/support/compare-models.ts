@@ -1,4 +1,4 @@
-import { canonicalJson } from '../../src/objects/json.js';
+import { canonicalJson } from '../../src/base/json.js';
 import { definitionOf, fieldsOf } from '../../src/schema/model.js';
 
 /** A schema's type as text, through any named scalar, list or map. OpenAPI has names for structs alone. */

@@ -1,7 +1,7 @@
 import { mkdirSync, mkdtempSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { inject } from 'vitest';
-import { packageFile } from '../../src/objects/installation.js';
+import { packageFile } from '../../src/base/installation.js';
 
 export const ROOT = packageFile();
 

@@ -1,10 +1,10 @@
+import { LIMITS } from '../../base/limits.js';
 import { CelError, CostExceeded, Unsupported } from '../../cel/errors.js';
 import type { Budget } from '../../cel/evaluate.js';
 import { evaluate, fieldsRead } from '../../cel/index.js';
 import { NONE, type Value } from '../../cel/values.js';
 import type { ValidationRule } from '../../generated/api/apiextensions/v1.js';
 import { overlaps } from '../../objects/field-path.js';
-import { LIMITS } from '../../objects/limits.js';
 import type { Schema } from '../../schema/model.js';
 import type { Place } from '../place.js';
 import { toCel } from './cel-values.js';

@@ -1,11 +1,11 @@
 /** The keywords of OpenAPI that restrict a value. Below allOf, anyOf, oneOf and not, a schema has only these. */
 
+import { canonicalJson } from '../../base/json.js';
+import { count } from '../../base/text.js';
 import { compilePattern } from '../../cel/pattern.js';
 import type { JSONSchemaProps } from '../../generated/api/apiextensions/v1.js';
-import { canonicalJson } from '../../objects/json.js';
 import { isFields } from '../../objects/object.js';
 import { UNKNOWN } from '../../objects/reference.js';
-import { count } from '../../objects/text.js';
 import type { Literal } from '../../schema/model.js';
 import { Place } from '../place.js';
 import { notOneOf } from '../rules/vocabulary.js';

@@ -1,8 +1,8 @@
 /** Treats a value as the server treats a custom resource: it prunes, sets defaults, then validates. */
 
+import { canonicalJson } from '../../base/json.js';
+import { LIMITS } from '../../base/limits.js';
 import type { Budget } from '../../cel/evaluate.js';
-import { canonicalJson } from '../../objects/json.js';
-import { LIMITS } from '../../objects/limits.js';
 import { fieldAt, type Fields, isFields, setField } from '../../objects/object.js';
 import { UNKNOWN } from '../../objects/reference.js';
 import type { ArraySchema, ObjectSchema, Schema } from '../../schema/model.js';

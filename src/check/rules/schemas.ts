@@ -1,9 +1,9 @@
 /** What the schema of a CustomResourceDefinition must be like. Above all it must be structural: a type for every field. */
 
+import { isKubelatheError } from '../../base/errors.js';
 import { fieldsRead, syntaxProblem } from '../../cel/index.js';
 import { compilePattern } from '../../cel/pattern.js';
 import type { JSONSchemaProps as Props } from '../../generated/api/apiextensions/v1.js';
-import { isKubelatheError } from '../../objects/errors.js';
 import { JsonSchemaReader } from '../../schema/json-schema.js';
 import { escapeName } from '../custom/cel-values.js';
 import { checkDefault } from '../custom/resource.js';

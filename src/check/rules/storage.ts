@@ -1,8 +1,8 @@
 /** Claims, PersistentVolumes, storage classes and CSI drivers. */
 
+import { canonicalJson } from '../../base/json.js';
 import type * as core from '../../generated/api/core/v1.js';
 import type * as storage from '../../generated/api/storage/v1.js';
-import { canonicalJson } from '../../objects/json.js';
 import type { Check } from '../place.js';
 import { caseless, positiveAmount, qualifiedName, subdomain } from './forms.js';
 import {

@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import { KubelatheError } from '../../objects/errors.js';
+import { KubelatheError } from '../../base/errors.js';
 import { buildProgram } from '../grammar/program.js';
 import { writeLines } from '../terminal.js';
 

@@ -1,10 +1,10 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { KubelatheError } from '../../base/errors.js';
+import { count } from '../../base/text.js';
 import { chooseRelease } from '../../check/findings.js';
 import { writeFiles } from '../../codegen/output.js';
 import { convert } from '../../convert/convert.js';
-import { KubelatheError } from '../../objects/errors.js';
-import { count } from '../../objects/text.js';
 import { declare } from '../../program/collection.js';
 import { loadDefinitions } from '../../program/definitions.js';
 import { readObjects } from '../inputs.js';

@@ -1,10 +1,10 @@
 import { writeFileSync } from 'node:fs';
+import { KubelatheError, messageOf } from '../../base/errors.js';
 import { type Subject, touching } from '../../compare/against.js';
 import { Api } from '../../compare/api.js';
 import { readDeployed } from '../../compare/deployed.js';
 import { compareTrees } from '../../compare/files.js';
 import { compareApis } from '../../compare/models.js';
-import { KubelatheError, messageOf } from '../../objects/errors.js';
 import { fieldAt } from '../../objects/object.js';
 import { openCluster } from '../cluster.js';
 import { EXIT } from '../exit.js';

@@ -1,8 +1,8 @@
+import { KubelatheError } from '../../base/errors.js';
+import { count } from '../../base/text.js';
 import { emitModel } from '../../codegen/emit.js';
 import { hoistRecords } from '../../codegen/hoist.js';
 import { compareOutput, writeOutput } from '../../codegen/output.js';
-import { KubelatheError } from '../../objects/errors.js';
-import { count } from '../../objects/text.js';
 import type { GenFlags } from '../flags.js';
 import { readModel } from '../models.js';
 import { painterFor, printJson, writeLines } from '../terminal.js';

@@ -1,6 +1,6 @@
 import { existsSync, mkdirSync, writeFileSync } from 'node:fs';
 import { basename, join, resolve } from 'node:path';
-import { KubelatheError, messageOf } from '../../objects/errors.js';
+import { KubelatheError, messageOf } from '../../base/errors.js';
 import { findProgram } from '../../program/inputs.js';
 import { starterFiles } from '../starter.js';
 import { painterFor, writeLines } from '../terminal.js';

@@ -1,6 +1,6 @@
+import { toJson } from '../../base/json.js';
 import { noSuchOutput, type Output, output, outputs } from '../../engine/outputs.js';
 import { MASK } from '../../engine/secrets.js';
-import { toJson } from '../../objects/json.js';
 import type { ClusterFlags } from '../flags.js';
 import { forEachPart } from '../parts.js';
 import { deployedOptions } from '../target.js';

@@ -1,4 +1,4 @@
-import { KubelatheError } from '../../objects/errors.js';
+import { KubelatheError } from '../../base/errors.js';
 import { ensureSharedSandbox, findSharedSandbox, stopSharedSandbox } from '../../sandbox/shared.js';
 import { note, printJson, writeLines } from '../terminal.js';
 

@@ -1,6 +1,6 @@
+import { count } from '../../base/text.js';
 import { type ObjectStatus, type Status, status } from '../../engine/status.js';
 import { displayName } from '../../objects/identity.js';
-import { count } from '../../objects/text.js';
 import { EXIT } from '../exit.js';
 import type { PlanFlags } from '../flags.js';
 import { readClusters, withParts } from '../parts.js';

@@ -1,9 +1,9 @@
 /** The flags that commands share, so that each has one name and one meaning everywhere. */
 
 import { type Command, InvalidArgumentError, Option } from 'commander';
+import { parseDuration } from '../../base/duration.js';
+import { KubelatheError } from '../../base/errors.js';
 import type { Selection } from '../../engine/selection.js';
-import { parseDuration } from '../../objects/duration.js';
-import { KubelatheError } from '../../objects/errors.js';
 
 /** Flags that stand alone or take `=Kind/name`. */
 const NARROWABLE = ['--allow-data-loss', '--adopt'];

@@ -1,5 +1,5 @@
 import { Command } from 'commander';
-import { packageVersion } from '../../objects/installation.js';
+import { packageVersion } from '../../base/installation.js';
 import { addCommand } from './definition.js';
 import { DEPLOYING } from './deploying.js';
 import { TOOLS } from './tools.js';

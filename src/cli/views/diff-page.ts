@@ -1,8 +1,8 @@
 /** A diff as one page that needs nothing else. Its data is JSON, and reaches the page only as text nodes. */
 
+import { formatLocation } from '../../base/location.js';
 import { splitType } from '../../compare/changes.js';
 import { describePath } from '../../compare/files.js';
-import { formatLocation } from '../../objects/location.js';
 import { describeChange, type Report, summarize } from './diff.js';
 
 const STYLE = `

@@ -1,8 +1,8 @@
+import { groupBy } from '../../base/collections.js';
+import { formatLocation } from '../../base/location.js';
+import { count } from '../../base/text.js';
 import { type ApiChange, splitType } from '../../compare/changes.js';
 import { describePath, type FileDiff } from '../../compare/files.js';
-import { groupBy } from '../../objects/collections.js';
-import { formatLocation } from '../../objects/location.js';
-import { count } from '../../objects/text.js';
 import { type Paint, printable, type Style } from '../terminal.js';
 import { fenced } from './markdown.js';
 

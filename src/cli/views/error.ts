@@ -1,6 +1,6 @@
+import { type ErrorCode, isKubelatheError } from '../../base/errors.js';
+import { formatLocation } from '../../base/location.js';
 import { ApiError } from '../../client/api-error.js';
-import { type ErrorCode, isKubelatheError } from '../../objects/errors.js';
-import { formatLocation } from '../../objects/location.js';
 import { EXIT } from '../exit.js';
 import { painterFor, writeLines } from '../terminal.js';
 

@@ -1,12 +1,12 @@
 import { existsSync } from 'node:fs';
 import { isAbsolute } from 'node:path';
 import { pathToFileURL } from 'node:url';
+import { groupBy } from '../../base/collections.js';
+import { packageVersion } from '../../base/installation.js';
+import { formatLocation } from '../../base/location.js';
+import { count } from '../../base/text.js';
 import type { CheckResult, Finding } from '../../check/findings.js';
-import { groupBy } from '../../objects/collections.js';
 import { displayName } from '../../objects/identity.js';
-import { packageVersion } from '../../objects/installation.js';
-import { formatLocation } from '../../objects/location.js';
-import { count } from '../../objects/text.js';
 import { readTextFile } from '../../program/inputs.js';
 import { type Paint, printable } from '../terminal.js';
 

@@ -1,8 +1,8 @@
 /** A plan as a comment on a pull request. Every name and value stays inside a code fence, where it is only text. */
 
+import { count } from '../../base/text.js';
 import type { Plan } from '../../engine/results.js';
 import { displayName } from '../../objects/identity.js';
-import { count } from '../../objects/text.js';
 import { printable } from '../terminal.js';
 import { formatCaveats, formatChanges, formatTotals } from './plan.js';
 

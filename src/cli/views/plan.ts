@@ -1,3 +1,5 @@
+import { toJson } from '../../base/json.js';
+import { count } from '../../base/text.js';
 import {
   type Action,
   type Change,
@@ -7,8 +9,6 @@ import {
   type Plan,
 } from '../../engine/results.js';
 import { displayName, groupKindOf, groupOf } from '../../objects/identity.js';
-import { toJson } from '../../objects/json.js';
-import { count } from '../../objects/text.js';
 import type { Paint, Style } from '../terminal.js';
 
 const ACTIONS: Record<Action, [sign: string, style: Style]> = {

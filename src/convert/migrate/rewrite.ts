@@ -1,10 +1,10 @@
 /** Edits the text of a document so that it reads as a new value. Comments and untouched lines stay as they are. */
 
-import { groupBy } from '../../objects/collections.js';
+import { groupBy } from '../../base/collections.js';
+import { isKubelatheError } from '../../base/errors.js';
+import { canonicalJson, toJson } from '../../base/json.js';
 import { readDocuments } from '../../objects/documents.js';
-import { isKubelatheError } from '../../objects/errors.js';
 import { type FieldPath, valueAt } from '../../objects/field-path.js';
-import { canonicalJson, toJson } from '../../objects/json.js';
 import { isFields } from '../../objects/object.js';
 import type { Outline } from '../../objects/yaml/outline.js';
 import { type Document, outlineOf } from '../../objects/yaml/read.js';

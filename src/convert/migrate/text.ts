@@ -1,8 +1,8 @@
 /** Puts migrated objects into the text of the file that they came from. */
 
+import { KubelatheError } from '../../base/errors.js';
+import { canonicalJson } from '../../base/json.js';
 import { readDocuments } from '../../objects/documents.js';
-import { KubelatheError } from '../../objects/errors.js';
-import { canonicalJson } from '../../objects/json.js';
 import { isFields, type Manifest } from '../../objects/object.js';
 import { listItems } from '../../program/collection.js';
 import { rewrite } from './rewrite.js';

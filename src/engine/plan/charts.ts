@@ -1,8 +1,8 @@
 /** Which hooks of which charts a run is due for, and where they go in its order. */
 
-import { groupBy } from '../../objects/collections.js';
+import { groupBy } from '../../base/collections.js';
+import { digestOf } from '../../base/digest.js';
 import { isDefinition } from '../../objects/definition.js';
-import { digestOf } from '../../objects/digest.js';
 import { displayName, type IdentityKey, isKind } from '../../objects/identity.js';
 import { breakCycles, type Edge, type Graph, type GraphNode, isObjectNode } from '../graph.js';
 import { hookChange, storedHooks } from '../hooks.js';

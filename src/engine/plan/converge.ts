@@ -1,8 +1,8 @@
 /** Finds out, by dry runs, whether an update needs more than an apply to give what a first deploy would. */
 
 import { isDeepStrictEqual } from 'node:util';
+import { KubelatheError } from '../../base/errors.js';
 import { ApiError, hasStatus } from '../../client/api-error.js';
-import { KubelatheError } from '../../objects/errors.js';
 import { type FieldPath, formatPath } from '../../objects/field-path.js';
 import { displayName } from '../../objects/identity.js';
 import { afterHandover, type Handover } from '../adoption.js';

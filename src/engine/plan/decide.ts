@@ -1,8 +1,8 @@
 /** What to do about one member. */
 
+import { digestOf } from '../../base/digest.js';
+import { KubelatheError } from '../../base/errors.js';
 import { ApiError, hasStatus } from '../../client/api-error.js';
-import { digestOf } from '../../objects/digest.js';
-import { KubelatheError } from '../../objects/errors.js';
 import { formatPath, overlaps } from '../../objects/field-path.js';
 import { displayName } from '../../objects/identity.js';
 import { afterHandover, deployers, OWN_UPDATES } from '../adoption.js';

@@ -1,5 +1,5 @@
+import { canonicalJson } from '../../base/json.js';
 import { type FieldPath, formatPath, overlaps, type PathStep } from '../../objects/field-path.js';
-import { canonicalJson } from '../../objects/json.js';
 import { fieldAt, type Fields, isFields, type UntypedObject } from '../../objects/object.js';
 import { quantityValue } from '../../objects/quantity.js';
 import { listKeys, type Owner, ownersOfField, ownersOfItem } from '../managed-fields.js';

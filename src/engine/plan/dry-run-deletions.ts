@@ -1,9 +1,9 @@
 /** Asks the server about each deletion, so that one which it will refuse stops the run before its first write. */
 
+import { count } from '../../base/text.js';
 import { ApiError } from '../../client/api-error.js';
 import { displayName, type IdentityKey, identityOf, keyOfObject } from '../../objects/identity.js';
 import type { Manifest } from '../../objects/object.js';
-import { count } from '../../objects/text.js';
 import { Refusal } from '../errors.js';
 import { type Graph, reaches } from '../graph.js';
 import { causesOf, isDenial, mentions } from '../kinds/admission.js';

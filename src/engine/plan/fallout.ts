@@ -1,7 +1,7 @@
 /** Finds all that deletions would take along: through a Namespace, a CRD, owner references or a retention policy. */
 
+import { groupBy } from '../../base/collections.js';
 import type { OwnerReference } from '../../generated/apimachinery/apis/meta/v1.js';
-import { groupBy } from '../../objects/collections.js';
 import { isDefinition } from '../../objects/definition.js';
 import { displayName, groupOf, isKind } from '../../objects/identity.js';
 import { isClusterMade } from '../kinds/namespace.js';

@@ -1,7 +1,7 @@
 /** Judges the deletions of a plan by all that they take along. */
 
+import { count } from '../../base/text.js';
 import { displayName, type IdentityKey, keyOfObject } from '../../objects/identity.js';
-import { count } from '../../objects/text.js';
 import { Refusal } from '../errors.js';
 import { isKeptByChart } from '../helm-release.js';
 import { keyOfReference, type LiveObject, referenceTo } from '../live.js';

@@ -1,7 +1,7 @@
 /** A node port or an address that passes between two Services that both stay. */
 
-import { cached } from '../../objects/collections.js';
-import { KubelatheError } from '../../objects/errors.js';
+import { cached } from '../../base/collections.js';
+import { KubelatheError } from '../../base/errors.js';
 import { displayName, type IdentityKey } from '../../objects/identity.js';
 import type { LiveObject } from '../live.js';
 import { ownedPart } from '../managed-fields.js';

@@ -1,6 +1,6 @@
-import { digestOf } from '../../objects/digest.js';
+import { digestOf } from '../../base/digest.js';
+import { canonicalJson, toJson } from '../../base/json.js';
 import type { FieldPath } from '../../objects/field-path.js';
-import { canonicalJson, toJson } from '../../objects/json.js';
 import { fieldAt, type Fields } from '../../objects/object.js';
 import type { Resolved } from '../../program/resolve.js';
 import type { OutputChange } from '../results.js';

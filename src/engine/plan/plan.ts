@@ -1,4 +1,4 @@
-import { isKubelatheError, type KubelatheError } from '../../objects/errors.js';
+import { isKubelatheError, type KubelatheError } from '../../base/errors.js';
 import { displayName, type IdentityKey, keyOf, keyOfObject } from '../../objects/identity.js';
 import type { Fields } from '../../objects/object.js';
 import type { Sources, Unknown } from '../../program/answers.js';

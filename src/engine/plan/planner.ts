@@ -1,6 +1,6 @@
 /** Turns a program's objects into steps. A reference makes one object's step wait for that of another. */
 
-import { KubelatheError } from '../../objects/errors.js';
+import { KubelatheError } from '../../base/errors.js';
 import { displayName, type IdentityKey } from '../../objects/identity.js';
 import type { Fields } from '../../objects/object.js';
 import type { Target } from '../../objects/reference.js';

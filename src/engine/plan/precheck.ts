@@ -1,7 +1,7 @@
 /** The offline checker, for the objects that the server cannot be asked about, or that are too many to ask about. */
 
+import { KubelatheError } from '../../base/errors.js';
 import type { Inspector } from '../../check/inspector.js';
-import { KubelatheError } from '../../objects/errors.js';
 import { formatPath } from '../../objects/field-path.js';
 import { displayName } from '../../objects/identity.js';
 import { Catalog } from '../../schema/catalog.js';

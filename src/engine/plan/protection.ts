@@ -1,9 +1,9 @@
 /** Finds the objects that a stack, this one or any other, has marked with `protect` or `retain`. */
 
+import { groupBy } from '../../base/collections.js';
+import { KubelatheError } from '../../base/errors.js';
 import { ignoreStatus } from '../../client/api-error.js';
 import { ConfigMap } from '../../generated/api/core/v1.js';
-import { groupBy } from '../../objects/collections.js';
-import { KubelatheError } from '../../objects/errors.js';
 import { displayName, type IdentityKey, keyOfObject } from '../../objects/identity.js';
 import { Refusal } from '../errors.js';
 import { isKeptByChart } from '../helm-release.js';

@@ -1,7 +1,7 @@
 /** When an object must be deleted and created again. */
 
+import { amended, KubelatheError } from '../../base/errors.js';
 import { type ApiError, hasStatus } from '../../client/api-error.js';
-import { amended, KubelatheError } from '../../objects/errors.js';
 import { overlaps, parsePath } from '../../objects/field-path.js';
 import { displayName, groupKindOf, isKind } from '../../objects/identity.js';
 import { podTemplateOf } from '../../objects/pod-spec.js';

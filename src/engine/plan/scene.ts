@@ -1,9 +1,9 @@
 /** The program's objects beside the cluster's, and what each step needs to know of the others. */
 
+import { cached } from '../../base/collections.js';
+import { KubelatheError } from '../../base/errors.js';
 import type { ApiError } from '../../client/api-error.js';
-import { cached } from '../../objects/collections.js';
 import { isDefinition } from '../../objects/definition.js';
-import { KubelatheError } from '../../objects/errors.js';
 import { displayName, type IdentityKey, keyOf, keyOfObject } from '../../objects/identity.js';
 import { fieldAt, type Manifest } from '../../objects/object.js';
 import { deployers, OWN_UPDATES } from '../adoption.js';

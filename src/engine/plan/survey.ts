@@ -1,10 +1,10 @@
 /** Lists the metadata of the objects that deletions could take along, and keeps track of what could not be listed. */
 
+import { groupBy } from '../../base/collections.js';
 import { hasStatus } from '../../client/api-error.js';
 import type { DiscoveryResult, Resource } from '../../client/discovery.js';
 import type { SelectOptions } from '../../client/options.js';
 import type { CustomResourceDefinition } from '../../generated/api/apiextensions/v1.js';
-import { groupBy } from '../../objects/collections.js';
 import { isDefinition } from '../../objects/definition.js';
 import { groupOf, isKind } from '../../objects/identity.js';
 import type { LiveObject } from '../live.js';

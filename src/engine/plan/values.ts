@@ -1,10 +1,10 @@
 /** What a plan knows of the values that references stand for. */
 
+import { KubelatheError } from '../../base/errors.js';
+import { canonicalJson } from '../../base/json.js';
 import { hasStatus } from '../../client/api-error.js';
-import { KubelatheError } from '../../objects/errors.js';
 import { type FieldPath, overlaps } from '../../objects/field-path.js';
 import { displayName } from '../../objects/identity.js';
-import { canonicalJson } from '../../objects/json.js';
 import { type Target, UNKNOWN } from '../../objects/reference.js';
 import { type Answer, describeReference, partOf, type Unknown } from '../../program/answers.js';
 import type { LiveObject } from '../live.js';

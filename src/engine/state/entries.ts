@@ -1,8 +1,8 @@
 /** What the inventory records of a member, and how it tells later that nothing has changed. */
 
-import { digestOf } from '../../objects/digest.js';
+import { digestOf } from '../../base/digest.js';
+import { canonicalJson } from '../../base/json.js';
 import { type FieldPath, pathsMatching, withValueAt } from '../../objects/field-path.js';
-import { canonicalJson } from '../../objects/json.js';
 import { expires, isJob, succeededVersion } from '../jobs.js';
 import type { LiveObject } from '../live.js';
 import { ownedPart } from '../managed-fields.js';

@@ -3,8 +3,8 @@
  * maps a field in the code to its name in the cluster. A stored name must never change.
  */
 
+import { canonicalJson } from '../../base/json.js';
 import { groupOf, keyOf } from '../../objects/identity.js';
-import { canonicalJson } from '../../objects/json.js';
 import type { Fields } from '../../objects/object.js';
 import type { Hook } from '../../program/options.js';
 import { fromBase64, type SecretTemplate, toBase64 } from '../../program/secret-template.js';

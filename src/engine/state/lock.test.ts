@@ -2,8 +2,8 @@ import { expect, test } from 'vitest';
 import { actions, failure, newStack } from '../../../test/support/cluster.js';
 import { configMap } from '../../../test/support/objects.js';
 import { startProxy } from '../../../test/support/proxy.js';
+import { microTime } from '../../base/time.js';
 import { connect } from '../../client/client.js';
-import { microTime } from '../../objects/time.js';
 
 const lease = (holderIdentity, renewTime = microTime()) => ({
   apiVersion: 'coordination.k8s.io/v1',

@@ -1,9 +1,9 @@
 import { setMaxListeners } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { KubelatheError } from '../../base/errors.js';
+import { microTime } from '../../base/time.js';
 import type { Live } from '../../client/live.js';
 import { Lease } from '../../generated/api/coordination/v1.js';
-import { KubelatheError } from '../../objects/errors.js';
-import { microTime } from '../../objects/time.js';
 import type { Session } from '../session.js';
 import { describeHolder, isKnownDead, newHolderIdentity } from './holder.js';
 import { recordMetadata, swapRecord } from './records.js';

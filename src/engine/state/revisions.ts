@@ -1,6 +1,6 @@
 /** The list of a stack's revisions. */
 
-import { timestamp } from '../../objects/time.js';
+import { timestamp } from '../../base/time.js';
 import type { Revision } from '../results.js';
 
 const KEPT = 10;

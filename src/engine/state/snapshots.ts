@@ -2,10 +2,10 @@
 
 import { promisify } from 'node:util';
 import { gunzipSync, gzip } from 'node:zlib';
+import { digestOf } from '../../base/digest.js';
+import { parseExactJson, toJson } from '../../base/json.js';
 import { Secret } from '../../generated/api/core/v1.js';
-import { digestOf } from '../../objects/digest.js';
 import { withValueAt } from '../../objects/field-path.js';
-import { parseExactJson, toJson } from '../../objects/json.js';
 import type { LiveObject } from '../live.js';
 import type { Member } from '../members.js';
 import type { SplitOutputs } from '../outputs.js';

@@ -1,11 +1,11 @@
 import { createHash } from 'node:crypto';
 import { gunzipSync, gzipSync } from 'node:zlib';
+import { KubelatheError, messageOf } from '../../base/errors.js';
+import { packageVersion } from '../../base/installation.js';
 import type { Client } from '../../client/client.js';
 import type { Live } from '../../client/live.js';
 import { ConfigMap, Secret } from '../../generated/api/core/v1.js';
-import { KubelatheError, messageOf } from '../../objects/errors.js';
 import { groupKindOf } from '../../objects/identity.js';
-import { packageVersion } from '../../objects/installation.js';
 import { FIELD_MANAGER, type Session } from '../session.js';
 import { decodeInventory, encodeInventory, FORMAT } from './format.js';
 import { copyInventory, emptyInventory, type Inventory } from './inventory.js';

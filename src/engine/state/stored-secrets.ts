@@ -1,9 +1,9 @@
 /** What a revision stores of a field that holds a secret: enough to make the field again from the secret, and never the secret. */
 
 import { createCipheriv, createDecipheriv, createHmac, randomBytes } from 'node:crypto';
-import { digestOf } from '../../objects/digest.js';
+import { digestOf } from '../../base/digest.js';
+import { parseExactJson, toJson } from '../../base/json.js';
 import { valueAt } from '../../objects/field-path.js';
-import { parseExactJson, toJson } from '../../objects/json.js';
 import type { Member } from '../members.js';
 import type { StoredField } from './contents.js';
 

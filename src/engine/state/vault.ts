@@ -1,6 +1,6 @@
 import { randomBytes } from 'node:crypto';
+import { canonicalJson } from '../../base/json.js';
 import { Secret } from '../../generated/api/core/v1.js';
-import { canonicalJson } from '../../objects/json.js';
 import type { Fields } from '../../objects/object.js';
 import { SHORTEST_MASKED } from '../../program/secret-reader.js';
 import { type Fingerprint, fingerprintOf } from '../fingerprints.js';

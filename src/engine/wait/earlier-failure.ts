@@ -1,7 +1,7 @@
 /** A status may go on reporting a failure after a write that mends it. Pure. */
 
+import { canonicalJson } from '../../base/json.js';
 import { identityOf } from '../../objects/identity.js';
-import { canonicalJson } from '../../objects/json.js';
 import { fieldAt } from '../../objects/object.js';
 import type { LiveObject } from '../live.js';
 import { isCustom } from '../order.js';

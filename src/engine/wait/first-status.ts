@@ -1,4 +1,4 @@
-import { formatDuration } from '../../objects/duration.js';
+import { formatDuration } from '../../base/duration.js';
 import { displayName, type IdentityKey } from '../../objects/identity.js';
 import type { ObjectReference } from '../results.js';
 

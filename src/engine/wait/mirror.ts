@@ -1,7 +1,7 @@
+import { groupBy } from '../../base/collections.js';
 import type { Client } from '../../client/client.js';
 import type { Live } from '../../client/live.js';
 import type { SelectOptions } from '../../client/options.js';
-import { groupBy } from '../../objects/collections.js';
 import type { KindReference } from '../../objects/kind.js';
 import type { KubeObject } from '../../objects/object.js';
 

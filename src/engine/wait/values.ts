@@ -1,9 +1,9 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { formatDuration } from '../../objects/duration.js';
-import { KubelatheError } from '../../objects/errors.js';
+import { formatDuration } from '../../base/duration.js';
+import { KubelatheError } from '../../base/errors.js';
+import { canonicalJson } from '../../base/json.js';
 import type { FieldPath } from '../../objects/field-path.js';
 import type { IdentityKey } from '../../objects/identity.js';
-import { canonicalJson } from '../../objects/json.js';
 import type { Target } from '../../objects/reference.js';
 import { partOf, type Unknown } from '../../program/answers.js';
 import type { Applier } from '../applier.js';

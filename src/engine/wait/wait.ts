@@ -1,5 +1,5 @@
-import { formatDuration, parseDuration } from '../../objects/duration.js';
-import { KubelatheError } from '../../objects/errors.js';
+import { formatDuration, parseDuration } from '../../base/duration.js';
+import { KubelatheError } from '../../base/errors.js';
 import { displayName, isKind } from '../../objects/identity.js';
 import { fieldAt } from '../../objects/object.js';
 import { stringsAt } from '../../objects/pod-spec.js';

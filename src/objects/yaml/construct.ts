@@ -1,13 +1,13 @@
 import {
   type AliasEvent,
-  EVENT_ID,
   type Event,
+  EVENT_ID,
   getScalarValue,
   SCALAR_STYLE,
   type ScalarEvent,
   YAMLException,
 } from 'js-yaml';
-import { LIMITS } from '../limits.js';
+import { LIMITS } from '../../base/limits.js';
 import { type Fields, isFields, setField } from '../object.js';
 import { keyText, resolveScalar, type Scalar } from './scalars.js';
 

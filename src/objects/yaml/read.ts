@@ -1,7 +1,7 @@
-import { EVENT_ID, type Event, parseEvents, YAMLException } from 'js-yaml';
-import { KubelatheError } from '../errors.js';
-import { LIMITS } from '../limits.js';
-import { LineCounter } from '../location.js';
+import { type Event, EVENT_ID, parseEvents, YAMLException } from 'js-yaml';
+import { KubelatheError } from '../../base/errors.js';
+import { LIMITS } from '../../base/limits.js';
+import { LineCounter } from '../../base/location.js';
 import { type AliasBudget, DocumentBuilder } from './construct.js';
 import { Outline } from './outline.js';
 import { reindentFlow } from './reindent.js';

@@ -1,6 +1,6 @@
 /** Resource options and `pulumi.com/` annotations, as the engine's own options. */
 
-import { parseDuration } from '../../objects/duration.js';
+import { parseDuration } from '../../base/duration.js';
 import { formatPath, parsePath, pathsMatching, valueAt } from '../../objects/field-path.js';
 import { isKind } from '../../objects/identity.js';
 import { fieldAt, isFields, type Manifest } from '../../objects/object.js';

@@ -1,3 +1,5 @@
+import { formatDuration } from '../../base/duration.js';
+import { timestamp } from '../../base/time.js';
 import type {
   Container,
   ContainerState,
@@ -6,8 +8,6 @@ import type {
   PodSpec,
   PodStatus,
 } from '../../generated/api/core/v1.js';
-import { timestamp } from '../../objects/time.js';
-import { formatDuration } from '../../objects/duration.js';
 import { backOffAfter, isCrash, isPull, type Stage } from './back-off.js';
 import { KUBELET } from './registration.js';
 import type { Simulation } from './simulations.js';

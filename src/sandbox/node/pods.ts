@@ -1,9 +1,9 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import { timestamp } from '../../base/time.js';
 import { ignoreStatus } from '../../client/api-error.js';
 import type { Client } from '../../client/client.js';
 import type { Live } from '../../client/live.js';
 import { Binding, Event, PersistentVolumeClaim, Pod, type PodStatus } from '../../generated/api/core/v1.js';
-import { timestamp } from '../../objects/time.js';
 import { stageAt } from './back-off.js';
 import { podStatus, UNSCHEDULABLE, warningOf } from './pod-status.js';
 import { keepReconciled, RETRY_DELAY } from './reconcile.js';

@@ -1,7 +1,7 @@
+import { microTime, timestamp } from '../../base/time.js';
 import type { Client } from '../../client/client.js';
 import { Lease } from '../../generated/api/coordination/v1.js';
 import { Node } from '../../generated/api/core/v1.js';
-import { microTime, timestamp } from '../../objects/time.js';
 
 export const NODE_NAME = 'sandbox';
 /** The API server asks for this address through the egress socket, where the node answers. It is never dialled. */

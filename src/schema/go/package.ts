@@ -1,6 +1,6 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { decodeText } from '../../objects/text.js';
+import { decodeText } from '../../base/text.js';
 import type { Literal } from '../model.js';
 import { type ConstantDeclaration, type GoFile, parseGoFile, type TypeDeclaration } from './syntax.js';
 

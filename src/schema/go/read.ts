@@ -1,5 +1,5 @@
 import { readFileSync } from 'node:fs';
-import { isKubelatheError, KubelatheError } from '../../objects/errors.js';
+import { isKubelatheError, KubelatheError } from '../../base/errors.js';
 import type { Environment } from '../../objects/object.js';
 import { type Definition, type Model, referencesOf, splitId } from '../model.js';
 import { apiVersionOf } from './kinds.js';

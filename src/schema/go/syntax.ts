@@ -1,8 +1,8 @@
 /** Reads the declarations of a Go file. Function bodies are kept only as text. */
 
 import { parser } from '@lezer/go';
-import type { SourceLocation } from '../../objects/errors.js';
-import { LineCounter } from '../../objects/location.js';
+import type { SourceLocation } from '../../base/errors.js';
+import { LineCounter } from '../../base/location.js';
 import { type Comments, commentsAbove } from './comments.js';
 
 type Node = ReturnType<typeof parser.parse>['topNode'];

@@ -1,4 +1,4 @@
-import { KubelatheError, type SourceLocation } from '../../objects/errors.js';
+import { KubelatheError, type SourceLocation } from '../../base/errors.js';
 import { setField } from '../../objects/object.js';
 import { documented } from '../documentation.js';
 import {

@@ -1,7 +1,7 @@
 import { existsSync, readdirSync, readFileSync, statSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { delimiter, dirname, join, relative, resolve, sep } from 'node:path';
-import { KubelatheError } from '../../objects/errors.js';
+import { KubelatheError } from '../../base/errors.js';
 import type { Environment } from '../../objects/object.js';
 import { goFilesIn, GoPackage } from './package.js';
 

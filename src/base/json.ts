@@ -1,4 +1,4 @@
-import { isFields } from './object.js';
+import { isFields } from '../objects/object.js';
 
 /** Like `JSON.stringify`, but writes a `bigint` as the exact integer. Input beyond 2^53 is held as one. */
 export function toJson(value: unknown, indent?: number): string {
