@@ -1,5 +1,5 @@
 import type { Manifest } from '../src/objects/object.js';
-import { writeYaml } from '../src/objects/yaml/write.js';
+import { writeYaml } from '../src/yaml/write.js';
 import { saved } from './measure.js';
 
 /** Two fifths ConfigMaps, and a fifth each of Secrets, Services and Deployments of zero replicas. */

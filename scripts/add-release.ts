@@ -6,7 +6,7 @@
 import { execFileSync } from 'node:child_process';
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { parseRelease } from '../src/objects/release.js';
+import { parseRelease } from '../src/formats/release.js';
 import { Catalog, type Release } from '../src/schema/catalog.js';
 import { builtInModule } from '../src/schema/go/known-types.js';
 import { readGo } from '../src/schema/go/read.js';

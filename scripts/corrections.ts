@@ -1,6 +1,6 @@
 /** Facts about the API that its Go packages do not state. test/catalog.test.ts holds them against real servers. */
 
-import { minorOf } from '../src/objects/release.js';
+import { minorOf } from '../src/formats/release.js';
 import { definitionOf, fieldsOf, type Model } from '../src/schema/model.js';
 
 /** Kinds that servers dropped earlier than their lifecycle markers say, or with none, and the first release without. */

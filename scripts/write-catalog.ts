@@ -1,7 +1,7 @@
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { canonicalJson } from '../src/base/json.js';
-import { minorOf } from '../src/objects/release.js';
+import { minorOf } from '../src/formats/release.js';
 import type { Catalog, CatalogIndex, Release } from '../src/schema/catalog.js';
 import type { Model } from '../src/schema/model.js';
 import { type Timeline, toTimeline } from '../src/schema/timeline.js';

@@ -1,6 +1,6 @@
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { fetchOpenApi } from '../src/client/openapi.js';
-import { minorOf } from '../src/objects/release.js';
+import { minorOf } from '../src/formats/release.js';
 import { startSandbox } from '../src/sandbox/private.js';
 import { Catalog } from '../src/schema/catalog.js';
 import { definitionOf, fieldsOf } from '../src/schema/model.js';

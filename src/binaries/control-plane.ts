@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import { KubelatheError } from '../base/errors.js';
-import { parseRelease } from '../objects/release.js';
+import { parseRelease } from '../formats/release.js';
 import { findExecutables, pathFolders, versionOf } from './find.js';
 import { type Bundle, ensureInstalled, type InstallOptions } from './install.js';
 

@@ -1,7 +1,7 @@
 /** The libraries that Kubernetes adds to CEL: quantities, URLs, addresses, named formats and versions. */
 
-import { quantityValue } from '../objects/quantity.js';
-import * as forms from '../objects/text-forms.js';
+import { quantityValue } from '../formats/quantity.js';
+import * as forms from '../formats/strings.js';
 import { fail } from './errors.js';
 import type { Functions } from './operators.js';
 import { Box, type Contents, isBox, NONE, numeric, text, unbox, type Value, type Version } from './values.js';

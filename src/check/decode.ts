@@ -1,8 +1,8 @@
 /** Reads a value as the server's strict decoder does. The result has no `null`, and has the zero values that Go implies. */
 
+import { isBase64, isGoDuration, isTimestamp } from '../formats/strings.js';
 import { type Fields, isFields, setField } from '../objects/object.js';
 import { UNKNOWN } from '../objects/reference.js';
-import { isBase64, isGoDuration, isTimestamp } from '../objects/text-forms.js';
 import type { Place } from './place.js';
 import type { Shape, Struct } from './shapes.js';
 import { didYouMean } from './suggest.js';

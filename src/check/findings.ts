@@ -1,12 +1,12 @@
 /** Checks a whole input, and says where each finding is. */
 
 import { KubelatheError, type SourceLocation } from '../base/errors.js';
-import { definedKind, isDefinition } from '../objects/definition.js';
+import { parseRelease } from '../formats/release.js';
+import { definedKind, isDefinition } from '../objects/crd.js';
 import { type FieldPath, formatPath } from '../objects/field-path.js';
 import { fieldAt, type Fields, isFields, type KubeObject } from '../objects/object.js';
-import { pinnedRelease } from '../objects/pinned-release.js';
-import { parseRelease } from '../objects/release.js';
 import { Catalog } from '../schema/catalog.js';
+import { pinnedRelease } from '../schema/pinned-release.js';
 import { Inspector } from './inspector.js';
 import { Place, type Problem, type Severity } from './place.js';
 import { Relations, type Subject } from './relations.js';

@@ -1,11 +1,11 @@
 /** The API server's verdict on one object at a time. */
 
 import { isKubelatheError } from '../base/errors.js';
+import { minorOf } from '../formats/release.js';
 import type { StatefulSet } from '../generated/api/apps/v1.js';
 import { formatPath, overlaps } from '../objects/field-path.js';
 import { splitApiVersion } from '../objects/identity.js';
 import { type Fields, isFields, type UntypedObject } from '../objects/object.js';
-import { minorOf } from '../objects/release.js';
 import { Catalog } from '../schema/catalog.js';
 import { readCrds } from '../schema/crd.js';
 import { type Definition, META, type ObjectSchema } from '../schema/model.js';

@@ -1,7 +1,7 @@
 /** Finds what a release says of a built-in kind. */
 
+import { minorOf } from '../formats/release.js';
 import { splitApiVersion } from '../objects/identity.js';
-import { minorOf } from '../objects/release.js';
 import { type Catalog, modulePath } from '../schema/catalog.js';
 import type { Definition } from '../schema/model.js';
 import type { Problem } from './place.js';

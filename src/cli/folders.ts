@@ -6,16 +6,16 @@ import { digestOf } from '../base/digest.js';
 import { KubelatheError, messageOf } from '../base/errors.js';
 import { count } from '../base/text.js';
 import type { Change, Plan } from '../engine/results.js';
-import { isDefinition } from '../objects/definition.js';
+import { isDefinition } from '../objects/crd.js';
 import { displayName, groupKindOf, identityOf, isKind } from '../objects/identity.js';
 import type { Manifest } from '../objects/object.js';
-import { writeYaml } from '../objects/yaml/write.js';
 import { NO_CLUSTER } from '../program/answers.js';
 import { distinct } from '../program/collection.js';
 import { readTextFile } from '../program/inputs.js';
 import { renderOffline, resolveOffline } from '../program/offline.js';
 import { chooseContext, type ContextOptions, type Declaration, Program } from '../program/program.js';
 import { withNamespace } from '../program/scope.js';
+import { writeYaml } from '../yaml/write.js';
 import type { PausedRun } from './paused-run.js';
 import { note } from './terminal.js';
 

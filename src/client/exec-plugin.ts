@@ -10,8 +10,8 @@ import { isatty } from 'node:tty';
 import { stripVTControlCharacters } from 'node:util';
 import { KubelatheError, messageOf, systemCodeOf } from '../base/errors.js';
 import { workingFolder } from '../base/working-folder.js';
-import { readDocuments } from '../objects/documents.js';
 import { fieldAt } from '../objects/object.js';
+import { readDocuments } from '../yaml/documents.js';
 import type { ClientCertificate, ExecPlugin } from './access.js';
 import { keyPairProblem } from './key-pair.js';
 

@@ -6,9 +6,9 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { isDeepStrictEqual } from 'node:util';
 import { KubelatheError, messageOf, systemCodeOf } from '../base/errors.js';
 import { decodeText, encodeLike } from '../base/text.js';
-import { readDocuments } from '../objects/documents.js';
 import { fieldAt, type Fields } from '../objects/object.js';
-import { writeYaml } from '../objects/yaml/write.js';
+import { readDocuments } from '../yaml/documents.js';
+import { writeYaml } from '../yaml/write.js';
 
 /** Longer than any holder needs, even with an issuer that is slow to answer. */
 const STALE_LOCK = 120_000;

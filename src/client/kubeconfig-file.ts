@@ -2,8 +2,8 @@ import { readFileSync } from 'node:fs';
 import { dirname, resolve } from 'node:path';
 import { isKubelatheError, KubelatheError, messageOf } from '../base/errors.js';
 import { decodeText } from '../base/text.js';
-import { readDocuments } from '../objects/documents.js';
 import { type Fields, isFields } from '../objects/object.js';
+import { readDocuments } from '../yaml/documents.js';
 
 /** A mapping in a kubeconfig file, whose fields are checked as they are read. Empty and null count as absent. */
 export class Section {

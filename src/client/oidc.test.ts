@@ -5,7 +5,7 @@ import { expect, inject, onTestFinished, test, vi } from 'vitest';
 import { failure, kubeconfigLike, newStack } from '../../test/support/cluster.js';
 import { kubectl } from '../../test/support/commands.js';
 import { listen, sandboxIdentity } from '../../test/support/proxy.js';
-import { readDocuments } from '../objects/documents.js';
+import { readDocuments } from '../yaml/documents.js';
 import { connect } from './client.js';
 
 const EXPIRED = `e30.${Buffer.from('{"exp":1}').toString('base64url')}.c2ln`;

@@ -8,8 +8,8 @@ import { CORPUS, fileWith } from '../../test/support/files.js';
 import { configMap, definition, deployment, job, service, widget } from '../../test/support/objects.js';
 import { projectWith } from '../../test/support/project.js';
 import { canonicalJson } from '../base/json.js';
-import { readDocuments } from '../objects/documents.js';
-import { writeYaml } from '../objects/yaml/write.js';
+import { readDocuments } from '../yaml/documents.js';
+import { writeYaml } from '../yaml/write.js';
 
 const OPTIONS = { skipLibCheck: true };
 const rendered = async (path) => JSON.parse((await kubelathe(['render', path, '-o', 'json'])).stdout).items;

@@ -3,7 +3,7 @@ import { actions, failure, newStack } from '../../test/support/cluster.js';
 import { helm } from '../../test/support/commands.js';
 import { folderWith } from '../../test/support/files.js';
 import { configMap, deployment, secret, service } from '../../test/support/objects.js';
-import { writeYaml } from '../objects/yaml/write.js';
+import { writeYaml } from '../yaml/write.js';
 
 const app = (data) => [
   configMap('web', data),

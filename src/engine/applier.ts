@@ -1,5 +1,5 @@
 import { ApiError, hasStatus } from '../client/api-error.js';
-import { isDefinition } from '../objects/definition.js';
+import { isDefinition } from '../objects/crd.js';
 import type { IdentityKey } from '../objects/identity.js';
 import { rejection } from './apply.js';
 import { isObjectNode, walk } from './graph.js';

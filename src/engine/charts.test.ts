@@ -6,7 +6,7 @@ import { helm, kubelathe, withTools } from '../../test/support/commands.js';
 import { CORPUS, fileWith, folderWith } from '../../test/support/files.js';
 import { configMap, definition, deployment, job, namespace, secret, widget } from '../../test/support/objects.js';
 import { Job } from '../generated/api/batch/v1.js';
-import { writeYaml } from '../objects/yaml/write.js';
+import { writeYaml } from '../yaml/write.js';
 
 function chartWith(files) {
   const texts = Object.entries(files).map(([name, objects]) => [

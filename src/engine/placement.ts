@@ -2,10 +2,10 @@
 
 import { KubelatheError } from '../base/errors.js';
 import type { Resource } from '../client/discovery.js';
-import { definedKind, isDefinition } from '../objects/definition.js';
+import { definedKind, isDefinition } from '../objects/crd.js';
+import { stringsAt } from '../objects/field-path.js';
 import { displayName, groupOf, type Identity, type IdentityKey, identityOf, keyOf } from '../objects/identity.js';
 import { fieldAt, type Manifest } from '../objects/object.js';
-import { stringsAt } from '../objects/pod-spec.js';
 import type { Target } from '../objects/reference.js';
 import type { Declared } from '../program/collection.js';
 import { isChartTest } from '../program/options.js';

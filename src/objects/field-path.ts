@@ -107,3 +107,11 @@ export function overlaps(a: FieldPath, b: FieldPath): boolean {
 function isSameKey(a: unknown, b: unknown): boolean {
   return String(a) === String(b);
 }
+
+/** Every string at a path, going through any lists on the way. */
+export function stringsAt(value: unknown, path: readonly string[], depth = 0): string[] {
+  if (Array.isArray(value)) return value.flatMap((item) => stringsAt(item, path, depth));
+  const name = path[depth];
+  if (name === undefined) return typeof value === 'string' ? [value] : [];
+  return isFields(value) ? stringsAt(value[name], path, depth + 1) : [];
+}

@@ -1,3 +1,4 @@
+import { stringsAt } from './field-path.js';
 import { groupOf } from './identity.js';
 import { fieldAt, type Fields, isFields, type KubeObject } from './object.js';
 
@@ -50,12 +51,4 @@ export function podTemplateOf(object: KubeObject): Fields | undefined {
 /** The accounts, claims and configuration that a pod template uses. */
 export function objectsUsedBy(template: Fields): { kind: string; name: string }[] {
   return NAMING_FIELDS.flatMap(([kind, path]) => stringsAt(template.spec, path).map((name) => ({ kind, name })));
-}
-
-/** Every string at a path, going through any lists on the way. */
-export function stringsAt(value: unknown, path: readonly string[], depth = 0): string[] {
-  if (Array.isArray(value)) return value.flatMap((item) => stringsAt(item, path, depth));
-  const name = path[depth];
-  if (name === undefined) return typeof value === 'string' ? [value] : [];
-  return isFields(value) ? stringsAt(value[name], path, depth + 1) : [];
 }

@@ -1,7 +1,7 @@
 import { KubelatheError } from '../base/errors.js';
-import { readDocuments } from '../objects/documents.js';
 import { fieldAt, type Fields, isFields } from '../objects/object.js';
 import type { CrdSource } from '../schema/crd.js';
+import { readDocuments } from '../yaml/documents.js';
 import { listItems } from './collection.js';
 import { findManifestFiles, readTextFile, readTextStream } from './inputs.js';
 

@@ -1,10 +1,10 @@
 import { KubelatheError } from '../base/errors.js';
 import { formatLocation } from '../base/location.js';
-import { readDocuments } from '../objects/documents.js';
 import type { FieldPath } from '../objects/field-path.js';
 import { isFields, type Manifest } from '../objects/object.js';
-import type { Outline } from '../objects/yaml/outline.js';
-import { type Document, outlineOf } from '../objects/yaml/read.js';
+import { readDocuments } from '../yaml/documents.js';
+import type { Outline } from '../yaml/outline.js';
+import { type Document, outlineOf } from '../yaml/read.js';
 import { declare, type Declared, listItems } from './collection.js';
 
 export interface ReadOptions {

@@ -1,9 +1,9 @@
 import { digestOf } from '../base/digest.js';
 import { KubelatheError, type SourceLocation } from '../base/errors.js';
+import { parseRelease } from '../formats/release.js';
 import { formatPath, withValueAt } from '../objects/field-path.js';
 import { displayName, identityOf, keyOfObject } from '../objects/identity.js';
 import type { Fields, Manifest } from '../objects/object.js';
-import { parseRelease } from '../objects/release.js';
 import type { Sources, Unknown } from './answers.js';
 import { type Declared, distinct } from './collection.js';
 import { contentHashPath, contentOf, keysUsedBy } from './content-hash.js';

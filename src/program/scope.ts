@@ -1,4 +1,4 @@
-import { definedKind, isDefinition } from '../objects/definition.js';
+import { definedKind, isDefinition } from '../objects/crd.js';
 import { groupOf } from '../objects/identity.js';
 import { fieldAt } from '../objects/object.js';
 import { Catalog } from '../schema/catalog.js';

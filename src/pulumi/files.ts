@@ -6,9 +6,9 @@ import { join } from 'node:path';
 import { KubelatheError } from '../base/errors.js';
 import { toJson } from '../base/json.js';
 import { fromWorkingFolder } from '../base/working-folder.js';
-import { readDocuments } from '../objects/documents.js';
 import { fieldAt, type Fields, isFields } from '../objects/object.js';
 import { readTextFile } from '../program/inputs.js';
+import { readDocuments } from '../yaml/documents.js';
 import { type ConfigValue, unsupported } from './context.js';
 
 export function readSettings(folder: string, base: string): Fields {

@@ -8,7 +8,7 @@ import { fileWith, folderWith, ROOT } from '../../test/support/files.js';
 import { configMap, deployment } from '../../test/support/objects.js';
 import { projectWith } from '../../test/support/project.js';
 import { ConfigMap } from '../generated/api/core/v1.js';
-import { writeYaml } from '../objects/yaml/write.js';
+import { writeYaml } from '../yaml/write.js';
 
 const HEAD = `import * as k8s from '@pulumi/kubernetes';
 import * as pulumi from '@pulumi/pulumi';

@@ -1,11 +1,11 @@
 /** Keeps the names that Pulumi gave, and says which of its objects to adopt. */
 
 import { KubelatheError } from '../base/errors.js';
-import { readDocuments } from '../objects/documents.js';
 import { groupKindOf, groupOf } from '../objects/identity.js';
 import type { KindReference } from '../objects/kind.js';
 import { fieldAt, isFields } from '../objects/object.js';
 import { readTextFile } from '../program/inputs.js';
+import { readDocuments } from '../yaml/documents.js';
 import { keyOfUrn } from './names.js';
 
 /** `Deployment.apps` for a type such as `kubernetes:apps/v1:Deployment`, or for the URN of a resource of that type. */

@@ -7,7 +7,7 @@ import { KubelatheError, messageOf } from '../base/errors.js';
 import type { ControlPlanePrograms } from '../binaries/control-plane.js';
 import { ignoreStatus } from '../client/api-error.js';
 import { type Client, connect } from '../client/client.js';
-import { minorOf } from '../objects/release.js';
+import { minorOf } from '../formats/release.js';
 import { FILES } from './files.js';
 import { Program } from './processes.js';
 

@@ -6,8 +6,8 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { KubelatheError } from '../base/errors.js';
 import { packageFile } from '../base/installation.js';
 import { type ControlPlanePrograms, findControlPlane } from '../binaries/control-plane.js';
+import { minorOf, parseRelease } from '../formats/release.js';
 import type { Environment } from '../objects/object.js';
-import { minorOf, parseRelease } from '../objects/release.js';
 import { FILES, type SandboxInfo } from './files.js';
 import type { Orders, Report } from './supervisor.js';
 

@@ -2,7 +2,7 @@ import { mkdtemp } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { type Client, connect } from '../client/client.js';
-import { pinnedRelease } from '../objects/pinned-release.js';
+import { pinnedRelease } from '../schema/pinned-release.js';
 import type { SandboxInfo } from './files.js';
 import { findPrograms, launch, type LaunchOptions, stop } from './launch.js';
 import { setSimulations, type Simulation } from './node/simulations.js';

@@ -9,7 +9,7 @@ import { cacheFolder } from '../binaries/cache.js';
 import { isVersionOf } from '../binaries/control-plane.js';
 import { connect } from '../client/client.js';
 import type { Environment } from '../objects/object.js';
-import { pinnedRelease } from '../objects/pinned-release.js';
+import { pinnedRelease } from '../schema/pinned-release.js';
 import { FILES, type SandboxInfo } from './files.js';
 import { findPrograms, launch, type LaunchOptions, stop, supervisorOf } from './launch.js';
 

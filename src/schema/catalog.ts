@@ -1,8 +1,8 @@
 import { readFileSync } from 'node:fs';
 import { KubelatheError } from '../base/errors.js';
 import { packageFile } from '../base/installation.js';
+import { minorOf } from '../formats/release.js';
 import { splitApiVersion } from '../objects/identity.js';
-import { minorOf } from '../objects/release.js';
 import type { Model, Module, ResourceFacts } from './model.js';
 import { moduleAt, type Timeline } from './timeline.js';
 

@@ -1,6 +1,6 @@
 /** The two views of the catalog that become TypeScript: one release exactly, and the newest with nothing ever removed. */
 
-import { minorOf } from '../objects/release.js';
+import { minorOf } from '../formats/release.js';
 import type { Catalog } from './catalog.js';
 import { type Definition, definitionOf, type Model, type Module, referencesOf, splitId } from './model.js';
 

@@ -1,5 +1,5 @@
 import { canonicalJson } from '../base/json.js';
-import { minorOf } from '../objects/release.js';
+import { minorOf } from '../formats/release.js';
 import { type Definition, type Documented, type Field, type Module, sortedEntries } from './model.js';
 
 /**

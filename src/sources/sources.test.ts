@@ -9,8 +9,8 @@ import { CORPUS, fileWith, folderWith } from '../../test/support/files.js';
 import { configMap, deployment } from '../../test/support/objects.js';
 import { projectWith } from '../../test/support/project.js';
 import { listen, sandboxIdentity } from '../../test/support/proxy.js';
-import { readDocuments } from '../objects/documents.js';
-import { writeYaml } from '../objects/yaml/write.js';
+import { readDocuments } from '../yaml/documents.js';
+import { writeYaml } from '../yaml/write.js';
 
 const IMPORTS =
   "import { options, secret, stack } from 'kubelathe';\nimport { Deployment } from 'kubelathe/api/apps/v1';\nimport { helm, kustomize, yaml } from 'kubelathe/sources';\n";

@@ -3,10 +3,10 @@
 import { KubelatheError } from '../base/errors.js';
 import type { InstallOptions } from '../binaries/install.js';
 import { findHelm } from '../binaries/tools.js';
-import { readDocuments } from '../objects/documents.js';
 import { fieldAt, type Fields, isFields } from '../objects/object.js';
 import { documented } from '../schema/documentation.js';
 import type { Field, Model, Schema } from '../schema/model.js';
+import { readDocuments } from '../yaml/documents.js';
 import { readChartFiles } from './chart-files.js';
 import { type ChartReference, withChart } from './chart.js';
 

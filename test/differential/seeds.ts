@@ -1,7 +1,7 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { packageFile } from '../../src/base/installation.js';
-import { readDocuments } from '../../src/objects/documents.js';
+import { readDocuments } from '../../src/yaml/documents.js';
 
 /** A valid object of every common kind. */
 export function readSeeds() {

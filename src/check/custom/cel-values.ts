@@ -2,8 +2,8 @@
 
 import { timestampOf } from '../../cel/conversions.js';
 import { Box, type Key, unordered, type Value } from '../../cel/values.js';
+import { isGoDuration, nanosecondsOf } from '../../formats/strings.js';
 import { isFields } from '../../objects/object.js';
-import { isGoDuration, nanosecondsOf } from '../../objects/text-forms.js';
 import type { Schema } from '../../schema/model.js';
 
 const RESERVED = new Set(

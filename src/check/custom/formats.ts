@@ -10,7 +10,7 @@ import {
   isUuid,
   parseAddress,
   parseNetwork,
-} from '../../objects/text-forms.js';
+} from '../../formats/strings.js';
 
 function isDateTime(text: string): boolean {
   const [date = '', time = ''] = text.toLowerCase().split('t');

@@ -1,6 +1,6 @@
 /** The forms that names, paths, ports and addresses must have. */
 
-import { quantityValue } from '../../objects/quantity.js';
+import { quantityValue } from '../../formats/quantity.js';
 import {
   isDnsLabel,
   isLabelValue,
@@ -8,7 +8,7 @@ import {
   isSubdomain,
   parseAddress,
   parseNetwork,
-} from '../../objects/text-forms.js';
+} from '../../formats/strings.js';
 import type { Check } from '../place.js';
 import { all, between, entries, must } from './vocabulary.js';
 

@@ -1,7 +1,7 @@
 /** Ingresses and network policies. */
 
+import { contains, parseAddress, parseNetwork } from '../../formats/strings.js';
 import type * as networking from '../../generated/api/networking/v1.js';
-import { contains, parseAddress, parseNetwork } from '../../objects/text-forms.js';
 import type { Check } from '../place.js';
 import {
   absolutePath,

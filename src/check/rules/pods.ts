@@ -1,6 +1,6 @@
+import { isSubdomain } from '../../formats/strings.js';
 import type * as core from '../../generated/api/core/v1.js';
 import type { ObjectMeta } from '../../generated/apimachinery/apis/meta/v1.js';
-import { isSubdomain } from '../../objects/text-forms.js';
 import type { Check, Place } from '../place.js';
 import { didYouMean } from '../suggest.js';
 import { address, dnsLabel, labels, qualifiedName, subdomain } from './forms.js';
@@ -17,12 +17,12 @@ import {
   each,
   exactlyOne,
   forbid,
+  gated,
   ignored,
   known,
   must,
   need,
   optional,
-  gated,
   rules,
   type RuleSet,
   uniqueBy,

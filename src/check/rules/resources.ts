@@ -1,7 +1,7 @@
 /** Compute resources: requests and limits, quotas and limit ranges. */
 
+import { isQualifiedName } from '../../formats/strings.js';
 import type * as core from '../../generated/api/core/v1.js';
-import { isQualifiedName } from '../../objects/text-forms.js';
 import type { Check } from '../place.js';
 import { amountOf, dnsLabel, nonNegativeAmount, qualifiedName } from './forms.js';
 import { valuesFitOperator } from './metadata.js';

@@ -1,4 +1,4 @@
-import { isGoDuration } from '../../objects/text-forms.js';
+import { isGoDuration } from '../../formats/strings.js';
 import type { Check } from '../place.js';
 
 const FIELDS: [name: string, least: number, most: number, words?: string[]][] = [

@@ -1,6 +1,6 @@
-import { writeYaml } from '../../objects/yaml/write.js';
 import { NO_CLUSTER } from '../../program/answers.js';
 import { renderOffline } from '../../program/offline.js';
+import { writeYaml } from '../../yaml/write.js';
 import type { ProgramFlags } from '../flags.js';
 import { loadInputs, offlineOptions } from '../inputs.js';
 import { printJson } from '../terminal.js';

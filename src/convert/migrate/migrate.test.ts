@@ -7,9 +7,9 @@ import { kubelathe } from '../../../test/support/commands.js';
 import { CORPUS, fileWith, folderWith } from '../../../test/support/files.js';
 import { deployment, podTemplate } from '../../../test/support/objects.js';
 import { projectWith } from '../../../test/support/project.js';
-import { readDocuments } from '../../objects/documents.js';
-import { writeYaml } from '../../objects/yaml/write.js';
 import { startSandbox } from '../../sandbox/private.js';
+import { readDocuments } from '../../yaml/documents.js';
+import { writeYaml } from '../../yaml/write.js';
 import { migrator } from './migrate.js';
 import { rewrite } from './rewrite.js';
 

@@ -3,12 +3,12 @@
 import { groupBy } from '../../base/collections.js';
 import { isKubelatheError } from '../../base/errors.js';
 import { canonicalJson, toJson } from '../../base/json.js';
-import { readDocuments } from '../../objects/documents.js';
 import { type FieldPath, valueAt } from '../../objects/field-path.js';
 import { isFields } from '../../objects/object.js';
-import type { Outline } from '../../objects/yaml/outline.js';
-import { type Document, outlineOf } from '../../objects/yaml/read.js';
-import { writeYaml } from '../../objects/yaml/write.js';
+import { readDocuments } from '../../yaml/documents.js';
+import type { Outline } from '../../yaml/outline.js';
+import { type Document, outlineOf } from '../../yaml/read.js';
+import { writeYaml } from '../../yaml/write.js';
 
 /** A field that is set or, with no value, removed. */
 export interface Edit {

@@ -2,9 +2,9 @@
 
 import { KubelatheError } from '../../base/errors.js';
 import { canonicalJson } from '../../base/json.js';
-import { readDocuments } from '../../objects/documents.js';
 import { isFields, type Manifest } from '../../objects/object.js';
 import { listItems } from '../../program/collection.js';
+import { readDocuments } from '../../yaml/documents.js';
 import { rewrite } from './rewrite.js';
 
 /** `successors` are by the canonical JSON of each old object. The result is `undefined` if the text has none of those. */

@@ -2,9 +2,9 @@
 
 import { setTimeout as sleep } from 'node:timers/promises';
 import { ApiError } from '../../client/api-error.js';
+import { stringsAt } from '../../objects/field-path.js';
 import { type Identity, identityOf, keyOf, keyOfObject } from '../../objects/identity.js';
 import type { Manifest } from '../../objects/object.js';
-import { stringsAt } from '../../objects/pod-spec.js';
 import type { LiveObject } from '../live.js';
 import { classifyRefusal } from '../refusals.js';
 

@@ -1,9 +1,8 @@
 /** Updates that the API server accepts, and that still do not give what the manifest says. Only a new object does. */
 
-import { type FieldPath, valueAt, withValueAt } from '../../objects/field-path.js';
+import { type FieldPath, stringsAt, valueAt, withValueAt } from '../../objects/field-path.js';
 import { isKind } from '../../objects/identity.js';
 import { fieldAt, type Manifest } from '../../objects/object.js';
-import { stringsAt } from '../../objects/pod-spec.js';
 import type { LiveObject } from '../live.js';
 
 const ACCOUNT = 'kubernetes.io/service-account.name';

@@ -4,7 +4,7 @@
  */
 
 import { isDeepStrictEqual } from 'node:util';
-import { isDefinition } from '../../objects/definition.js';
+import { isDefinition } from '../../objects/crd.js';
 import { identityOf } from '../../objects/identity.js';
 import { fieldAt, isFields, type Manifest } from '../../objects/object.js';
 import { isCustom } from '../order.js';

@@ -2,7 +2,7 @@
 
 import { groupBy } from '../../base/collections.js';
 import { digestOf } from '../../base/digest.js';
-import { isDefinition } from '../../objects/definition.js';
+import { isDefinition } from '../../objects/crd.js';
 import { displayName, type IdentityKey, isKind } from '../../objects/identity.js';
 import { breakCycles, type Edge, type Graph, type GraphNode, isObjectNode } from '../graph.js';
 import { hookChange, storedHooks } from '../hooks.js';

@@ -2,15 +2,14 @@
 
 import { isDeepStrictEqual } from 'node:util';
 import { ApiError, ignoreStatus } from '../../client/api-error.js';
+import { quantityValue } from '../../formats/quantity.js';
 import type { StatefulSet } from '../../generated/api/apps/v1.js';
 import { PersistentVolumeClaim } from '../../generated/api/core/v1.js';
 import { isKind } from '../../objects/identity.js';
 import { fieldAt, type Manifest, type UntypedObject } from '../../objects/object.js';
-import { quantityValue } from '../../objects/quantity.js';
 import type { LiveObject } from '../live.js';
 import { orRefusal } from '../refusals.js';
-import type { Session } from '../session.js';
-import { FIELD_MANAGER } from '../session.js';
+import { FIELD_MANAGER, type Session } from '../session.js';
 import { isClaimOf } from './statefulset.js';
 
 export interface ClaimExpansion {

@@ -1,7 +1,7 @@
 import { canonicalJson } from '../../base/json.js';
+import { quantityValue } from '../../formats/quantity.js';
 import { type FieldPath, formatPath, overlaps, type PathStep } from '../../objects/field-path.js';
 import { fieldAt, type Fields, isFields, type UntypedObject } from '../../objects/object.js';
-import { quantityValue } from '../../objects/quantity.js';
 import { listKeys, type Owner, ownersOfField, ownersOfItem } from '../managed-fields.js';
 import { MEMBER_LABEL } from '../ownership.js';
 import type { FieldChange } from '../results.js';

@@ -2,7 +2,7 @@
 
 import { groupBy } from '../../base/collections.js';
 import type { OwnerReference } from '../../generated/apimachinery/apis/meta/v1.js';
-import { isDefinition } from '../../objects/definition.js';
+import { isDefinition } from '../../objects/crd.js';
 import { displayName, groupOf, isKind } from '../../objects/identity.js';
 import { isClusterMade } from '../kinds/namespace.js';
 import { type LiveObject, referenceTo } from '../live.js';

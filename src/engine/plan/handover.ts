@@ -1,7 +1,7 @@
 /** A node port or an address has one holder, so the Service that gives one up must go before its successor comes. */
 
+import { stringsAt } from '../../objects/field-path.js';
 import { fieldAt, type UntypedObject } from '../../objects/object.js';
-import { stringsAt } from '../../objects/pod-spec.js';
 
 const NODE_PORT = 'the node port ';
 

@@ -3,7 +3,7 @@
 import { cached } from '../../base/collections.js';
 import { KubelatheError } from '../../base/errors.js';
 import type { ApiError } from '../../client/api-error.js';
-import { isDefinition } from '../../objects/definition.js';
+import { isDefinition } from '../../objects/crd.js';
 import { displayName, type IdentityKey, keyOf, keyOfObject } from '../../objects/identity.js';
 import { fieldAt, type Manifest } from '../../objects/object.js';
 import { deployers, OWN_UPDATES } from '../adoption.js';

@@ -1,7 +1,7 @@
 /** The OpenAPI schemas of custom resources, which are read only for the few objects that need one. */
 
 import { ignoreStatus } from '../../client/api-error.js';
-import { definedKind, isDefinition } from '../../objects/definition.js';
+import { definedKind, isDefinition } from '../../objects/crd.js';
 import { valueAt } from '../../objects/field-path.js';
 import { fieldAt } from '../../objects/object.js';
 import type { Placed } from '../placement.js';

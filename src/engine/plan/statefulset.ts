@@ -5,10 +5,9 @@
 
 import { ignoreStatus } from '../../client/api-error.js';
 import type { StatefulSet } from '../../generated/api/apps/v1.js';
-import { withValueAt } from '../../objects/field-path.js';
+import { stringsAt, withValueAt } from '../../objects/field-path.js';
 import { displayName, isKind } from '../../objects/identity.js';
 import { fieldAt, type Fields, isFields, type UntypedObject } from '../../objects/object.js';
-import { stringsAt } from '../../objects/pod-spec.js';
 import { leavingIgnored, scaledBy } from '../ignored.js';
 import { type LiveObject, referenceTo } from '../live.js';
 import { ownedPart } from '../managed-fields.js';

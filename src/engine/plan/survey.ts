@@ -5,7 +5,7 @@ import { hasStatus } from '../../client/api-error.js';
 import type { DiscoveryResult, Resource } from '../../client/discovery.js';
 import type { SelectOptions } from '../../client/options.js';
 import type { CustomResourceDefinition } from '../../generated/api/apiextensions/v1.js';
-import { isDefinition } from '../../objects/definition.js';
+import { isDefinition } from '../../objects/crd.js';
 import { groupOf, isKind } from '../../objects/identity.js';
 import type { LiveObject } from '../live.js';
 import { isSecret } from '../secrets.js';

@@ -10,7 +10,7 @@ import { ConfigMap } from '../../generated/api/core/v1.js';
 import { stack as named } from '../../index.js';
 import { formatPath, parsePath } from '../../objects/field-path.js';
 import { keyOf } from '../../objects/identity.js';
-import { readYaml } from '../../objects/yaml/read.js';
+import { readYaml } from '../../yaml/read.js';
 import { list } from '../history.js';
 import { decodeInventory, encodeInventory } from './format.js';
 

@@ -1,8 +1,8 @@
 import { formatDuration, parseDuration } from '../../base/duration.js';
 import { KubelatheError } from '../../base/errors.js';
+import { stringsAt } from '../../objects/field-path.js';
 import { displayName, isKind } from '../../objects/identity.js';
 import { fieldAt } from '../../objects/object.js';
-import { stringsAt } from '../../objects/pod-spec.js';
 import { type LiveObject, referenceTo } from '../live.js';
 import type { Member } from '../members.js';
 import type { Run } from '../run.js';

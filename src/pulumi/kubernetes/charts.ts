@@ -2,14 +2,14 @@
 
 import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
-import { isDefinition } from '../../objects/definition.js';
-import { readDocuments } from '../../objects/documents.js';
+import { isDefinition } from '../../objects/crd.js';
 import { TUNING } from '../../objects/kind.js';
 import { type Fields, isFields, type Manifest } from '../../objects/object.js';
 import { mergeConfig } from '../../program/config.js';
 import { readTextFile } from '../../program/inputs.js';
 import { type Tuning, tuningOf } from '../../program/options.js';
 import { helm } from '../../sources/index.js';
+import { readDocuments } from '../../yaml/documents.js';
 import { type Asset, FileAsset } from '../asset.js';
 import { output } from '../combinators.js';
 import { evaluation, unsupported, warn } from '../context.js';

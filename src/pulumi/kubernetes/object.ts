@@ -1,7 +1,7 @@
 /** A resource that is one Kubernetes object. */
 
 import { KubelatheError } from '../../base/errors.js';
-import { isDefinition } from '../../objects/definition.js';
+import { isDefinition } from '../../objects/crd.js';
 import { trace, TUNING } from '../../objects/kind.js';
 import { type Fields, isFields, type Manifest } from '../../objects/object.js';
 import { expressionOf } from '../../objects/reference.js';

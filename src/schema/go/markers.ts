@@ -1,6 +1,6 @@
 /** What the markers of kube-openapi, declarative validation and kubebuilder say about a schema. */
 
-import { readDocuments } from '../../objects/documents.js';
+import { readDocuments } from '../../yaml/documents.js';
 import type { Literal, Schema } from '../model.js';
 import { INT_OR_STRING } from '../wire-forms.js';
 import { type Comments, hasMarker, marker } from './comments.js';

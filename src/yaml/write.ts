@@ -1,6 +1,6 @@
 /** Written here for speed, and because no library knows which words kubectl reads as numbers. */
 
-import { toJson } from '../../base/json.js';
+import { toJson } from '../base/json.js';
 import { resolveScalar } from './scalars.js';
 
 /** Starts with a letter or a slash, so it is no number, date or indicator in any dialect, and has nothing that ends a scalar. */

@@ -1,7 +1,7 @@
 import { type Event, EVENT_ID, parseEvents, YAMLException } from 'js-yaml';
-import { KubelatheError } from '../../base/errors.js';
-import { LIMITS } from '../../base/limits.js';
-import { LineCounter } from '../../base/location.js';
+import { KubelatheError } from '../base/errors.js';
+import { LIMITS } from '../base/limits.js';
+import { LineCounter } from '../base/location.js';
 import { type AliasBudget, DocumentBuilder } from './construct.js';
 import { Outline } from './outline.js';
 import { reindentFlow } from './reindent.js';

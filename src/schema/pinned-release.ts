@@ -2,8 +2,8 @@ import { existsSync, readFileSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
 import { KubelatheError } from '../base/errors.js';
 import { decodeText } from '../base/text.js';
-import { readDocuments } from './documents.js';
-import { fieldAt } from './object.js';
+import { fieldAt } from '../objects/object.js';
+import { readDocuments } from '../yaml/documents.js';
 
 /** The release in `"kubelathe": { "kube": "1.34" }` of the nearest package.json that has one. */
 export function pinnedRelease(start = '.'): string | undefined {

@@ -7,8 +7,8 @@ import {
   type ScalarEvent,
   YAMLException,
 } from 'js-yaml';
-import { LIMITS } from '../../base/limits.js';
-import { type Fields, isFields, setField } from '../object.js';
+import { LIMITS } from '../base/limits.js';
+import { type Fields, isFields, setField } from '../objects/object.js';
 import { keyText, resolveScalar, type Scalar } from './scalars.js';
 
 /** The nodes that aliases may still expand to, shared by the documents of one file. */

@@ -1,7 +1,7 @@
 /** Where the fields of a document are written. It is only worked out once there is something to point at. */
 
-import { EVENT_ID, type Event, getScalarValue } from 'js-yaml';
-import type { FieldPath } from '../field-path.js';
+import { type Event, EVENT_ID, getScalarValue } from 'js-yaml';
+import type { FieldPath } from '../objects/field-path.js';
 import { offsetOf } from './construct.js';
 
 export class Outline {

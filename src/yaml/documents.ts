@@ -1,6 +1,6 @@
 import { LIMITS } from '../base/limits.js';
 import { LineCounter } from '../base/location.js';
-import { type Document, readYaml } from './yaml/read.js';
+import { type Document, readYaml } from './read.js';
 
 /** A number that may be too long for `JSON.parse` to keep exact, or so large that it would make it infinite. */
 const HUGE_NUMBER = /[:,[]\s*-?(?:\d{16}|[\d.]+e\+?\d{3})/i;

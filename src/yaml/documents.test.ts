@@ -4,7 +4,7 @@ import { kubectl } from '../../test/support/commands.js';
 import { toJson } from '../base/json.js';
 import { decodeText } from '../base/text.js';
 import { readDocuments } from './documents.js';
-import { writeYaml } from './yaml/write.js';
+import { writeYaml } from './write.js';
 
 const read = (text) => readDocuments(text, 'in.yaml').map(({ value }) => value);
 const wrap = (body) => `apiVersion: test/v1\nkind: Sample\nmetadata: {name: a}\n${body}\n`;
