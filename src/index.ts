@@ -4,10 +4,10 @@ export { type ErrorCode, KubelatheError, type SourceLocation } from './base/erro
 export type { Embedded, Kind } from './objects/kind.js';
 export type { KubeObject } from './objects/object.js';
 export type { Referenced } from './objects/reference.js';
-export { health, type HealthRule, type HealthVerdict } from './program/health.js';
-export { hashed, type ObjectOptions, options, task } from './program/options.js';
-export { derive, live, outputOf, text } from './program/references.js';
-export { secret } from './program/secret.js';
+export { health, type HealthRule, type HealthVerdict } from './program/authoring/health.js';
+export { hashed, type ObjectOptions, options, task } from './program/authoring/options.js';
+export { derive, live, outputOf, text } from './program/authoring/references.js';
+export { secret } from './program/authoring/secret.js';
 export {
   type ClusterMatch,
   type Objects,
@@ -16,4 +16,4 @@ export {
   stack,
   type StackDefinition,
   type StackEnvironment,
-} from './program/stack.js';
+} from './program/authoring/stack.js';

@@ -2,7 +2,7 @@ import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, inject, test } from 'vitest';
 import { toJson } from '../src/base/json.js';
-import { readManifests } from '../src/program/manifests.js';
+import { readManifests } from '../src/program/load/manifests.js';
 import { newStack } from './support/cluster.js';
 import { kubectl, kubelathe, typeCheck } from './support/commands.js';
 import { CORPUS } from './support/files.js';

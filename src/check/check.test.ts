@@ -5,8 +5,8 @@ import { failure, newStack, unique } from '../../test/support/cluster.js';
 import { CLI, kubelathe, run } from '../../test/support/commands.js';
 import { CORPUS, fileWith, folderWith } from '../../test/support/files.js';
 import { configMap, definition, deployment, secret, service, widget } from '../../test/support/objects.js';
-import { loadDefinitions } from '../program/definitions.js';
-import { readManifests } from '../program/manifests.js';
+import { loadDefinitions } from '../program/load/definitions.js';
+import { readManifests } from '../program/load/manifests.js';
 import { check } from './index.js';
 
 const found = (objects, options = {}) =>

@@ -2,12 +2,12 @@ import { resolve } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { KubelatheError } from '../base/errors.js';
 import { packageFile } from '../base/installation.js';
-import { NO_CLUSTER } from '../program/answers.js';
-import { readConfig } from '../program/config.js';
-import { isPulumiProject } from '../program/inputs.js';
-import { type FrontOptions, loadParts } from '../program/load.js';
-import { type OfflineOptions, resolveOffline } from '../program/offline.js';
+import { readConfig } from '../program/load/config.js';
+import { isPulumiProject } from '../program/load/inputs.js';
+import { type FrontOptions, loadParts } from '../program/load/load.js';
 import type { ContextOptions, Program } from '../program/program.js';
+import { NO_CLUSTER } from '../program/resolve/answers.js';
+import { type OfflineOptions, resolveOffline } from '../program/resolve/offline.js';
 import type { ProgramFlags } from './flags.js';
 import { note, warn } from './terminal.js';
 

@@ -58,7 +58,7 @@ async function readSide(word: string, flags: ConnectionFlags): Promise<Side> {
     return packageSide(word, await readTree(word));
   const [{ readModel }, { findManifestFiles, readTextFile }] = await Promise.all([
     import('./models.js'),
-    import('../program/inputs.js'),
+    import('../program/load/inputs.js'),
   ]);
   const { output } = flags;
 

@@ -1,7 +1,7 @@
 /** Turns inputs and flags into the options that tell the engine which stack on which cluster is meant. */
 
 import type { DeployedOptions, StackOptions } from '../engine/target.js';
-import { findProgram, isPulumiProject } from '../program/inputs.js';
+import { findProgram, isPulumiProject } from '../program/load/inputs.js';
 import type { Program } from '../program/program.js';
 import { chooseCluster } from './cluster.js';
 import type { ClusterFlags } from './flags.js';

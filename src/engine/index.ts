@@ -1,5 +1,5 @@
 /** `kubelathe/engine`: what the command line does to stacks, as functions. None of them prints, asks or exits. */
-export { type LoadOptions, loadProgram } from '../program/load.js';
+export { type LoadOptions, loadProgram } from '../program/load/load.js';
 export type { ProgramSource } from '../program/program.js';
 export { down, type DownOptions } from './down.js';
 export { history, list, type ListOptions, type StackSummary } from './history.js';

@@ -10,9 +10,9 @@ import { configMap } from '../../test/support/objects.js';
 import { projectWith } from '../../test/support/project.js';
 import { listen, startProxy } from '../../test/support/proxy.js';
 import { derive, hashed, options, task } from '../index.js';
-import { resolveOffline } from '../program/offline.js';
 import { programOf } from '../program/program.js';
-import { NO_CLUSTER } from '../program/resolve.js';
+import { resolveOffline } from '../program/resolve/offline.js';
+import { NO_CLUSTER } from '../program/resolve/resolve.js';
 import { helm, kustomize } from '../sources/index.js';
 import { down, history, list, outputs, plan, rollback, status, up } from './index.js';
 

@@ -9,7 +9,7 @@ import { digestOf } from '../base/digest.js';
 import { type FieldPath, overlaps, valueAt, withValueAt } from '../objects/field-path.js';
 import { type IdentityKey, keyOfObject } from '../objects/identity.js';
 import type { Manifest } from '../objects/object.js';
-import { matchTemplate, sourcesOf } from '../program/secret-template.js';
+import { matchTemplate, sourcesOf } from '../program/resolve/secret-template.js';
 import { type LiveObject, referenceTo } from './live.js';
 import { ownedPart } from './managed-fields.js';
 import { readTarget } from './plan/values.js';

@@ -3,12 +3,12 @@ import { type FieldPath, parsePath, pathsMatching, withValueAt } from '../object
 import { type IdentityKey, isKind } from '../objects/identity.js';
 import { isFields, type Manifest, SERVER_METADATA } from '../objects/object.js';
 import { UNKNOWN } from '../objects/reference.js';
-import { contentHashPath, contentOf } from '../program/content-hash.js';
-import type { Evaluated } from '../program/evaluator.js';
-import type { Tuning } from '../program/options.js';
-import type { Resolved } from '../program/resolve.js';
-import type { SecretTemplate } from '../program/secret-template.js';
-import type { SecretsMet } from '../program/stand-ins.js';
+import type { Tuning } from '../program/authoring/options.js';
+import { contentHashPath, contentOf } from '../program/resolve/content-hash.js';
+import type { Evaluated } from '../program/resolve/evaluator.js';
+import type { Resolved } from '../program/resolve/resolve.js';
+import type { SecretTemplate } from '../program/resolve/secret-template.js';
+import type { SecretsMet } from '../program/resolve/stand-ins.js';
 import { TASK_VERSION } from './jobs.js';
 import { MEMBER_LABEL } from './ownership.js';
 import type { Placed } from './placement.js';

@@ -7,8 +7,8 @@ import { stringsAt } from '../objects/field-path.js';
 import { displayName, groupOf, type Identity, type IdentityKey, identityOf, keyOf } from '../objects/identity.js';
 import { fieldAt, type Manifest } from '../objects/object.js';
 import type { Target } from '../objects/reference.js';
+import { isChartTest } from '../program/authoring/options.js';
 import type { Declared } from '../program/collection.js';
-import { isChartTest } from '../program/options.js';
 import type { Session } from './session.js';
 import { isRecordName } from './state/records.js';
 

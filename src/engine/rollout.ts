@@ -6,7 +6,7 @@
 import { KubelatheError } from '../base/errors.js';
 import { canonicalJson } from '../base/json.js';
 import { displayName, type IdentityKey } from '../objects/identity.js';
-import type { Unknown } from '../program/answers.js';
+import type { Unknown } from '../program/resolve/answers.js';
 import { Applier } from './applier.js';
 import { Consent } from './consent.js';
 import type { RunOptions, TakeLock } from './exclusive.js';

@@ -5,8 +5,8 @@ import { displayName } from '../objects/identity.js';
 import { type Fields, isFields, type KubeObject, type Manifest } from '../objects/object.js';
 import { UNKNOWN } from '../objects/reference.js';
 import type { Declared } from '../program/collection.js';
-import { stringsIn } from '../program/evaluator.js';
-import { SHORTEST_MASKED } from '../program/secret-reader.js';
+import { stringsIn } from '../program/resolve/evaluator.js';
+import { SHORTEST_MASKED } from '../program/resolve/secret-reader.js';
 import { findByFingerprints, type Fingerprint } from './fingerprints.js';
 import { referenceTo } from './live.js';
 

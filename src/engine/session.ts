@@ -1,9 +1,9 @@
 import { createHash } from 'node:crypto';
 import { KubelatheError } from '../base/errors.js';
 import type { Client } from '../client/client.js';
-import type { BoundHealthRule } from '../program/health.js';
-import type { Role } from '../program/options.js';
-import { SecretReader } from '../program/secret-reader.js';
+import type { BoundHealthRule } from '../program/authoring/health.js';
+import type { Role } from '../program/authoring/options.js';
+import { SecretReader } from '../program/resolve/secret-reader.js';
 import type { Interruption } from './interruption.js';
 import { type Limiter, limiter } from './limiter.js';
 import type { EngineEvent, ObjectReference, Phase } from './results.js';

@@ -1,6 +1,6 @@
 import { ApiError } from '../client/api-error.js';
 import type { UntypedObject } from '../objects/object.js';
-import type { Setting } from '../program/setting.js';
+import type { Setting } from '../program/load-context.js';
 import type { Session } from './session.js';
 import { Store } from './state/store.js';
 

@@ -1,7 +1,7 @@
 import { isKubelatheError } from '../base/errors.js';
+import type { ProgramContext } from '../program/authoring/stack.js';
+import type { Setting } from '../program/load-context.js';
 import { type Declaration, programOf, type ProgramSource, requireObjects } from '../program/program.js';
-import type { Setting } from '../program/setting.js';
-import type { ProgramContext } from '../program/stack.js';
 import { deploy, type DeployOptions } from './deploy.js';
 import { withDetails } from './errors.js';
 import { makeSchedule } from './plan/plan.js';

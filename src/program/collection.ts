@@ -7,9 +7,9 @@ import type { FieldPath } from '../objects/field-path.js';
 import { displayName, identityOf, keyOf } from '../objects/identity.js';
 import { fieldAt, type Fields, isFields, type Manifest } from '../objects/object.js';
 import { expressionOf } from '../objects/reference.js';
+import { mergeTuning, type Tuning } from './authoring/options.js';
 import type { Host } from './host.js';
-import { mergeTuning, type Tuning } from './options.js';
-import type { StandIns } from './stand-ins.js';
+import type { StandIns } from './resolve/stand-ins.js';
 
 /** An object of a program, with the way to find where it was written. */
 export interface Declared {

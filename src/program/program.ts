@@ -1,11 +1,7 @@
 import { KubelatheError } from '../base/errors.js';
 import { type Fields, isFields } from '../objects/object.js';
 import { expressionOf } from '../objects/reference.js';
-import { mergeConfig } from './config.js';
-import { type Collected, collectObjects } from './exports.js';
-import { bindHealthRules, type BoundHealthRule } from './health.js';
-import { type Host, IN_MEMORY } from './host.js';
-import { hostWithin, type Setting, trackSettings } from './setting.js';
+import { bindHealthRules, type BoundHealthRule } from './authoring/health.js';
 import {
   isStack,
   type Objects,
@@ -13,7 +9,11 @@ import {
   type Stack,
   type StackDefinition,
   type StackEnvironment,
-} from './stack.js';
+} from './authoring/stack.js';
+import { type Host, IN_MEMORY } from './host.js';
+import { hostWithin, type Setting, trackSettings } from './load-context.js';
+import { mergeConfig } from './load/config.js';
+import { type Collected, collectObjects } from './resolve/collect.js';
 
 /** What a program says for one context. Its references are not resolved yet. */
 export interface Declaration extends Collected {

@@ -2,8 +2,8 @@
 
 import { AsyncLocalStorage } from 'node:async_hooks';
 import { KubelatheError } from '../base/errors.js';
+import type { Setting } from '../program/load-context.js';
 import type { Connection } from '../program/program.js';
-import type { Setting } from '../program/setting.js';
 import type { Takeover } from './takeover.js';
 
 export interface ConfigValue {

@@ -7,7 +7,7 @@ import { KubelatheError } from '../base/errors.js';
 import { toJson } from '../base/json.js';
 import { fromWorkingFolder } from '../base/working-folder.js';
 import { fieldAt, type Fields, isFields } from '../objects/object.js';
-import { readTextFile } from '../program/inputs.js';
+import { readTextFile } from '../program/load/inputs.js';
 import { readDocuments } from '../yaml/documents.js';
 import { type ConfigValue, unsupported } from './context.js';
 

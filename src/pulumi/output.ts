@@ -1,5 +1,5 @@
 import { KubelatheError } from '../base/errors.js';
-import { deriveOpaque } from '../program/references.js';
+import { deriveOpaque } from '../program/authoring/references.js';
 import { contribute, evaluation, frame, gather } from './context.js';
 import { guess } from './guess.js';
 import type { Resource } from './resource.js';

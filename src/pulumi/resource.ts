@@ -1,8 +1,8 @@
 /** Pulumi's resource tree. Members that begin with `__` are for this layer alone. */
 
 import type { Fields } from '../objects/object.js';
+import { deriveOpaque } from '../program/authoring/references.js';
 import type { Connection } from '../program/program.js';
-import { deriveOpaque } from '../program/references.js';
 import { output } from './combinators.js';
 import { type Evaluation, evaluation, unsupported } from './context.js';
 import type { Input, Inputs, Output } from './output.js';

@@ -4,7 +4,7 @@ import { KubelatheError } from '../base/errors.js';
 import { groupKindOf, groupOf } from '../objects/identity.js';
 import type { KindReference } from '../objects/kind.js';
 import { fieldAt, isFields } from '../objects/object.js';
-import { readTextFile } from '../program/inputs.js';
+import { readTextFile } from '../program/load/inputs.js';
 import { readDocuments } from '../yaml/documents.js';
 import { keyOfUrn } from './names.js';
 

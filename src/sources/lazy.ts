@@ -4,7 +4,7 @@ import { dirname, isAbsolute } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { amended, isKubelatheError, type SourceLocation } from '../base/errors.js';
 import type { InstallOptions } from '../binaries/install.js';
-import { LAZY_THEN, type Setting, shared, trackSettings } from '../program/setting.js';
+import { LAZY_THEN, type Setting, shared, trackSettings } from '../program/load-context.js';
 
 const storage = trackSettings();
 

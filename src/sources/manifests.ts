@@ -7,8 +7,8 @@ import { cacheFolder, fillAtomically } from '../binaries/cache.js';
 import { download } from '../binaries/download.js';
 import { buildKustomization } from '../binaries/tools.js';
 import type { Declared } from '../program/collection.js';
-import { findManifestFiles, readTextFile, readTextStream } from '../program/inputs.js';
-import { readManifests } from '../program/manifests.js';
+import { findManifestFiles, readTextFile, readTextStream } from '../program/load/inputs.js';
+import { readManifests } from '../program/load/manifests.js';
 import { type Call, lazily } from './lazy.js';
 import { objectsOf, type SourceObjects } from './objects.js';
 

@@ -3,7 +3,7 @@ import { displayName, groupOf } from '../objects/identity.js';
 import type { KindReference } from '../objects/kind.js';
 import type { KubeObject, Manifest, UntypedObject } from '../objects/object.js';
 import type { Declared } from '../program/collection.js';
-import { ORIGIN } from '../program/setting.js';
+import { ORIGIN } from '../program/load-context.js';
 
 export type SourceObject = Manifest;
 

@@ -11,7 +11,7 @@ import type { AddressInfo } from 'node:net';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { fromWorkingFolder } from '../base/working-folder.js';
-import type { ClusterView } from '../program/setting.js';
+import type { ClusterView } from '../program/load-context.js';
 
 /** Calls `use` with a kubeconfig and its folder. Only their owner can read them, and so the one path that is answered. */
 export async function withWindow<T>(

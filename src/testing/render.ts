@@ -1,9 +1,9 @@
 import { groupOf } from '../objects/identity.js';
 import type { KindReference } from '../objects/kind.js';
 import type { Fields, KubeObject, UntypedObject } from '../objects/object.js';
-import { describeReference, partOf } from '../program/answers.js';
-import { renderOffline } from '../program/offline.js';
 import { type ContextOptions, programOf, type ProgramSource } from '../program/program.js';
+import { describeReference, partOf } from '../program/resolve/answers.js';
+import { renderOffline } from '../program/resolve/offline.js';
 
 export interface RenderOptions extends ContextOptions {
   /** Stand-ins for what `live()` and `.get()` read: objects with a kind, a name, and just the fields that are read. */

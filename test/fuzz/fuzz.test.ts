@@ -25,7 +25,7 @@ import { migrator } from '../../src/convert/migrate/migrate.js';
 import { rewrite } from '../../src/convert/migrate/rewrite.js';
 import { parsePath } from '../../src/objects/field-path.js';
 import { declare } from '../../src/program/collection.js';
-import { readManifests } from '../../src/program/manifests.js';
+import { readManifests } from '../../src/program/load/manifests.js';
 import { Catalog } from '../../src/schema/catalog.js';
 import { readCrds } from '../../src/schema/crd.js';
 import { readGo } from '../../src/schema/go/read.js';

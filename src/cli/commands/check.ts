@@ -1,8 +1,8 @@
 import { checkAll, type Finding } from '../../check/findings.js';
 import { formatPath } from '../../objects/field-path.js';
 import type { Fields } from '../../objects/object.js';
-import { loadDefinitions } from '../../program/definitions.js';
-import type { Offline } from '../../program/offline.js';
+import { loadDefinitions } from '../../program/load/definitions.js';
+import type { Offline } from '../../program/resolve/offline.js';
 import { Catalog } from '../../schema/catalog.js';
 import { listDefinitions, openCluster } from '../cluster.js';
 import { EXIT } from '../exit.js';

@@ -6,7 +6,7 @@ import { chooseRelease } from '../../check/findings.js';
 import { writeFiles } from '../../codegen/output.js';
 import { convert } from '../../convert/convert.js';
 import { declare } from '../../program/collection.js';
-import { loadDefinitions } from '../../program/definitions.js';
+import { loadDefinitions } from '../../program/load/definitions.js';
 import { readObjects } from '../inputs.js';
 import { note, warn } from '../terminal.js';
 

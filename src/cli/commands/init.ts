@@ -1,7 +1,7 @@
 import { existsSync, mkdirSync, writeFileSync } from 'node:fs';
 import { basename, join, resolve } from 'node:path';
 import { KubelatheError, messageOf } from '../../base/errors.js';
-import { findProgram } from '../../program/inputs.js';
+import { findProgram } from '../../program/load/inputs.js';
 import { starterFiles } from '../starter.js';
 import { painterFor, writeLines } from '../terminal.js';
 

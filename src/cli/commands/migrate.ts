@@ -11,7 +11,7 @@ import { formatPath } from '../../objects/field-path.js';
 import { displayName, identityOf } from '../../objects/identity.js';
 import type { Manifest } from '../../objects/object.js';
 import { declare, type Declared } from '../../program/collection.js';
-import { findInputs } from '../../program/inputs.js';
+import { findInputs } from '../../program/load/inputs.js';
 import { writeYaml } from '../../yaml/write.js';
 import { EXIT } from '../exit.js';
 import type { ProgramFlags } from '../flags.js';

@@ -1,5 +1,5 @@
-import { NO_CLUSTER } from '../../program/answers.js';
-import { renderOffline } from '../../program/offline.js';
+import { NO_CLUSTER } from '../../program/resolve/answers.js';
+import { renderOffline } from '../../program/resolve/offline.js';
 import { writeYaml } from '../../yaml/write.js';
 import type { ProgramFlags } from '../flags.js';
 import { loadInputs, offlineOptions } from '../inputs.js';

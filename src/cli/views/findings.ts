@@ -7,7 +7,7 @@ import { formatLocation } from '../../base/location.js';
 import { count } from '../../base/text.js';
 import type { CheckResult, Finding } from '../../check/findings.js';
 import { displayName } from '../../objects/identity.js';
-import { readTextFile } from '../../program/inputs.js';
+import { readTextFile } from '../../program/load/inputs.js';
 import { type Paint, printable } from '../terminal.js';
 
 const WIDEST_FRAME = 160;

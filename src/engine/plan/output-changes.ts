@@ -2,7 +2,7 @@ import { digestOf } from '../../base/digest.js';
 import { canonicalJson, toJson } from '../../base/json.js';
 import type { FieldPath } from '../../objects/field-path.js';
 import { fieldAt, type Fields } from '../../objects/object.js';
-import type { Resolved } from '../../program/resolve.js';
+import type { Resolved } from '../../program/resolve/resolve.js';
 import type { OutputChange } from '../results.js';
 import type { Store } from '../state/store.js';
 

@@ -1,10 +1,10 @@
 import { isKubelatheError, type KubelatheError } from '../../base/errors.js';
 import { displayName, type IdentityKey, keyOf, keyOfObject } from '../../objects/identity.js';
 import type { Fields } from '../../objects/object.js';
-import type { Sources, Unknown } from '../../program/answers.js';
 import { distinct } from '../../program/collection.js';
 import { type Declaration, requireObjects } from '../../program/program.js';
-import type { Resolved } from '../../program/resolve.js';
+import type { Sources, Unknown } from '../../program/resolve/answers.js';
+import type { Resolved } from '../../program/resolve/resolve.js';
 import { combineErrors, Refusal } from '../errors.js';
 import type { Graph } from '../graph.js';
 import { referenceTo } from '../live.js';

@@ -6,7 +6,7 @@ import { hasStatus } from '../../client/api-error.js';
 import { type FieldPath, overlaps } from '../../objects/field-path.js';
 import { displayName } from '../../objects/identity.js';
 import { type Target, UNKNOWN } from '../../objects/reference.js';
-import { type Answer, describeReference, partOf, type Unknown } from '../../program/answers.js';
+import { type Answer, describeReference, partOf, type Unknown } from '../../program/resolve/answers.js';
 import type { LiveObject } from '../live.js';
 import { isSecret } from '../secrets.js';
 import type { Session } from '../session.js';

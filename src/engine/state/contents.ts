@@ -2,8 +2,8 @@
 
 import type { FieldPath } from '../../objects/field-path.js';
 import type { Fields, Manifest } from '../../objects/object.js';
-import type { Hook, Tuning } from '../../program/options.js';
-import type { SecretTemplate } from '../../program/secret-template.js';
+import type { Hook, Tuning } from '../../program/authoring/options.js';
+import type { SecretTemplate } from '../../program/resolve/secret-template.js';
 import type { Fingerprint } from '../fingerprints.js';
 import type { StoredOutput } from './inventory.js';
 

@@ -2,7 +2,7 @@ import { randomBytes } from 'node:crypto';
 import { canonicalJson } from '../../base/json.js';
 import { Secret } from '../../generated/api/core/v1.js';
 import type { Fields } from '../../objects/object.js';
-import { SHORTEST_MASKED } from '../../program/secret-reader.js';
+import { SHORTEST_MASKED } from '../../program/resolve/secret-reader.js';
 import { type Fingerprint, fingerprintOf } from '../fingerprints.js';
 import { FIELD_MANAGER, type Session } from '../session.js';
 import type { SecretContents } from './contents.js';

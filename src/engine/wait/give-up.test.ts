@@ -10,7 +10,7 @@ import {
   widget,
   workload,
 } from '../../../test/support/objects.js';
-import { task } from '../../program/options.js';
+import { task } from '../../program/authoring/options.js';
 
 // These tests spend their time waiting for the kubelet's back-off.
 vi.setConfig({ maxConcurrency: 30 });

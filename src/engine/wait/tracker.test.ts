@@ -3,7 +3,7 @@ import { failure, newStack, until } from '../../../test/support/cluster.js';
 import { configMap, service } from '../../../test/support/objects.js';
 import { startProxy } from '../../../test/support/proxy.js';
 import { connect } from '../../client/client.js';
-import { options } from '../../program/options.js';
+import { options } from '../../program/authoring/options.js';
 import { MEMBER_LABEL } from '../ownership.js';
 
 test.concurrent.for([

@@ -5,7 +5,7 @@ import { canonicalJson } from '../../base/json.js';
 import type { FieldPath } from '../../objects/field-path.js';
 import type { IdentityKey } from '../../objects/identity.js';
 import type { Target } from '../../objects/reference.js';
-import { partOf, type Unknown } from '../../program/answers.js';
+import { partOf, type Unknown } from '../../program/resolve/answers.js';
 import type { Applier } from '../applier.js';
 import { findTarget } from '../placement.js';
 import type { Step } from '../plan/step.js';

@@ -3,8 +3,8 @@
 import { withValueAt } from '../../objects/field-path.js';
 import { TUNING } from '../../objects/kind.js';
 import { type Fields, isFields, type Manifest } from '../../objects/object.js';
+import { tuningOf } from '../../program/authoring/options.js';
 import { listItems } from '../../program/collection.js';
-import { tuningOf } from '../../program/options.js';
 import { output } from '../combinators.js';
 import { evaluation, unsupported } from '../context.js';
 import type { Input, Output } from '../output.js';

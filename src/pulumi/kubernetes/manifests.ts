@@ -2,8 +2,8 @@
 
 import { resolve } from 'node:path';
 import type { Manifest } from '../../objects/object.js';
-import { readManifests } from '../../program/manifests.js';
-import { withNamespace } from '../../program/scope.js';
+import { readManifests } from '../../program/load/manifests.js';
+import { withNamespace } from '../../program/resolve/scope.js';
 import { kustomize, yaml } from '../../sources/index.js';
 import type { Input, Unwrap } from '../output.js';
 import type { ComponentResourceOptions } from '../resource.js';

@@ -4,7 +4,7 @@ import { parseDuration } from '../../base/duration.js';
 import { formatPath, parsePath, pathsMatching, valueAt } from '../../objects/field-path.js';
 import { isKind } from '../../objects/identity.js';
 import { fieldAt, isFields, type Manifest } from '../../objects/object.js';
-import type { Tuning } from '../../program/options.js';
+import type { Tuning } from '../../program/authoring/options.js';
 import { unsupported, warn } from '../context.js';
 import type { CustomResourceOptions } from '../resource.js';
 

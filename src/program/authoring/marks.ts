@@ -3,7 +3,7 @@
  * that is made while a program declares its objects is seen by that declaration alone.
  */
 
-import { type Setting, shared } from './setting.js';
+import { type Setting, shared } from '../load-context.js';
 
 /** The stack frames that run a module's top level: Node.js's two loaders, and esbuild's wrappers in a bundle. */
 const MODULE_FRAME = /^ +at (?:ModuleJob\w*\.run\w*|Module\._compile|__init|__require\d*) /m;

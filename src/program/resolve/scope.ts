@@ -1,8 +1,8 @@
-import { definedKind, isDefinition } from '../objects/crd.js';
-import { groupOf } from '../objects/identity.js';
-import { fieldAt } from '../objects/object.js';
-import { Catalog } from '../schema/catalog.js';
-import type { Declared } from './collection.js';
+import { definedKind, isDefinition } from '../../objects/crd.js';
+import { groupOf } from '../../objects/identity.js';
+import { fieldAt } from '../../objects/object.js';
+import { Catalog } from '../../schema/catalog.js';
+import type { Declared } from '../collection.js';
 
 /** Gives a namespace to the objects that name none, where the catalog or a CRD among them says that they need one. */
 export function withNamespace(objects: readonly Declared[], namespace: string, evenIfUnknown = false): Declared[] {

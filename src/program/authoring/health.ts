@@ -1,8 +1,8 @@
-import { KubelatheError } from '../base/errors.js';
-import type { Live } from '../client/live.js';
-import type { KindReference } from '../objects/kind.js';
-import type { KubeObject, UntypedObject } from '../objects/object.js';
-import type { Host } from './host.js';
+import { KubelatheError } from '../../base/errors.js';
+import type { Live } from '../../client/live.js';
+import type { KindReference } from '../../objects/kind.js';
+import type { KubeObject, UntypedObject } from '../../objects/object.js';
+import type { Host } from '../host.js';
 
 /** `true` if an object is ready. `false`, `undefined` and `waiting` mean not yet, and `failed` that waiting cannot help. */
 export type HealthVerdict = boolean | undefined | { waiting: string | undefined } | { failed: string | undefined };

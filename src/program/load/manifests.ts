@@ -1,11 +1,11 @@
-import { KubelatheError } from '../base/errors.js';
-import { formatLocation } from '../base/location.js';
-import type { FieldPath } from '../objects/field-path.js';
-import { isFields, type Manifest } from '../objects/object.js';
-import { readDocuments } from '../yaml/documents.js';
-import type { Outline } from '../yaml/outline.js';
-import { type Document, outlineOf } from '../yaml/read.js';
-import { declare, type Declared, listItems } from './collection.js';
+import { KubelatheError } from '../../base/errors.js';
+import { formatLocation } from '../../base/location.js';
+import type { FieldPath } from '../../objects/field-path.js';
+import { isFields, type Manifest } from '../../objects/object.js';
+import { readDocuments } from '../../yaml/documents.js';
+import type { Outline } from '../../yaml/outline.js';
+import { type Document, outlineOf } from '../../yaml/read.js';
+import { declare, type Declared, listItems } from '../collection.js';
 
 export interface ReadOptions {
   /** With this, a text in which nothing resembles an object is skipped, where otherwise it is an error. */

@@ -1,17 +1,17 @@
 /** Resolves the references of a program, and finds the fields that secrets reach by comparing with stand-ins. */
 
 import { isDeepStrictEqual } from 'node:util';
-import type { SourceLocation } from '../base/errors.js';
-import { type FieldPath, valueAt, withValueAt } from '../objects/field-path.js';
-import { keyOfObject } from '../objects/identity.js';
-import type { Manifest } from '../objects/object.js';
-import { type Expression, UNKNOWN } from '../objects/reference.js';
+import type { SourceLocation } from '../../base/errors.js';
+import { type FieldPath, valueAt, withValueAt } from '../../objects/field-path.js';
+import { keyOfObject } from '../../objects/identity.js';
+import type { Manifest } from '../../objects/object.js';
+import { type Expression, UNKNOWN } from '../../objects/reference.js';
+import { isChartTest, type Tuning } from '../authoring/options.js';
+import type { Declared } from '../collection.js';
+import type { Host } from '../host.js';
 import type { Sources, Unknown } from './answers.js';
-import type { Declared } from './collection.js';
+import { type Collected, collectObjects } from './collect.js';
 import { type Evaluated, type EvaluationContext, Evaluator, quotesAny } from './evaluator.js';
-import { type Collected, collectObjects } from './exports.js';
-import type { Host } from './host.js';
-import { isChartTest, type Tuning } from './options.js';
 import { fillTemplate, findTemplate, type SecretTemplate } from './secret-template.js';
 import { differingPaths, outermost, type SecretsMet, type StandIns, type Variant } from './stand-ins.js';
 

@@ -1,4 +1,4 @@
-import type { SecretExpression } from '../objects/reference.js';
+import type { SecretExpression } from '../../objects/reference.js';
 
 /** Anything shorter turns up in ordinary words, where masking it would both garble them and give it away. */
 export const SHORTEST_MASKED = 4;

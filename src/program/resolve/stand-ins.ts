@@ -4,9 +4,9 @@
  */
 
 import { isDeepStrictEqual } from 'node:util';
-import { digestOf } from '../base/digest.js';
-import { type FieldPath, valueAt } from '../objects/field-path.js';
-import { fieldAt, isFields } from '../objects/object.js';
+import { digestOf } from '../../base/digest.js';
+import { type FieldPath, valueAt } from '../../objects/field-path.js';
+import { fieldAt, isFields } from '../../objects/object.js';
 
 export type Variant = 0 | 1;
 

@@ -1,17 +1,17 @@
-import { digestOf } from '../base/digest.js';
-import { KubelatheError, type SourceLocation } from '../base/errors.js';
-import { parseRelease } from '../formats/release.js';
-import { formatPath, withValueAt } from '../objects/field-path.js';
-import { displayName, identityOf, keyOfObject } from '../objects/identity.js';
-import type { Fields, Manifest } from '../objects/object.js';
+import { digestOf } from '../../base/digest.js';
+import { KubelatheError, type SourceLocation } from '../../base/errors.js';
+import { parseRelease } from '../../formats/release.js';
+import { formatPath, withValueAt } from '../../objects/field-path.js';
+import { displayName, identityOf, keyOfObject } from '../../objects/identity.js';
+import type { Fields, Manifest } from '../../objects/object.js';
+import { type Declared, distinct } from '../collection.js';
+import type { Setting } from '../load-context.js';
+import { chooseContext, type ContextOptions, type Declaration, type Program, requireObjects } from '../program.js';
 import type { Sources, Unknown } from './answers.js';
-import { type Declared, distinct } from './collection.js';
 import { contentHashPath, contentOf, keysUsedBy } from './content-hash.js';
-import { chooseContext, type ContextOptions, type Declaration, type Program, requireObjects } from './program.js';
 import { type Resolved, Resolver } from './resolve.js';
 import { withNamespace } from './scope.js';
 import { SecretReader } from './secret-reader.js';
-import type { Setting } from './setting.js';
 
 export interface Rendered {
   objects: Manifest[];

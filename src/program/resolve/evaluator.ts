@@ -1,13 +1,13 @@
 /** Puts values in place of references, with either the real secrets or one variant of their stand-ins. */
 
 import { dirname, isAbsolute } from 'node:path';
-import { isKubelatheError, KubelatheError, messageOf, type SourceLocation } from '../base/errors.js';
-import { type FieldPath, formatPath, overlaps } from '../objects/field-path.js';
-import { displayName } from '../objects/identity.js';
-import { type Fields, isFields, setField } from '../objects/object.js';
-import { type Expression, expressionOf, type Target, UNKNOWN } from '../objects/reference.js';
+import { isKubelatheError, KubelatheError, messageOf, type SourceLocation } from '../../base/errors.js';
+import { type FieldPath, formatPath, overlaps } from '../../objects/field-path.js';
+import { displayName } from '../../objects/identity.js';
+import { type Fields, isFields, setField } from '../../objects/object.js';
+import { type Expression, expressionOf, type Target, UNKNOWN } from '../../objects/reference.js';
+import type { Host } from '../host.js';
 import { type Answer, partOf, type Sources, type Unknown } from './answers.js';
-import type { Host } from './host.js';
 import { SHORTEST_MASKED } from './secret-reader.js';
 import { fromBase64, toBase64 } from './secret-template.js';
 import { type SecretsMet, standInFor, type Variant } from './stand-ins.js';

@@ -3,9 +3,9 @@ import { SourceMap, type SourceMapPayload } from 'node:module';
 import { dirname, extname, resolve } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { build, type BuildFailure, type Loader, type Message, type Plugin } from 'esbuild';
-import { KubelatheError, type SourceLocation } from '../base/errors.js';
-import { formatLocation } from '../base/location.js';
-import { decodeText } from '../base/text.js';
+import { KubelatheError, type SourceLocation } from '../../base/errors.js';
+import { formatLocation } from '../../base/location.js';
+import { decodeText } from '../../base/text.js';
 import { dependencies } from './dependencies.js';
 
 /** A program's own files as one ES module, which exports nothing and hands what they export to `__kubelathe_export`. */

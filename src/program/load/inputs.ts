@@ -1,8 +1,8 @@
 import { existsSync, readdirSync, readFileSync, realpathSync, type Stats, statSync } from 'node:fs';
 import { basename, dirname, extname, join, resolve } from 'node:path';
-import { KubelatheError, messageOf, systemCodeOf } from '../base/errors.js';
-import { LIMITS } from '../base/limits.js';
-import { decodeText } from '../base/text.js';
+import { KubelatheError, messageOf, systemCodeOf } from '../../base/errors.js';
+import { LIMITS } from '../../base/limits.js';
+import { decodeText } from '../../base/text.js';
 
 export type Input =
   | { type: 'program'; file: string }

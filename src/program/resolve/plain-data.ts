@@ -1,8 +1,8 @@
-import { KubelatheError, type SourceLocation } from '../base/errors.js';
-import { LIMITS } from '../base/limits.js';
-import { formatPath, type PathStep } from '../objects/field-path.js';
-import { type Fields, setField } from '../objects/object.js';
-import { expressionOf } from '../objects/reference.js';
+import { KubelatheError, type SourceLocation } from '../../base/errors.js';
+import { LIMITS } from '../../base/limits.js';
+import { formatPath, type PathStep } from '../../objects/field-path.js';
+import { type Fields, setField } from '../../objects/object.js';
+import { expressionOf } from '../../objects/reference.js';
 
 export function hasToJson(value: unknown): value is { toJSON(): unknown } {
   return typeof (value as { toJSON?: unknown } | null | undefined)?.toJSON === 'function';

@@ -1,7 +1,7 @@
-import { digestOf } from '../base/digest.js';
-import { KubelatheError, systemCodeOf } from '../base/errors.js';
-import { trace } from '../objects/kind.js';
-import { type Expression, referenceOf, type SecretExpression } from '../objects/reference.js';
+import { digestOf } from '../../base/digest.js';
+import { KubelatheError, systemCodeOf } from '../../base/errors.js';
+import { trace } from '../../objects/kind.js';
+import { type Expression, referenceOf, type SecretExpression } from '../../objects/reference.js';
 
 function declareSecret(caller: (...args: never[]) => unknown, source: Omit<SecretExpression, 'type'>): string {
   const expression: Expression = { type: 'secret', ...source };

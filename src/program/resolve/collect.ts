@@ -1,12 +1,12 @@
-import { KubelatheError } from '../base/errors.js';
-import { LIMITS } from '../base/limits.js';
-import { fieldAt, isFields } from '../objects/object.js';
-import { type Expression, expressionOf } from '../objects/reference.js';
-import { declare, type Declared, listItems } from './collection.js';
-import type { Host } from './host.js';
-import { mergeTuning, type Tuning, tuningOf } from './options.js';
+import { KubelatheError } from '../../base/errors.js';
+import { LIMITS } from '../../base/limits.js';
+import { fieldAt, isFields } from '../../objects/object.js';
+import { type Expression, expressionOf } from '../../objects/reference.js';
+import { mergeTuning, type Tuning, tuningOf } from '../authoring/options.js';
+import { isStack } from '../authoring/stack.js';
+import { declare, type Declared, listItems } from '../collection.js';
+import type { Host } from '../host.js';
 import { hasToJson, toPlainData } from './plain-data.js';
-import { isStack } from './stack.js';
 import type { StandIns } from './stand-ins.js';
 
 /** Objects, and the references among them that stand for further objects. */

@@ -1,8 +1,8 @@
-import { KubelatheError } from '../base/errors.js';
-import { fieldAt, type Fields, isFields } from '../objects/object.js';
-import type { CrdSource } from '../schema/crd.js';
-import { readDocuments } from '../yaml/documents.js';
-import { listItems } from './collection.js';
+import { KubelatheError } from '../../base/errors.js';
+import { fieldAt, type Fields, isFields } from '../../objects/object.js';
+import type { CrdSource } from '../../schema/crd.js';
+import { readDocuments } from '../../yaml/documents.js';
+import { listItems } from '../collection.js';
 import { findManifestFiles, readTextFile, readTextStream } from './inputs.js';
 
 const KIND = 'CustomResourceDefinition';

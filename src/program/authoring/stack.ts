@@ -1,4 +1,4 @@
-import type { Fields, KubeObject } from '../objects/object.js';
+import type { Fields, KubeObject } from '../../objects/object.js';
 import type { HealthRule } from './health.js';
 
 /** What a program's function is called with. */

@@ -1,7 +1,7 @@
-import type { FieldPath } from '../objects/field-path.js';
-import { type IdentityKey, keyOf } from '../objects/identity.js';
-import type { Manifest } from '../objects/object.js';
-import { objectsUsedBy, podTemplateOf, podTemplatePath } from '../objects/pod-spec.js';
+import type { FieldPath } from '../../objects/field-path.js';
+import { type IdentityKey, keyOf } from '../../objects/identity.js';
+import type { Manifest } from '../../objects/object.js';
+import { objectsUsedBy, podTemplateOf, podTemplatePath } from '../../objects/pod-spec.js';
 
 /** The keys of the objects in a namespace that a workload's pods use. */
 export function keysUsedBy(workload: Manifest, namespace: string): IdentityKey[] {

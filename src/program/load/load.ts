@@ -1,11 +1,11 @@
-import { KubelatheError } from '../base/errors.js';
-import { distinct, requireFew } from './collection.js';
+import { KubelatheError } from '../../base/errors.js';
+import { distinct, requireFew } from '../collection.js';
+import { IN_MEMORY } from '../host.js';
+import { shared, within } from '../load-context.js';
+import { type Declaration, Program, programOf } from '../program.js';
 import { RunningProgram } from './evaluate.js';
-import { IN_MEMORY } from './host.js';
 import { findInputs, type Input, readTextFile, readTextStream } from './inputs.js';
 import { readManifests } from './manifests.js';
-import { type Declaration, Program, programOf } from './program.js';
-import { shared, within } from './setting.js';
 
 export interface LoadOptions {
   /** What the input `-` reads. */
@@ -99,7 +99,7 @@ async function loadManifests(
   const generated = input.type === 'kustomization';
   const tools = { env: process.env, onProgress: (message: string): void => onNote?.(message) };
   const text = generated
-    ? await (await import('../binaries/tools.js')).buildKustomization(file, tools)
+    ? await (await import('../../binaries/tools.js')).buildKustomization(file, tools)
     : input.type === 'stdin'
       ? await readTextStream(stdin ?? process.stdin, file)
       : readTextFile(file);

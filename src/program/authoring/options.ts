@@ -1,14 +1,14 @@
-import { parseDuration } from '../base/duration.js';
-import { KubelatheError } from '../base/errors.js';
-import type { Live } from '../client/live.js';
-import { type FieldPath, parsePath } from '../objects/field-path.js';
-import type { IdentityKey } from '../objects/identity.js';
-import { TUNING } from '../objects/kind.js';
-import type { KubeObject, UntypedObject } from '../objects/object.js';
-import { expressionOf } from '../objects/reference.js';
+import { parseDuration } from '../../base/duration.js';
+import { KubelatheError } from '../../base/errors.js';
+import type { Live } from '../../client/live.js';
+import { type FieldPath, parsePath } from '../../objects/field-path.js';
+import type { IdentityKey } from '../../objects/identity.js';
+import { TUNING } from '../../objects/kind.js';
+import type { KubeObject, UntypedObject } from '../../objects/object.js';
+import { expressionOf } from '../../objects/reference.js';
+import { LAZY_THEN } from '../load-context.js';
 import { mark, marking } from './marks.js';
 import { derive } from './references.js';
-import { LAZY_THEN } from './setting.js';
 import type { Objects } from './stack.js';
 
 export interface ObjectOptions<T extends KubeObject = UntypedObject> {

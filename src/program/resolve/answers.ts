@@ -1,8 +1,8 @@
 /** Where the values of references come from. */
 
-import { type FieldPath, formatPath, valueAt } from '../objects/field-path.js';
-import { displayName } from '../objects/identity.js';
-import type { Expression, Target } from '../objects/reference.js';
+import { type FieldPath, formatPath, valueAt } from '../../objects/field-path.js';
+import { displayName } from '../../objects/identity.js';
+import type { Expression, Target } from '../../objects/reference.js';
 import type { SecretReader } from './secret-reader.js';
 
 export interface Unknown {

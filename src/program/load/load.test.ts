@@ -1,8 +1,8 @@
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { kubelathe } from '../../test/support/commands.js';
-import { folderWith } from '../../test/support/files.js';
-import { configMap } from '../../test/support/objects.js';
+import { kubelathe } from '../../../test/support/commands.js';
+import { folderWith } from '../../../test/support/files.js';
+import { configMap } from '../../../test/support/objects.js';
 
 // Programs are loaded through the command, so that it is Node.js that runs them and not the test runner.
 async function render(files, args = [], input = '') {

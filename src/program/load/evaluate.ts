@@ -1,10 +1,10 @@
-import { amended, isKubelatheError, KubelatheError, messageOf, type SourceLocation } from '../base/errors.js';
-import { formatLocation } from '../base/location.js';
-import { TRACER, type Tracer } from '../objects/kind.js';
-import { type Fields, isFields } from '../objects/object.js';
+import { amended, isKubelatheError, KubelatheError, messageOf, type SourceLocation } from '../../base/errors.js';
+import { formatLocation } from '../../base/location.js';
+import { TRACER, type Tracer } from '../../objects/kind.js';
+import { type Fields, isFields } from '../../objects/object.js';
+import type { Host } from '../host.js';
+import { type Locator, ORIGIN, shared } from '../load-context.js';
 import type { Bundle } from './bundle.js';
-import type { Host } from './host.js';
-import { type Locator, ORIGIN, shared } from './setting.js';
 
 const IMPORT_STATEMENT = /^import [^]*?;$/gm;
 

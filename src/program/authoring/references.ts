@@ -1,7 +1,7 @@
-import { KubelatheError } from '../base/errors.js';
-import type { Live } from '../client/live.js';
-import type { KubeObject } from '../objects/object.js';
-import { type Expression, expressionOf, type Referenced, referenceOf } from '../objects/reference.js';
+import { KubelatheError } from '../../base/errors.js';
+import type { Live } from '../../client/live.js';
+import type { KubeObject } from '../../objects/object.js';
+import { type Expression, expressionOf, type Referenced, referenceOf } from '../../objects/reference.js';
 
 /**
  * An object as the cluster will have it, such as `live(service).spec.clusterIP`. A part of it can be a value in another

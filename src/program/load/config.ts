@@ -1,6 +1,6 @@
-import { KubelatheError } from '../base/errors.js';
-import { fieldAt, type Fields, isFields, setField } from '../objects/object.js';
-import { readDocuments } from '../yaml/documents.js';
+import { KubelatheError } from '../../base/errors.js';
+import { fieldAt, type Fields, isFields, setField } from '../../objects/object.js';
+import { readDocuments } from '../../yaml/documents.js';
 import { readTextFile } from './inputs.js';
 
 /** A program's `config`: YAML or JSON files in order, then `a.b=value` settings. Later values win; mappings merge. */

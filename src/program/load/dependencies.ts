@@ -3,8 +3,8 @@ import { isBuiltin } from 'node:module';
 import { dirname, extname, isAbsolute, join, sep } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import type { OnResolveArgs, OnResolveResult, Plugin, PluginBuild } from 'esbuild';
-import { resolveOwnModule } from '../base/installation.js';
-import { fieldAt } from '../objects/object.js';
+import { resolveOwnModule } from '../../base/installation.js';
+import { fieldAt } from '../../objects/object.js';
 
 const REQUIRED = 'required-package';
 
