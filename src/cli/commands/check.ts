@@ -4,11 +4,11 @@ import type { Fields } from '../../objects/object.js';
 import { loadDefinitions } from '../../program/load/definitions.js';
 import type { Offline } from '../../program/resolve/offline.js';
 import { Catalog } from '../../schema/catalog.js';
-import { listDefinitions, openCluster } from '../cluster.js';
 import { EXIT } from '../exit.js';
-import type { CheckFlags } from '../flags.js';
-import { readObjects } from '../inputs.js';
-import { painterFor, printJson, writeLines } from '../terminal.js';
+import type { CheckFlags } from '../grammar/flags.js';
+import { listDefinitions, openCluster } from '../load/cluster.js';
+import { readObjects } from '../load/inputs.js';
+import { painterFor, printJson, writeLines } from '../terminal/terminal.js';
 import { formatAnnotations, formatFindings, toSarif } from '../views/findings.js';
 
 export async function run(inputs: string[], flags: CheckFlags): Promise<void> {

@@ -1,7 +1,7 @@
 import type { Command } from 'commander';
 import { KubelatheError } from '../../base/errors.js';
 import { buildProgram } from '../grammar/program.js';
-import { writeLines } from '../terminal.js';
+import { writeLines } from '../terminal/terminal.js';
 
 /** A command, with the words that lead to it. */
 type Level = [path: string[], command: Command];

@@ -7,8 +7,8 @@ import { writeFiles } from '../../codegen/output.js';
 import { convert } from '../../convert/convert.js';
 import { declare } from '../../program/collection.js';
 import { loadDefinitions } from '../../program/load/definitions.js';
-import { readObjects } from '../inputs.js';
-import { note, warn } from '../terminal.js';
+import { readObjects } from '../load/inputs.js';
+import { note, warn } from '../terminal/terminal.js';
 
 export async function run(
   inputs: string[],

@@ -6,12 +6,12 @@ import { readDeployed } from '../../compare/deployed.js';
 import { compareTrees } from '../../compare/files.js';
 import { compareApis } from '../../compare/models.js';
 import { fieldAt } from '../../objects/object.js';
-import { openCluster } from '../cluster.js';
 import { EXIT } from '../exit.js';
-import type { ClusterFlags } from '../flags.js';
-import { clusterOf, readSides } from '../sides.js';
-import { painterFor, printJson, warn, writeLines } from '../terminal.js';
+import type { ClusterFlags } from '../grammar/flags.js';
+import { openCluster } from '../load/cluster.js';
+import { painterFor, printJson, warn, writeLines } from '../terminal/terminal.js';
 import { formatDiff, formatDiffMarkdown, type Report } from '../views/diff.js';
+import { clusterOf, readSides } from './diff-inputs.js';
 
 interface DiffFlags extends ClusterFlags {
   against?: string[];
@@ -52,6 +52,6 @@ export async function run(oldWord: string, newWord: string, flags: DiffFlags): P
 async function readSubjects(inputs: string[], flags: DiffFlags): Promise<Subject[]> {
   const cluster = inputs.length === 1 ? clusterOf(inputs[0] ?? '', flags) : undefined;
   if (cluster) return readDeployed(await openCluster(cluster, 'objects'), warn);
-  const { objects } = await (await import('../inputs.js')).readObjects(inputs, flags);
+  const { objects } = await (await import('../load/inputs.js')).readObjects(inputs, flags);
   return objects.filter(({ manifest }) => fieldAt(manifest, 'metadata', 'name'));
 }

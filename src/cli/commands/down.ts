@@ -1,8 +1,8 @@
 import { down } from '../../engine/down.js';
-import { runChange } from '../changing.js';
-import type { ChangeFlags } from '../flags.js';
-import { withParts } from '../parts.js';
-import { deployedOptions } from '../target.js';
+import { withParts } from '../clusters/clusters.js';
+import type { ChangeFlags } from '../grammar/flags.js';
+import { deployedOptions } from '../load/stack-options.js';
+import { runChange } from '../terminal/run-change.js';
 
 export async function run(inputs: string[], flags: ChangeFlags): Promise<void> {
   await withParts(await deployedOptions(inputs, flags), flags, (parts) =>

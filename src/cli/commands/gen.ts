@@ -3,9 +3,9 @@ import { count } from '../../base/text.js';
 import { emitModel } from '../../codegen/emit.js';
 import { hoistRecords } from '../../codegen/hoist.js';
 import { compareOutput, writeOutput } from '../../codegen/output.js';
-import type { GenFlags } from '../flags.js';
-import { readModel } from '../models.js';
-import { painterFor, printJson, writeLines } from '../terminal.js';
+import type { GenFlags } from '../grammar/flags.js';
+import { readModel } from '../load/models.js';
+import { painterFor, printJson, writeLines } from '../terminal/terminal.js';
 
 export async function run(flags: GenFlags): Promise<void> {
   const { model, shipped, label } = await readModel(flags);

@@ -1,9 +1,9 @@
 import { history } from '../../engine/history.js';
 import type { Revision } from '../../engine/results.js';
-import type { ClusterFlags } from '../flags.js';
-import { readClusters, withParts } from '../parts.js';
-import { deployedOptions } from '../target.js';
-import { printTable } from '../terminal.js';
+import { readClusters, withParts } from '../clusters/clusters.js';
+import type { ClusterFlags } from '../grammar/flags.js';
+import { deployedOptions } from '../load/stack-options.js';
+import { printTable } from '../terminal/terminal.js';
 import { showClusters } from '../views/clusters.js';
 
 export async function run(inputs: string[], flags: ClusterFlags): Promise<void> {

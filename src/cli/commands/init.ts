@@ -2,8 +2,8 @@ import { existsSync, mkdirSync, writeFileSync } from 'node:fs';
 import { basename, join, resolve } from 'node:path';
 import { KubelatheError, messageOf } from '../../base/errors.js';
 import { findProgram } from '../../program/load/inputs.js';
-import { starterFiles } from '../starter.js';
-import { painterFor, writeLines } from '../terminal.js';
+import { painterFor, writeLines } from '../terminal/terminal.js';
+import { starterFiles } from './init-files.js';
 
 /** Writes the starter's files. None that exists is overwritten. */
 export function run(folder = '.'): void {

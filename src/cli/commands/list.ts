@@ -1,7 +1,7 @@
 import { list } from '../../engine/history.js';
-import { chooseCluster } from '../cluster.js';
-import type { ClusterFlags } from '../flags.js';
-import { note, printJson, printTable } from '../terminal.js';
+import type { ClusterFlags } from '../grammar/flags.js';
+import { chooseCluster } from '../load/cluster.js';
+import { note, printJson, printTable } from '../terminal/terminal.js';
 import { showEvent } from '../views/progress.js';
 
 export async function run(flags: ClusterFlags): Promise<void> {

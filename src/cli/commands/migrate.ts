@@ -14,9 +14,9 @@ import { declare, type Declared } from '../../program/collection.js';
 import { findInputs } from '../../program/load/inputs.js';
 import { writeYaml } from '../../yaml/write.js';
 import { EXIT } from '../exit.js';
-import type { ProgramFlags } from '../flags.js';
-import { readObjects } from '../inputs.js';
-import { note, printJson, warn } from '../terminal.js';
+import type { ProgramFlags } from '../grammar/flags.js';
+import { readObjects } from '../load/inputs.js';
+import { note, printJson, warn } from '../terminal/terminal.js';
 
 export async function run(
   inputs: string[],

@@ -1,10 +1,10 @@
 import { toJson } from '../../base/json.js';
 import { noSuchOutput, type Output, output, outputs } from '../../engine/outputs.js';
 import { MASK } from '../../engine/secrets.js';
-import type { ClusterFlags } from '../flags.js';
-import { forEachPart } from '../parts.js';
-import { deployedOptions } from '../target.js';
-import { note, painterFor, printJson, printTable } from '../terminal.js';
+import { forEachPart } from '../clusters/clusters.js';
+import type { ClusterFlags } from '../grammar/flags.js';
+import { deployedOptions } from '../load/stack-options.js';
+import { note, painterFor, printJson, printTable } from '../terminal/terminal.js';
 
 export async function run(words: string[], flags: ClusterFlags): Promise<void> {
   // A path is told from a name by its form, so that a folder that happens to be there changes nothing.

@@ -1,14 +1,14 @@
 import { hasChanges } from '../../engine/results.js';
 import { plan } from '../../engine/up.js';
+import { readClusters, withParts } from '../clusters/clusters.js';
+import { type PartPlan, wholeDigest, wholeDocument } from '../clusters/whole-plan.js';
 import { EXIT } from '../exit.js';
-import type { PlanFlags } from '../flags.js';
-import { loadInputs } from '../inputs.js';
-import { readClusters, withParts } from '../parts.js';
-import { stackOptions } from '../target.js';
-import { note, painterFor, printJson, writeLines } from '../terminal.js';
+import type { PlanFlags } from '../grammar/flags.js';
+import { loadInputs } from '../load/inputs.js';
+import { stackOptions } from '../load/stack-options.js';
+import { note, painterFor, printJson, writeLines } from '../terminal/terminal.js';
 import { formatPlace, formatWholeMarkdown } from '../views/clusters.js';
 import { formatPlan } from '../views/plan.js';
-import { type PartPlan, wholeDigest, wholeDocument } from '../whole-plan.js';
 
 export async function run(inputs: string[], flags: PlanFlags): Promise<void> {
   const { adopt, check, forceConflicts, readOnly, fromPulumi } = flags;

@@ -1,8 +1,8 @@
 import { rollback } from '../../engine/rollback.js';
-import { runChange } from '../changing.js';
-import type { ChangeFlags } from '../flags.js';
-import { withParts } from '../parts.js';
-import { deployedOptions } from '../target.js';
+import { withParts } from '../clusters/clusters.js';
+import type { ChangeFlags } from '../grammar/flags.js';
+import { deployedOptions } from '../load/stack-options.js';
+import { runChange } from '../terminal/run-change.js';
 
 export async function run(words: string[], flags: ChangeFlags): Promise<void> {
   const number = words.find((word) => /^\d+$/.test(word));

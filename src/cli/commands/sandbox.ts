@@ -1,6 +1,6 @@
 import { KubelatheError } from '../../base/errors.js';
 import { ensureSharedSandbox, findSharedSandbox, stopSharedSandbox } from '../../sandbox/shared.js';
-import { note, printJson, writeLines } from '../terminal.js';
+import { note, printJson, writeLines } from '../terminal/terminal.js';
 
 interface Flags {
   kube?: string;

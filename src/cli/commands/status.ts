@@ -1,11 +1,11 @@
 import { count } from '../../base/text.js';
 import { type ObjectStatus, type Status, status } from '../../engine/status.js';
 import { displayName } from '../../objects/identity.js';
+import { readClusters, withParts } from '../clusters/clusters.js';
 import { EXIT } from '../exit.js';
-import type { PlanFlags } from '../flags.js';
-import { readClusters, withParts } from '../parts.js';
-import { deployedOptions } from '../target.js';
-import { alignColumns, painterFor, type Style, writeLines } from '../terminal.js';
+import type { PlanFlags } from '../grammar/flags.js';
+import { deployedOptions } from '../load/stack-options.js';
+import { alignColumns, painterFor, type Style, writeLines } from '../terminal/terminal.js';
 import { showClusters } from '../views/clusters.js';
 
 const STYLES: Record<ObjectStatus['health'], Style> = {

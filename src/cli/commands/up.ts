@@ -1,10 +1,10 @@
 import { up } from '../../engine/up.js';
-import { runChange } from '../changing.js';
-import type { ChangeFlags } from '../flags.js';
-import { loadInputs } from '../inputs.js';
-import { withParts } from '../parts.js';
-import { stackOptions } from '../target.js';
-import { note } from '../terminal.js';
+import { withParts } from '../clusters/clusters.js';
+import type { ChangeFlags } from '../grammar/flags.js';
+import { loadInputs } from '../load/inputs.js';
+import { stackOptions } from '../load/stack-options.js';
+import { runChange } from '../terminal/run-change.js';
+import { note } from '../terminal/terminal.js';
 
 export async function run(inputs: string[], flags: ChangeFlags): Promise<void> {
   const { adopt, check, forceConflicts, wait, failFast, expect, atomic, yes, fromPulumi } = flags;

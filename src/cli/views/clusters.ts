@@ -1,6 +1,6 @@
-import type { ClusterFlags } from '../flags.js';
-import { type Paint, painterFor, printable, printJson, writeLines } from '../terminal.js';
-import { type Cluster, type PartPlan, placeOf } from '../whole-plan.js';
+import { type Cluster, type PartPlan, placeOf } from '../clusters/whole-plan.js';
+import type { ClusterFlags } from '../grammar/flags.js';
+import { type Paint, painterFor, printable, printJson, writeLines } from '../terminal/terminal.js';
 import { fenced, formatMarkdown } from './markdown.js';
 
 export function describePlace(target: PartPlan['target']): string {

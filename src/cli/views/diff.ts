@@ -3,7 +3,7 @@ import { formatLocation } from '../../base/location.js';
 import { count } from '../../base/text.js';
 import { type ApiChange, splitType } from '../../compare/changes.js';
 import { describePath, type FileDiff } from '../../compare/files.js';
-import { type Paint, printable, type Style } from '../terminal.js';
+import { type Paint, printable, type Style } from '../terminal/terminal.js';
 import { fenced } from './markdown.js';
 
 export interface Report {

@@ -2,7 +2,7 @@ import { type ErrorCode, isKubelatheError } from '../../base/errors.js';
 import { formatLocation } from '../../base/location.js';
 import { ApiError } from '../../client/api-error.js';
 import { EXIT } from '../exit.js';
-import { painterFor, writeLines } from '../terminal.js';
+import { painterFor, writeLines } from '../terminal/terminal.js';
 
 /** The command ran, and the answer is no. Any other failure means that it could not run. */
 const REFUSALS = new Set<ErrorCode>([

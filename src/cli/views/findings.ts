@@ -8,7 +8,7 @@ import { count } from '../../base/text.js';
 import type { CheckResult, Finding } from '../../check/findings.js';
 import { displayName } from '../../objects/identity.js';
 import { readTextFile } from '../../program/load/inputs.js';
-import { type Paint, printable } from '../terminal.js';
+import { type Paint, printable } from '../terminal/terminal.js';
 
 const WIDEST_FRAME = 160;
 

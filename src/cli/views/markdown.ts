@@ -3,7 +3,7 @@
 import { count } from '../../base/text.js';
 import type { Plan } from '../../engine/results.js';
 import { displayName } from '../../objects/identity.js';
-import { printable } from '../terminal.js';
+import { printable } from '../terminal/terminal.js';
 import { formatCaveats, formatChanges, formatTotals } from './plan.js';
 
 /** GitHub takes comments of up to 65,536 characters. */

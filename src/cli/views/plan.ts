@@ -9,7 +9,7 @@ import {
   type Plan,
 } from '../../engine/results.js';
 import { displayName, groupKindOf, groupOf } from '../../objects/identity.js';
-import type { Paint, Style } from '../terminal.js';
+import type { Paint, Style } from '../terminal/terminal.js';
 
 const ACTIONS: Record<Action, [sign: string, style: Style]> = {
   create: ['+', 'green'],

@@ -1,7 +1,7 @@
 import { keyOfReference } from '../../engine/live.js';
 import type { EngineEvent, Phase } from '../../engine/results.js';
 import { displayName, type IdentityKey } from '../../objects/identity.js';
-import { isInteractive, type Paint, painterFor, type Style, writeLines } from '../terminal.js';
+import { isInteractive, type Paint, painterFor, type Style, writeLines } from '../terminal/terminal.js';
 
 const PHASES: Record<Phase, Style> = {
   created: 'green',

@@ -1,23 +1,23 @@
 /** Reads the schema model that the source flags of a command describe. */
 
-import { KubelatheError } from '../base/errors.js';
-import { count } from '../base/text.js';
-import { fetchOpenApi } from '../client/openapi.js';
-import { parseRelease } from '../formats/release.js';
-import { isFields } from '../objects/object.js';
-import { loadDefinitions } from '../program/load/definitions.js';
-import { findManifestFiles, readTextFile } from '../program/load/inputs.js';
-import { Catalog } from '../schema/catalog.js';
-import { readCrds } from '../schema/crd.js';
-import { JsonSchemaReader } from '../schema/json-schema.js';
-import type { Model, Schema } from '../schema/model.js';
-import { readOpenApi } from '../schema/openapi.js';
-import { pinnedRelease } from '../schema/pinned-release.js';
-import { everyKind, exactRelease } from '../schema/releases.js';
-import { readDocuments } from '../yaml/documents.js';
+import { KubelatheError } from '../../base/errors.js';
+import { count } from '../../base/text.js';
+import { fetchOpenApi } from '../../client/openapi.js';
+import { parseRelease } from '../../formats/release.js';
+import { isFields } from '../../objects/object.js';
+import { loadDefinitions } from '../../program/load/definitions.js';
+import { findManifestFiles, readTextFile } from '../../program/load/inputs.js';
+import { Catalog } from '../../schema/catalog.js';
+import { readCrds } from '../../schema/crd.js';
+import { JsonSchemaReader } from '../../schema/json-schema.js';
+import type { Model, Schema } from '../../schema/model.js';
+import { readOpenApi } from '../../schema/openapi.js';
+import { pinnedRelease } from '../../schema/pinned-release.js';
+import { everyKind, exactRelease } from '../../schema/releases.js';
+import { readDocuments } from '../../yaml/documents.js';
+import type { SourceFlags } from '../grammar/flags.js';
+import { note, warn } from '../terminal/terminal.js';
 import { openCluster } from './cluster.js';
-import type { SourceFlags } from './flags.js';
-import { note, warn } from './terminal.js';
 
 export interface LoadedModel {
   model: Model;
@@ -33,7 +33,7 @@ export async function readModel(flags: SourceFlags): Promise<LoadedModel> {
   if (flags.overrides && !go) throw new KubelatheError('usage', '--overrides describes Go types, so it needs --go');
   if (cluster) return readCluster(flags);
   if (flags.chart !== undefined) {
-    const { readValuesModel } = await import('../sources/values.js');
+    const { readValuesModel } = await import('../../sources/values.js');
     return readValuesModel(
       { chart: flags.chart, repo: flags.repo, version: flags.chartVersion },
       { env: process.env, onProgress: note },
@@ -68,7 +68,7 @@ async function readCluster(flags: SourceFlags): Promise<LoadedModel> {
 }
 
 async function readGoSource(folders: string[], overrides: string | undefined): Promise<LoadedModel> {
-  const { readGo } = await import('../schema/go/read.js');
+  const { readGo } = await import('../../schema/go/read.js');
   const shipped = everyKind(new Catalog());
   const skipped = new Set<string>();
   const model = readGo(folders, {

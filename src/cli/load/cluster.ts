@@ -1,10 +1,10 @@
 import { resolve } from 'node:path';
-import { KubelatheError } from '../base/errors.js';
-import type { Client } from '../client/client.js';
-import type { ClusterOptions } from '../engine/target.js';
-import type { Fields } from '../objects/object.js';
-import type { ConnectionFlags } from './flags.js';
-import { note } from './terminal.js';
+import { KubelatheError } from '../../base/errors.js';
+import type { Client } from '../../client/client.js';
+import type { ClusterOptions } from '../../engine/target.js';
+import type { Fields } from '../../objects/object.js';
+import type { ConnectionFlags } from '../grammar/flags.js';
+import { note } from '../terminal/terminal.js';
 
 /** The cluster that the flags choose. It is the sandbox only if they say so. */
 export async function chooseCluster({
@@ -16,13 +16,13 @@ export async function chooseCluster({
   if (!sandbox && kube !== undefined)
     throw new KubelatheError('usage', '--kube chooses the release of the sandbox, so it needs --sandbox');
   if (!sandbox) return { kubeconfig: kubeconfig && resolve(kubeconfig), context };
-  const { ensureSharedSandbox } = await import('../sandbox/shared.js');
+  const { ensureSharedSandbox } = await import('../../sandbox/shared.js');
   return { kubeconfig: (await ensureSharedSandbox({ kube, onProgress: note })).kubeconfig };
 }
 
 /** A client for a command that only reads a cluster's API or objects. It names the cluster. */
 export async function openCluster(flags: ConnectionFlags, what: string): Promise<Client> {
-  const { connect } = await import('../client/client.js');
+  const { connect } = await import('../../client/client.js');
   const client = connect({ ...(await chooseCluster(flags)), onPluginMessage: note });
   note(`Reading the ${what} of ${client.context} (${client.server})`, 'bold');
   return client;

@@ -2,22 +2,22 @@
 
 import { existsSync, mkdirSync, writeFileSync } from 'node:fs';
 import { dirname, join, relative } from 'node:path';
-import { digestOf } from '../base/digest.js';
-import { KubelatheError, messageOf } from '../base/errors.js';
-import { count } from '../base/text.js';
-import type { Change, Plan } from '../engine/results.js';
-import { isDefinition } from '../objects/crd.js';
-import { displayName, groupKindOf, identityOf, isKind } from '../objects/identity.js';
-import type { Manifest } from '../objects/object.js';
-import { distinct } from '../program/collection.js';
-import { readTextFile } from '../program/load/inputs.js';
-import { chooseContext, type ContextOptions, type Declaration, Program } from '../program/program.js';
-import { NO_CLUSTER } from '../program/resolve/answers.js';
-import { renderOffline, resolveOffline } from '../program/resolve/offline.js';
-import { withNamespace } from '../program/resolve/scope.js';
-import { writeYaml } from '../yaml/write.js';
+import { digestOf } from '../../base/digest.js';
+import { KubelatheError, messageOf } from '../../base/errors.js';
+import { count } from '../../base/text.js';
+import type { Change, Plan } from '../../engine/results.js';
+import { isDefinition } from '../../objects/crd.js';
+import { displayName, groupKindOf, identityOf, isKind } from '../../objects/identity.js';
+import type { Manifest } from '../../objects/object.js';
+import { distinct } from '../../program/collection.js';
+import { readTextFile } from '../../program/load/inputs.js';
+import { chooseContext, type ContextOptions, type Declaration, Program } from '../../program/program.js';
+import { NO_CLUSTER } from '../../program/resolve/answers.js';
+import { renderOffline, resolveOffline } from '../../program/resolve/offline.js';
+import { withNamespace } from '../../program/resolve/scope.js';
+import { writeYaml } from '../../yaml/write.js';
+import { note } from '../terminal/terminal.js';
 import type { PausedRun } from './paused-run.js';
-import { note } from './terminal.js';
 
 export interface Folder {
   path: string;

@@ -1,4 +1,4 @@
-import { packageVersion } from '../base/installation.js';
+import { packageVersion } from '../../base/installation.js';
 
 /** The files of a new project, by name. */
 export function starterFiles(name: string): Record<string, string> {

@@ -1,4 +1,4 @@
-import { toJson } from '../base/json.js';
+import { toJson } from '../../base/json.js';
 
 const CODES = { bold: 1, dim: 2, red: 31, green: 32, yellow: 33, magenta: 35, cyan: 36 };
 

@@ -3,14 +3,14 @@
 import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { type ErrorCode, isKubelatheError, type KubelatheError } from '../base/errors.js';
-import { ignoreStatus } from '../client/api-error.js';
-import { connect } from '../client/client.js';
-import type { EngineEvent } from '../engine/results.js';
-import type { DeployedOptions } from '../engine/target.js';
-import { chooseContext, type Connection, type Program } from '../program/program.js';
+import { type ErrorCode, isKubelatheError, type KubelatheError } from '../../base/errors.js';
+import { ignoreStatus } from '../../client/api-error.js';
+import { connect } from '../../client/client.js';
+import type { EngineEvent } from '../../engine/results.js';
+import type { DeployedOptions } from '../../engine/target.js';
+import { chooseContext, type Connection, type Program } from '../../program/program.js';
+import { note } from '../terminal/terminal.js';
 import type { PausedRun } from './paused-run.js';
-import { note } from './terminal.js';
 import type { Cluster } from './whole-plan.js';
 
 export interface Parts<T> {

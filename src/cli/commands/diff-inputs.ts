@@ -2,16 +2,16 @@
 
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import { readTree } from '../binaries/tree.js';
-import { readDeclarations } from '../compare/declarations/read.js';
-import { DECLARATION_FILE } from '../compare/declarations/resolve.js';
-import { splitApiVersion } from '../objects/identity.js';
-import { fieldAt } from '../objects/object.js';
-import { Catalog } from '../schema/catalog.js';
-import { readCrds } from '../schema/crd.js';
-import type { Model } from '../schema/model.js';
-import { listDefinitions, openCluster } from './cluster.js';
-import type { ConnectionFlags } from './flags.js';
+import { readTree } from '../../binaries/tree.js';
+import { readDeclarations } from '../../compare/declarations/read.js';
+import { DECLARATION_FILE } from '../../compare/declarations/resolve.js';
+import { splitApiVersion } from '../../objects/identity.js';
+import { fieldAt } from '../../objects/object.js';
+import { Catalog } from '../../schema/catalog.js';
+import { readCrds } from '../../schema/crd.js';
+import type { Model } from '../../schema/model.js';
+import type { ConnectionFlags } from '../grammar/flags.js';
+import { listDefinitions, openCluster } from '../load/cluster.js';
 
 export interface Side {
   label: string;
@@ -38,7 +38,7 @@ export async function readSides(old: string, current: string, flags: ConnectionF
 
 /** Like is compared with like. No release removes a cluster's CRDs, and no set of CRDs removes another group's. */
 async function readCluster(flags: ConnectionFlags, other: Side | undefined): Promise<Side> {
-  const { readModel, readRelease } = await import('./models.js');
+  const { readModel, readRelease } = await import('../load/models.js');
   if (!other?.form) return readModel({ ...flags, cluster: true });
   const client = await openCluster(flags, 'API');
   const label = `the cluster ${client.context}`;
@@ -53,12 +53,12 @@ async function readCluster(flags: ConnectionFlags, other: Side | undefined): Pro
 
 async function readSide(word: string, flags: ConnectionFlags): Promise<Side> {
   if (word.startsWith('npm:'))
-    return packageSide(word, await (await import('../binaries/npm.js')).readNpmPackage(word.slice('npm:'.length)));
+    return packageSide(word, await (await import('../../binaries/npm.js')).readNpmPackage(word.slice('npm:'.length)));
   if (/\.(?:tgz|tar\.gz)$/i.test(word) || existsSync(join(word, 'package.json')))
     return packageSide(word, await readTree(word));
   const [{ readModel }, { findManifestFiles, readTextFile }] = await Promise.all([
-    import('./models.js'),
-    import('../program/load/inputs.js'),
+    import('../load/models.js'),
+    import('../../program/load/inputs.js'),
   ]);
   const { output } = flags;
 

@@ -1,12 +1,12 @@
 /** Turns inputs and flags into the options that tell the engine which stack on which cluster is meant. */
 
-import type { DeployedOptions, StackOptions } from '../engine/target.js';
-import { findProgram, isPulumiProject } from '../program/load/inputs.js';
-import type { Program } from '../program/program.js';
+import type { DeployedOptions, StackOptions } from '../../engine/target.js';
+import { findProgram, isPulumiProject } from '../../program/load/inputs.js';
+import type { Program } from '../../program/program.js';
+import type { ClusterFlags } from '../grammar/flags.js';
+import { showEvent } from '../views/progress.js';
 import { chooseCluster } from './cluster.js';
-import type { ClusterFlags } from './flags.js';
 import { contextOptions, loadInputs } from './inputs.js';
-import { showEvent } from './views/progress.js';
 
 export async function stackOptions(flags: ClusterFlags): Promise<StackOptions> {
   return { ...contextOptions(flags), ...(await chooseCluster(flags)), onEvent: showEvent };

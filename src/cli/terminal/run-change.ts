@@ -1,20 +1,20 @@
-import { untilAborted } from '../base/abort.js';
-import { formatDuration } from '../base/duration.js';
-import { KubelatheError } from '../base/errors.js';
-import { requireReviewed } from '../engine/deploy.js';
-import type { RunOptions } from '../engine/exclusive.js';
-import { type EngineEvent, hasChanges, type Loss, type Plan } from '../engine/results.js';
-import type { StackOptions } from '../engine/target.js';
+import { untilAborted } from '../../base/abort.js';
+import { formatDuration } from '../../base/duration.js';
+import { KubelatheError } from '../../base/errors.js';
+import { requireReviewed } from '../../engine/deploy.js';
+import type { RunOptions } from '../../engine/exclusive.js';
+import { type EngineEvent, hasChanges, type Loss, type Plan } from '../../engine/results.js';
+import type { StackOptions } from '../../engine/target.js';
+import { eachCluster, type Parts } from '../clusters/clusters.js';
+import { type PausedRun, planAndPause } from '../clusters/paused-run.js';
+import { joinPlans, type PartPlan, wholeDigest, wholeDocument } from '../clusters/whole-plan.js';
+import { EXIT } from '../exit.js';
+import type { ChangeFlags } from '../grammar/flags.js';
+import { describePlace, formatPlace } from '../views/clusters.js';
+import { formatPlan } from '../views/plan.js';
+import { Progress, showEvent } from '../views/progress.js';
 import { confirmPlan } from './confirm.js';
-import { EXIT } from './exit.js';
-import type { ChangeFlags } from './flags.js';
-import { eachCluster, type Parts } from './parts.js';
-import { type PausedRun, planAndPause } from './paused-run.js';
 import { note, painterFor, printJson, writeLines } from './terminal.js';
-import { describePlace, formatPlace } from './views/clusters.js';
-import { formatPlan } from './views/plan.js';
-import { Progress, showEvent } from './views/progress.js';
-import { joinPlans, type PartPlan, wholeDigest, wholeDocument } from './whole-plan.js';
 
 /**
  * Runs a command that changes a stack: shows the plan of every part, asks once, shows progress, and says what was

@@ -1,15 +1,15 @@
 import { resolve } from 'node:path';
 import { pathToFileURL } from 'node:url';
-import { KubelatheError } from '../base/errors.js';
-import { packageFile } from '../base/installation.js';
-import { readConfig } from '../program/load/config.js';
-import { isPulumiProject } from '../program/load/inputs.js';
-import { type FrontOptions, loadParts } from '../program/load/load.js';
-import type { ContextOptions, Program } from '../program/program.js';
-import { NO_CLUSTER } from '../program/resolve/answers.js';
-import { type OfflineOptions, resolveOffline } from '../program/resolve/offline.js';
-import type { ProgramFlags } from './flags.js';
-import { note, warn } from './terminal.js';
+import { KubelatheError } from '../../base/errors.js';
+import { packageFile } from '../../base/installation.js';
+import { readConfig } from '../../program/load/config.js';
+import { isPulumiProject } from '../../program/load/inputs.js';
+import { type FrontOptions, loadParts } from '../../program/load/load.js';
+import type { ContextOptions, Program } from '../../program/program.js';
+import { NO_CLUSTER } from '../../program/resolve/answers.js';
+import { type OfflineOptions, resolveOffline } from '../../program/resolve/offline.js';
+import type { ProgramFlags } from '../grammar/flags.js';
+import { note, warn } from '../terminal/terminal.js';
 
 export function loadInputs(
   inputs: readonly string[],
@@ -21,7 +21,7 @@ export function loadInputs(
     // Not the copy in this bundle: the program must meet the same classes as its loader.
     const layer = (await import(
       pathToFileURL(packageFile('dist', 'pulumi', 'project.js')).href
-    )) as typeof import('../pulumi/project.js');
+    )) as typeof import('../../pulumi/project.js');
     return layer.loadProject(folder, fromPulumi && resolve(fromPulumi));
   };
   return loadParts(inputs.length > 0 ? inputs : ['.'], {

@@ -1,10 +1,10 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { actions, newStack, until } from '../../test/support/cluster.js';
-import { CLI, kubelathe, start } from '../../test/support/commands.js';
-import { fileWith, folderWith } from '../../test/support/files.js';
-import { claim, configMap, deployment, namespace, secret } from '../../test/support/objects.js';
+import { actions, newStack, until } from '../../../test/support/cluster.js';
+import { CLI, kubelathe, start } from '../../../test/support/commands.js';
+import { fileWith, folderWith } from '../../../test/support/files.js';
+import { claim, configMap, deployment, namespace, secret } from '../../../test/support/objects.js';
 
 /** A Pulumi project whose config `near`, `far` and `files` lists the objects for each of its providers. They are made after `delay`. */
 async function newProject(delay = 'undefined') {
