@@ -6,14 +6,14 @@ import { displayName } from '../objects/identity.js';
 import type { Manifest } from '../objects/object.js';
 import { afterHandover, type Handover, OWN_UPDATES, rewriteOwnership } from './adoption.js';
 import { leavingIgnored } from './ignored.js';
-import { isDenial } from './kinds/admission.js';
 import { isClusterMade } from './kinds/namespace.js';
-import type { LiveObject } from './live.js';
-import { HAND_EDITOR } from './managed-fields.js';
 import type { Member } from './members.js';
+import type { LiveObject } from './model/live.js';
+import { HAND_EDITOR } from './model/managed-fields.js';
 import { mayUpdate, MEMBER_LABEL, notOurs } from './ownership.js';
 import { classifyRefusal, removedVersionIn } from './refusals.js';
-import type { Session } from './session.js';
+import type { Session } from './session/session.js';
+import { isDenial } from './ssa/admission.js';
 import { CREATE_ONLY } from './state/records.js';
 
 export interface ApplyOptions {

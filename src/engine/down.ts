@@ -2,11 +2,11 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { KubelatheError } from '../base/errors.js';
 import { count } from '../base/text.js';
 import { identityOf, keyOfObject } from '../objects/identity.js';
-import { Consent } from './consent.js';
 import { exclusively, type RunOptions } from './exclusive.js';
 import { Hooks } from './hooks.js';
-import { referenceTo } from './live.js';
 import { LossGuard } from './loss-guard.js';
+import { referenceTo } from './model/live.js';
+import type { Plan } from './model/results.js';
 import { observe } from './observe.js';
 import { isMember } from './ownership.js';
 import { deleteHookChanges } from './plan/charts.js';
@@ -18,14 +18,14 @@ import { type DeletionContext, judgeDeletions, judgeRemovals, reasonToStay, spar
 import { planOutputs } from './plan/output-changes.js';
 import { deletedBy, planRemovals, type Removal, type Removals } from './plan/removals.js';
 import { removeAll, requestDeletion } from './remove.js';
-import type { Plan } from './results.js';
 import { Run } from './run.js';
-import type { Session } from './session.js';
+import { type DeployedOptions, withSession } from './session/connect.js';
+import { Consent } from './session/consent.js';
+import type { Session } from './session/session.js';
 import { copyInventory } from './state/inventory.js';
 import { withNewRevision } from './state/revisions.js';
 import { describeAbsence } from './state/stacks.js';
 import { Store } from './state/store.js';
-import { type DeployedOptions, withSession } from './target.js';
 import { awaitGone } from './wait/wait.js';
 
 export interface DownOptions extends DeployedOptions, RunOptions {}

@@ -1,6 +1,6 @@
-import type { ConsentOptions } from './consent.js';
 import type { Run } from './run.js';
-import type { Session } from './session.js';
+import type { ConsentOptions } from './session/consent.js';
+import type { Session } from './session/session.js';
 import { awaitVacancy, Lock, lockedError } from './state/lock.js';
 import type { Store } from './state/store.js';
 

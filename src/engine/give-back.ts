@@ -2,10 +2,9 @@
 
 import type { ManagedFieldsEntry } from '../generated/apimachinery/apis/meta/v1.js';
 import { deployers, handOver, OWN_UPDATES, rewriteOwnership } from './adoption.js';
-import type { LiveObject } from './live.js';
-import { ownersOf, withoutFields } from './managed-fields.js';
-import type { Session } from './session.js';
-import { FIELD_MANAGER } from './session.js';
+import type { LiveObject } from './model/live.js';
+import { ownersOf, withoutFields } from './model/managed-fields.js';
+import { FIELD_MANAGER, type Session } from './session/session.js';
 import { correct } from './ssa/correct.js';
 import { findLeftovers } from './ssa/leftovers.js';
 

@@ -7,10 +7,10 @@ import { groupOf, type IdentityKey, isKind, keyOf, keyOfObject } from '../object
 import { fieldAt, type KubeObject, type Manifest } from '../objects/object.js';
 import { withFamilyPolicy } from './kinds/carried-over.js';
 import { withoutNulls } from './kinds/nulls.js';
-import type { LiveObject } from './live.js';
-import { isWithinAtomic, ownedPart } from './managed-fields.js';
 import type { Member } from './members.js';
-import type { Session } from './session.js';
+import type { LiveObject } from './model/live.js';
+import { isWithinAtomic, ownedPart } from './model/managed-fields.js';
+import type { Session } from './session/session.js';
 
 export const REPLICAS: FieldPath = ['spec', 'replicas'];
 

@@ -16,9 +16,9 @@ export type {
   Plan,
   Revision,
   ServerWarning,
-} from './results.js';
+} from './model/results.js';
 export { rollback, type RollbackOptions } from './rollback.js';
-export type { Selection } from './selection.js';
+export type { Selection } from './session/selection.js';
 export { type ObjectStatus, type Status, status } from './status.js';
-export type { ClusterOptions, DeployedOptions, StackOptions } from './target.js';
+export type { ClusterOptions, DeployedOptions, StackOptions } from './session/connect.js';
 export { plan, type PlanOptions, up, type UpOptions } from './up.js';

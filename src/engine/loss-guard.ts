@@ -3,13 +3,13 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { groupBy } from '../base/collections.js';
 import { isKind, keyOfObject } from '../objects/identity.js';
-import type { Consent } from './consent.js';
-import { keyOfReference, type LiveObject } from './live.js';
 import type { Member } from './members.js';
+import { keyOfReference, type LiveObject } from './model/live.js';
 import { type DeletionContext, judgeDeletions, requirePermitted } from './plan/judge-removals.js';
 import { deletesClaims, estimateApply, scalingLosses } from './plan/statefulset.js';
 import { CLAIMS, listMetadata } from './plan/survey.js';
-import type { Session } from './session.js';
+import type { Consent } from './session/consent.js';
+import type { Session } from './session/session.js';
 
 export class LossGuard {
   readonly #session: Session;

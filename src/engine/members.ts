@@ -9,11 +9,11 @@ import type { Evaluated } from '../program/resolve/evaluator.js';
 import type { Resolved } from '../program/resolve/resolve.js';
 import type { SecretTemplate } from '../program/resolve/secret-template.js';
 import type { SecretsMet } from '../program/resolve/stand-ins.js';
-import { TASK_VERSION } from './jobs.js';
+import { TASK_VERSION } from './kinds/job.js';
 import { MEMBER_LABEL } from './ownership.js';
 import type { Placed } from './placement.js';
-import { foldStringData, isSecret, LAST_APPLIED } from './secrets.js';
-import type { Session } from './session.js';
+import { foldStringData, isSecret, LAST_APPLIED } from './session/redactor.js';
+import type { Session } from './session/session.js';
 
 /** An object that the program wants, in the form in which it is applied. */
 export interface Member extends Placed, Omit<Evaluated<Manifest>, 'value'> {

@@ -3,10 +3,10 @@ import { hasStatus, ignoreStatus } from '../client/api-error.js';
 import type { Resource } from '../client/discovery.js';
 import type { FieldPath } from '../objects/field-path.js';
 import { type Identity, type IdentityKey, keyOf, keyOfObject } from '../objects/identity.js';
-import type { LiveObject } from './live.js';
+import type { LiveObject } from './model/live.js';
 import { MEMBER_LABEL } from './ownership.js';
-import { isSecret } from './secrets.js';
-import type { Session } from './session.js';
+import { isSecret } from './session/redactor.js';
+import type { Session } from './session/session.js';
 
 export interface Subject {
   identity: Identity;

@@ -6,10 +6,10 @@ import type { Fields } from '../objects/object.js';
 import type { Expression } from '../objects/reference.js';
 import type { Answer } from '../program/resolve/answers.js';
 import type { Resolved } from '../program/resolve/resolve.js';
-import type { Session } from './session.js';
+import { type DeployedOptions, withSession } from './session/connect.js';
+import type { Session } from './session/session.js';
 import type { StoredOutput } from './state/inventory.js';
 import { Store } from './state/store.js';
-import { type DeployedOptions, withSession } from './target.js';
 
 export interface Output {
   secret: boolean;

@@ -6,10 +6,10 @@ import type { IdentityKey } from '../objects/identity.js';
 import { type Fields, isFields, type Manifest } from '../objects/object.js';
 import { rewriteOwnership } from './adoption.js';
 import { applyMember, type ApplyOptions } from './apply.js';
-import type { LiveObject } from './live.js';
-import { leavesOf, ownersOf } from './managed-fields.js';
 import type { Member } from './members.js';
-import type { Session } from './session.js';
+import type { LiveObject } from './model/live.js';
+import { leavesOf, ownersOf } from './model/managed-fields.js';
+import type { Session } from './session/session.js';
 import type { Displaced } from './state/contents.js';
 import type { Vault } from './state/vault.js';
 

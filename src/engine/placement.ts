@@ -9,7 +9,7 @@ import { fieldAt, type Manifest } from '../objects/object.js';
 import type { Target } from '../objects/reference.js';
 import { isChartTest } from '../program/authoring/options.js';
 import type { Declared } from '../program/collection.js';
-import type { Session } from './session.js';
+import type { Session } from './session/session.js';
 import { isRecordName } from './state/records.js';
 
 export interface Placed extends Declared {

@@ -1,13 +1,13 @@
 import { hasStatus, ignoreStatus } from '../client/api-error.js';
 import { giveBack } from './give-back.js';
-import { type GraphNode, walk } from './graph.js';
-import { outlastDenial } from './kinds/admission.js';
-import { type LiveObject, referenceTo } from './live.js';
+import { type GraphNode, walk } from './graph/graph.js';
+import { type LiveObject, referenceTo } from './model/live.js';
 import { isMember, MEMBER_LABEL } from './ownership.js';
 import { withdrawPatch } from './patches.js';
 import { type Removal, removalOrder } from './plan/removals.js';
 import type { Run } from './run.js';
-import { FIELD_MANAGER } from './session.js';
+import { FIELD_MANAGER } from './session/session.js';
+import { outlastDenial } from './ssa/admission.js';
 import type { Entry, Inventory } from './state/inventory.js';
 import type { Vault } from './state/vault.js';
 import { awaitGone } from './wait/wait.js';

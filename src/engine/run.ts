@@ -1,8 +1,8 @@
 import { setMaxListeners } from 'node:events';
 import { isKubelatheError, KubelatheError } from '../base/errors.js';
-import { combineErrors } from './errors.js';
 import type { LossGuard } from './loss-guard.js';
-import type { Session } from './session.js';
+import { combineErrors } from './model/errors.js';
+import type { Session } from './session/session.js';
 import type { Lock } from './state/lock.js';
 import { Activity } from './wait/activity.js';
 import { Diagnoser } from './wait/diagnoser.js';

@@ -1,14 +1,14 @@
 import { ignoreStatus } from '../client/api-error.js';
 import { keyOf } from '../objects/identity.js';
-import { type LiveObject, referenceFor } from './live.js';
+import { type LiveObject, referenceFor } from './model/live.js';
+import type { ObjectReference, Revision } from './model/results.js';
 import { observe } from './observe.js';
 import { describeOwner, mayUpdate } from './ownership.js';
-import type { ObjectReference, Revision } from './results.js';
-import type { Session } from './session.js';
+import { type DeployedOptions, withSession } from './session/connect.js';
+import type { Session } from './session/session.js';
 import { liveDigest } from './state/entries.js';
 import type { Entry } from './state/inventory.js';
 import { Store } from './state/store.js';
-import { type DeployedOptions, withSession } from './target.js';
 import { ruleFor } from './wait/health-rules.js';
 import { checkHealth } from './wait/health.js';
 import { isUnverified, UNVERIFIED } from './wait/unverified.js';

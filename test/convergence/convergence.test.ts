@@ -1,7 +1,7 @@
 /** KUBELATHE_PAIRS sets how many pairs are tried, and prints the figures. KUBELATHE_SEED changes them, and KUBELATHE_KINDS narrows them. */
 
 import { expect, test } from 'vitest';
-import { limiter } from '../../src/engine/limiter.js';
+import { limiter } from '../../src/engine/session/limiter.js';
 import { startSandbox } from '../../src/sandbox/private.js';
 import { Catalog, modulePath } from '../../src/schema/catalog.js';
 import { readCrds } from '../../src/schema/crd.js';

@@ -1,10 +1,10 @@
 /** Takes a batch of pairs from A to B, and holds the result against a first deploy of B. */
 
-import { Refusal } from '../../src/engine/errors.js';
 import { down, plan, up } from '../../src/engine/index.js';
-import { ownersOf } from '../../src/engine/managed-fields.js';
+import { Refusal } from '../../src/engine/model/errors.js';
+import { ownersOf } from '../../src/engine/model/managed-fields.js';
 import { diffObjects } from '../../src/engine/plan/diff.js';
-import { Redactor } from '../../src/engine/secrets.js';
+import { Redactor } from '../../src/engine/session/redactor.js';
 import { mergePatch } from '../../src/engine/ssa/merge.js';
 import { options } from '../../src/index.js';
 import { parsePath, valueAt } from '../../src/objects/field-path.js';

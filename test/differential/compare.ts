@@ -5,7 +5,7 @@ import { definitionsAmong } from '../../src/check/findings.js';
 import { Inspector } from '../../src/check/inspector.js';
 import { apiPath } from '../../src/client/discovery.js';
 import { ApiError } from '../../src/client/index.js';
-import { limiter } from '../../src/engine/limiter.js';
+import { limiter } from '../../src/engine/session/limiter.js';
 import { minorOf } from '../../src/formats/release.js';
 import { formatPath } from '../../src/objects/field-path.js';
 import { startSandbox } from '../../src/sandbox/private.js';

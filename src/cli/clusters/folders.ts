@@ -5,7 +5,7 @@ import { dirname, join, relative } from 'node:path';
 import { digestOf } from '../../base/digest.js';
 import { KubelatheError, messageOf } from '../../base/errors.js';
 import { count } from '../../base/text.js';
-import type { Change, Plan } from '../../engine/results.js';
+import type { Change, Plan } from '../../engine/model/results.js';
 import { isDefinition } from '../../objects/crd.js';
 import { displayName, groupKindOf, identityOf, isKind } from '../../objects/identity.js';
 import type { Manifest } from '../../objects/object.js';

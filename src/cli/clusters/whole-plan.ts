@@ -1,7 +1,7 @@
 /** The plans of all the clusters and folders of a program, as one. */
 
 import { createHash } from 'node:crypto';
-import type { EngineEvent, Plan } from '../../engine/results.js';
+import type { EngineEvent, Plan } from '../../engine/model/results.js';
 
 export type Cluster = Extract<EngineEvent, { type: 'target' }>;
 

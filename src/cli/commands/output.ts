@@ -1,6 +1,6 @@
 import { toJson } from '../../base/json.js';
 import { noSuchOutput, type Output, output, outputs } from '../../engine/outputs.js';
-import { MASK } from '../../engine/secrets.js';
+import { MASK } from '../../engine/session/redactor.js';
 import { forEachPart } from '../clusters/clusters.js';
 import type { ClusterFlags } from '../grammar/flags.js';
 import { deployedOptions } from '../load/stack-options.js';

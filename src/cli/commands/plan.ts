@@ -1,4 +1,4 @@
-import { hasChanges } from '../../engine/results.js';
+import { hasChanges } from '../../engine/model/results.js';
 import { plan } from '../../engine/up.js';
 import { readClusters, withParts } from '../clusters/clusters.js';
 import { type PartPlan, wholeDigest, wholeDocument } from '../clusters/whole-plan.js';

@@ -1,5 +1,5 @@
 import { createInterface } from 'node:readline';
-import { hasChanges, type Loss, type Plan } from '../../engine/results.js';
+import { hasChanges, type Loss, type Plan } from '../../engine/model/results.js';
 
 /** Decides on a plan from `--yes` or by asking. To accept a loss of data, the stack's name must be typed. */
 export async function confirmPlan(plan: Plan, losses: readonly Loss[], yes: boolean): Promise<boolean> {

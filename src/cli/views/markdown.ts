@@ -1,7 +1,7 @@
 /** A plan as a comment on a pull request. Every name and value stays inside a code fence, where it is only text. */
 
 import { count } from '../../base/text.js';
-import type { Plan } from '../../engine/results.js';
+import type { Plan } from '../../engine/model/results.js';
 import { displayName } from '../../objects/identity.js';
 import { printable } from '../terminal/terminal.js';
 import { formatCaveats, formatChanges, formatTotals } from './plan.js';

@@ -7,7 +7,7 @@ import {
   hasChanges,
   type OutputChange,
   type Plan,
-} from '../../engine/results.js';
+} from '../../engine/model/results.js';
 import { displayName, groupKindOf, groupOf } from '../../objects/identity.js';
 import type { Paint, Style } from '../terminal/terminal.js';
 

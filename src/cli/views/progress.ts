@@ -1,5 +1,5 @@
-import { keyOfReference } from '../../engine/live.js';
-import type { EngineEvent, Phase } from '../../engine/results.js';
+import { keyOfReference } from '../../engine/model/live.js';
+import type { EngineEvent, Phase } from '../../engine/model/results.js';
 import { displayName, type IdentityKey } from '../../objects/identity.js';
 import { isInteractive, type Paint, painterFor, type Style, writeLines } from '../terminal/terminal.js';
 

@@ -3,7 +3,7 @@
 import { type FieldPath, stringsAt, valueAt, withValueAt } from '../../objects/field-path.js';
 import { isKind } from '../../objects/identity.js';
 import { fieldAt, type Manifest } from '../../objects/object.js';
-import type { LiveObject } from '../live.js';
+import type { LiveObject } from '../model/live.js';
 
 const ACCOUNT = 'kubernetes.io/service-account.name';
 

@@ -1,5 +1,5 @@
 import { groupKindOf, type Identity, type IdentityKey, identityOf, keyOf } from '../../objects/identity.js';
-import type { LiveObject } from '../live.js';
+import type { LiveObject } from '../model/live.js';
 import { MEMBER_LABEL } from '../ownership.js';
 
 /** What Kubernetes, OpenShift, Istio or running programs put into a namespace, with no owner reference to say so. */

@@ -2,10 +2,10 @@ import { canonicalJson } from '../../base/json.js';
 import { quantityValue } from '../../formats/quantity.js';
 import { type FieldPath, formatPath, overlaps, type PathStep } from '../../objects/field-path.js';
 import { fieldAt, type Fields, isFields, type UntypedObject } from '../../objects/object.js';
-import { listKeys, type Owner, ownersOfField, ownersOfItem } from '../managed-fields.js';
+import { listKeys, type Owner, ownersOfField, ownersOfItem } from '../model/managed-fields.js';
+import type { FieldChange } from '../model/results.js';
 import { MEMBER_LABEL } from '../ownership.js';
-import type { FieldChange } from '../results.js';
-import { isSecret, LAST_APPLIED, MASK, redact, type Redactor, secretValuesOf } from '../secrets.js';
+import { isSecret, LAST_APPLIED, MASK, redact, type Redactor, secretValuesOf } from '../session/redactor.js';
 
 interface Difference {
   path: FieldPath;

@@ -5,12 +5,12 @@
 
 import { createHash } from 'node:crypto';
 import type { IdentityKey } from '../../objects/identity.js';
-import { keyOfReference } from '../live.js';
+import { healthOf } from '../kinds/health.js';
 import { isSensitive } from '../members.js';
-import type { Change } from '../results.js';
-import type { Session } from '../session.js';
+import { keyOfReference } from '../model/live.js';
+import type { Change } from '../model/results.js';
+import type { Session } from '../session/session.js';
 import { liveDigest } from '../state/entries.js';
-import { healthOf } from '../wait/readiness.js';
 import { hasNewSecret } from './charts.js';
 import type { PlannedOutput } from './output-changes.js';
 import type { Step } from './step.js';

@@ -4,13 +4,13 @@ import { count } from '../../base/text.js';
 import { ApiError } from '../../client/api-error.js';
 import { displayName, type IdentityKey, identityOf, keyOfObject } from '../../objects/identity.js';
 import type { Manifest } from '../../objects/object.js';
-import { Refusal } from '../errors.js';
-import { type Graph, reaches } from '../graph.js';
-import { causesOf, isDenial, mentions } from '../kinds/admission.js';
-import { type LiveObject, referenceTo } from '../live.js';
+import { type Graph, reaches } from '../graph/graph.js';
+import { Refusal } from '../model/errors.js';
+import { type LiveObject, referenceTo } from '../model/live.js';
+import type { Change } from '../model/results.js';
 import { classifyRefusal, isWebhookDenial, orRefusal } from '../refusals.js';
-import type { Change } from '../results.js';
-import type { Session } from '../session.js';
+import type { Session } from '../session/session.js';
+import { causesOf, isDenial, mentions } from '../ssa/admission.js';
 import { type Removal, removalOrder } from './removals.js';
 
 /** Beyond this many deletions, one of each kind and namespace stands for the rest. */

@@ -5,10 +5,10 @@ import type { OwnerReference } from '../../generated/apimachinery/apis/meta/v1.j
 import { isDefinition } from '../../objects/crd.js';
 import { displayName, groupOf, isKind } from '../../objects/identity.js';
 import { isClusterMade } from '../kinds/namespace.js';
-import { type LiveObject, referenceTo } from '../live.js';
-import type { Loss } from '../results.js';
-import { isSecret } from '../secrets.js';
-import type { Session } from '../session.js';
+import { type LiveObject, referenceTo } from '../model/live.js';
+import type { Loss } from '../model/results.js';
+import { isSecret } from '../session/redactor.js';
+import type { Session } from '../session/session.js';
 import { RECORD_LABEL } from '../state/records.js';
 import { deletesClaims, isClaimOf } from './statefulset.js';
 import { CLAIMS, Survey, type Unlisted } from './survey.js';

@@ -3,8 +3,8 @@
 import { hasStatus } from '../../client/api-error.js';
 import { Namespace } from '../../generated/api/core/v1.js';
 import { type Identity, type IdentityKey, keyOf } from '../../objects/identity.js';
-import type { LiveObject } from '../live.js';
-import type { Session } from '../session.js';
+import type { LiveObject } from '../model/live.js';
+import type { Session } from '../session/session.js';
 
 export function homeIdentity({ namespace }: Session): Identity {
   return { group: '', kind: 'Namespace', namespace: '', name: namespace };

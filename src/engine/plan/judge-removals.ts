@@ -2,12 +2,12 @@
 
 import { count } from '../../base/text.js';
 import { displayName, type IdentityKey, keyOfObject } from '../../objects/identity.js';
-import { Refusal } from '../errors.js';
 import { isKeptByChart } from '../helm-release.js';
-import { keyOfReference, type LiveObject, referenceTo } from '../live.js';
+import { Refusal } from '../model/errors.js';
+import { keyOfReference, type LiveObject, referenceTo } from '../model/live.js';
 import { isMember } from '../ownership.js';
 import { afterWithdrawal } from '../patches.js';
-import type { Session } from '../session.js';
+import type { Session } from '../session/session.js';
 import type { Entry } from '../state/inventory.js';
 import type { Vault } from '../state/vault.js';
 import { type Casualty, describeLoss, type Fallout, findFallout, isContainer, isStorage } from './fallout.js';

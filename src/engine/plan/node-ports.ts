@@ -3,10 +3,10 @@
 import { cached } from '../../base/collections.js';
 import { KubelatheError } from '../../base/errors.js';
 import { displayName, type IdentityKey } from '../../objects/identity.js';
-import type { LiveObject } from '../live.js';
-import { ownedPart } from '../managed-fields.js';
-import type { Session } from '../session.js';
-import { claimsOf, nodePortIn } from './handover.js';
+import { claimsOf, nodePortIn } from '../kinds/service.js';
+import type { LiveObject } from '../model/live.js';
+import { ownedPart } from '../model/managed-fields.js';
+import type { Session } from '../session/session.js';
 import type { Step } from './step.js';
 
 export interface Transfer {

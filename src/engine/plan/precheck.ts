@@ -6,7 +6,7 @@ import { formatPath } from '../../objects/field-path.js';
 import { displayName } from '../../objects/identity.js';
 import { Catalog } from '../../schema/catalog.js';
 import type { Member } from '../members.js';
-import type { Session } from '../session.js';
+import type { Session } from '../session/session.js';
 
 export class Precheck {
   readonly #session: Session;

@@ -6,11 +6,11 @@ import type { IdentityKey } from '../../objects/identity.js';
 import { isFields } from '../../objects/object.js';
 import type { Handover } from '../adoption.js';
 import { applyMember, rejection } from '../apply.js';
-import { isDenial } from '../kinds/admission.js';
-import type { LiveObject } from '../live.js';
 import type { Member } from '../members.js';
+import type { LiveObject } from '../model/live.js';
 import type { Placed } from '../placement.js';
 import { classifyRefusal, orRefusal } from '../refusals.js';
+import { isDenial } from '../ssa/admission.js';
 import { converge } from './converge.js';
 import type { StepContext } from './step.js';
 

@@ -1,13 +1,13 @@
 import { displayName, type IdentityKey, keyOf } from '../../objects/identity.js';
-import type { Graph } from '../graph.js';
+import type { Graph } from '../graph/graph.js';
+import { deletionOrder } from '../graph/order.js';
 import { isKeptByChart } from '../helm-release.js';
 import { isUndeletable } from '../kinds/namespace.js';
-import { keyOfReference, type LiveObject, referenceFor, referenceTo } from '../live.js';
+import { keyOfReference, type LiveObject, referenceFor, referenceTo } from '../model/live.js';
+import type { Change } from '../model/results.js';
 import type { Observation } from '../observe.js';
-import { deletionOrder } from '../order.js';
 import { isMember } from '../ownership.js';
-import type { Change } from '../results.js';
-import type { Session } from '../session.js';
+import type { Session } from '../session/session.js';
 import type { Entry } from '../state/inventory.js';
 import { protectedError } from './protection.js';
 import { READ_ONLY } from './rehearse.js';

@@ -8,9 +8,9 @@ import { podTemplateOf } from '../../objects/pod-spec.js';
 import { rejection } from '../apply.js';
 import { leavingIgnored } from '../ignored.js';
 import type { Member } from '../members.js';
+import type { FieldChange } from '../model/results.js';
 import { classifyRefusal, refusedFields } from '../refusals.js';
-import type { FieldChange } from '../results.js';
-import { FIELD_MANAGER, type Session } from '../session.js';
+import { FIELD_MANAGER, type Session } from '../session/session.js';
 import type { Casualty } from './fallout.js';
 import type { Situation, Step } from './step.js';
 

@@ -9,11 +9,11 @@ import { stringsAt, withValueAt } from '../../objects/field-path.js';
 import { displayName, isKind } from '../../objects/identity.js';
 import { fieldAt, type Fields, isFields, type UntypedObject } from '../../objects/object.js';
 import { leavingIgnored, scaledBy } from '../ignored.js';
-import { type LiveObject, referenceTo } from '../live.js';
-import { ownedPart } from '../managed-fields.js';
 import type { Member } from '../members.js';
-import type { Loss, ObjectReference } from '../results.js';
-import type { Session } from '../session.js';
+import { type LiveObject, referenceTo } from '../model/live.js';
+import { ownedPart } from '../model/managed-fields.js';
+import type { Loss, ObjectReference } from '../model/results.js';
+import type { Session } from '../session/session.js';
 import { CLAIMS, listMetadata } from './survey.js';
 
 const PODS = { apiVersion: 'v1', kind: 'Pod', plural: 'pods', namespaced: true };

@@ -1,10 +1,10 @@
 import type { ApiError } from '../../client/api-error.js';
 import type { FieldPath } from '../../objects/field-path.js';
-import type { LiveObject } from '../live.js';
 import type { Member } from '../members.js';
+import type { LiveObject } from '../model/live.js';
+import type { Change, Loss } from '../model/results.js';
 import { isMember } from '../ownership.js';
-import type { Change, Loss } from '../results.js';
-import type { Session } from '../session.js';
+import type { Session } from '../session/session.js';
 import type { Entry } from '../state/inventory.js';
 import type { ClaimExpansion } from './claim-templates.js';
 

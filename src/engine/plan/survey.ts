@@ -7,9 +7,9 @@ import type { SelectOptions } from '../../client/options.js';
 import type { CustomResourceDefinition } from '../../generated/api/apiextensions/v1.js';
 import { isDefinition } from '../../objects/crd.js';
 import { groupOf, isKind } from '../../objects/identity.js';
-import type { LiveObject } from '../live.js';
-import { isSecret } from '../secrets.js';
-import type { Session } from '../session.js';
+import type { LiveObject } from '../model/live.js';
+import { isSecret } from '../session/redactor.js';
+import type { Session } from '../session/session.js';
 
 /** A kind, or a whole API version, that could not be listed. */
 export interface Unlisted {

@@ -7,9 +7,9 @@ import { type FieldPath, overlaps } from '../../objects/field-path.js';
 import { displayName } from '../../objects/identity.js';
 import { type Target, UNKNOWN } from '../../objects/reference.js';
 import { type Answer, describeReference, partOf, type Unknown } from '../../program/resolve/answers.js';
-import type { LiveObject } from '../live.js';
-import { isSecret } from '../secrets.js';
-import type { Session } from '../session.js';
+import type { LiveObject } from '../model/live.js';
+import { isSecret } from '../session/redactor.js';
+import type { Session } from '../session/session.js';
 import { checkReadiness } from '../wait/health.js';
 import { type Step, writes } from './step.js';
 

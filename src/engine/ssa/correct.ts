@@ -8,9 +8,8 @@ import type { ManagedFieldsEntry } from '../../generated/apimachinery/apis/meta/
 import { type FieldPath, withValueAt } from '../../objects/field-path.js';
 import type { Fields, Manifest } from '../../objects/object.js';
 import { afterHandover, type Handover, OWN_UPDATES, rewriteOwnership } from '../adoption.js';
-import type { LiveObject } from '../live.js';
-import type { Session } from '../session.js';
-import { FIELD_MANAGER } from '../session.js';
+import type { LiveObject } from '../model/live.js';
+import { FIELD_MANAGER, type Session } from '../session/session.js';
 import { mergeLocally, mergePatch } from './merge.js';
 
 const ATTEMPTS = 5;

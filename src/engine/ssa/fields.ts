@@ -2,8 +2,8 @@
 
 import type { FieldPath } from '../../objects/field-path.js';
 import { fieldAt, type Fields, isFields, type Manifest } from '../../objects/object.js';
-import type { LiveObject } from '../live.js';
-import { listKeys, type Owner, ownersOf, ownersOfField, ownersOfItem } from '../managed-fields.js';
+import type { LiveObject } from '../model/live.js';
+import { listKeys, type Owner, ownersOf, ownersOfField, ownersOfItem } from '../model/managed-fields.js';
 
 export interface Field {
   /** With list items named by their keys. */

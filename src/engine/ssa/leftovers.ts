@@ -3,8 +3,8 @@
 import type { FieldPath } from '../../objects/field-path.js';
 import { fieldAt, isFields, type Manifest } from '../../objects/object.js';
 import { isStaleDefault } from '../kinds/defaults.js';
-import type { LiveObject } from '../live.js';
-import { leavesOf } from '../managed-fields.js';
+import type { LiveObject } from '../model/live.js';
+import { leavesOf } from '../model/managed-fields.js';
 import { childrenOf, type Field, findFields, hasForeignOwner, isOurs, rootField } from './fields.js';
 import { mergeLocally } from './merge.js';
 

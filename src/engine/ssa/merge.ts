@@ -2,8 +2,8 @@
 
 import { isDeepStrictEqual } from 'node:util';
 import { fieldAt, type Fields, isFields, type Manifest } from '../../objects/object.js';
-import type { LiveObject } from '../live.js';
-import { type Owner, ownersOfItem } from '../managed-fields.js';
+import type { LiveObject } from '../model/live.js';
+import { type Owner, ownersOfItem } from '../model/managed-fields.js';
 import { childrenOf, type Field, isAtomic, isOurs, rootField } from './fields.js';
 
 export function mergeLocally(live: LiveObject, wanted: Manifest): LiveObject {

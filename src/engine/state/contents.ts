@@ -4,7 +4,7 @@ import type { FieldPath } from '../../objects/field-path.js';
 import type { Fields, Manifest } from '../../objects/object.js';
 import type { Hook, Tuning } from '../../program/authoring/options.js';
 import type { SecretTemplate } from '../../program/resolve/secret-template.js';
-import type { Fingerprint } from '../fingerprints.js';
+import type { Fingerprint } from '../session/fingerprints.js';
 import type { StoredOutput } from './inventory.js';
 
 /** The values that a patch found in its target, and puts back when it lets go of them. */

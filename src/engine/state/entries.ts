@@ -3,13 +3,13 @@
 import { digestOf } from '../../base/digest.js';
 import { canonicalJson } from '../../base/json.js';
 import { type FieldPath, pathsMatching, withValueAt } from '../../objects/field-path.js';
-import { expires, isJob, succeededVersion } from '../jobs.js';
-import type { LiveObject } from '../live.js';
-import { ownedPart } from '../managed-fields.js';
+import { healthOf } from '../kinds/health.js';
+import { expires, isJob, succeededVersion } from '../kinds/job.js';
 import type { Member } from '../members.js';
-import { isSecret } from '../secrets.js';
-import type { Session } from '../session.js';
-import { healthOf } from '../wait/readiness.js';
+import type { LiveObject } from '../model/live.js';
+import { ownedPart } from '../model/managed-fields.js';
+import { isSecret } from '../session/redactor.js';
+import type { Session } from '../session/session.js';
 import type { Entry } from './inventory.js';
 
 /** So many versions of a task are remembered. */

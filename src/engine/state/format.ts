@@ -8,7 +8,7 @@ import { groupOf, keyOf } from '../../objects/identity.js';
 import type { Fields } from '../../objects/object.js';
 import type { Hook } from '../../program/authoring/options.js';
 import { fromBase64, type SecretTemplate, toBase64 } from '../../program/resolve/secret-template.js';
-import type { Revision } from '../results.js';
+import type { Revision } from '../model/results.js';
 import type { Displaced, SecretContents, Snapshot, StoredField, StoredHook, StoredObject } from './contents.js';
 import { type ChartRecord, emptyInventory, type Entry, type Inventory } from './inventory.js';
 

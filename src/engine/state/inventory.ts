@@ -3,7 +3,7 @@
 import type { FieldPath } from '../../objects/field-path.js';
 import type { Identity, IdentityKey } from '../../objects/identity.js';
 import type { Role } from '../../program/authoring/options.js';
-import type { Revision } from '../results.js';
+import type { Revision } from '../model/results.js';
 
 /** What the stack knows of one member. Without a `uid`, it is an intent: the object may or may not have been created. */
 export interface Entry {

@@ -4,7 +4,7 @@ import { KubelatheError } from '../../base/errors.js';
 import { microTime } from '../../base/time.js';
 import type { Live } from '../../client/live.js';
 import { Lease } from '../../generated/api/coordination/v1.js';
-import type { Session } from '../session.js';
+import type { Session } from '../session/session.js';
 import { describeHolder, isKnownDead, newHolderIdentity } from './holder.js';
 import { recordMetadata, swapRecord } from './records.js';
 

@@ -1,7 +1,7 @@
 /** The list of a stack's revisions. */
 
 import { timestamp } from '../../base/time.js';
-import type { Revision } from '../results.js';
+import type { Revision } from '../model/results.js';
 
 const KEPT = 10;
 

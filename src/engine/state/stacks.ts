@@ -1,6 +1,6 @@
 import { ignoreStatus } from '../../client/api-error.js';
 import { ConfigMap } from '../../generated/api/core/v1.js';
-import type { Session } from '../session.js';
+import type { Session } from '../session/session.js';
 import { RECORD_LABEL } from './records.js';
 
 /** For a stack that was not found: says so, and where a stack of its name is, since that may be the one meant. */

@@ -6,7 +6,7 @@ import type { Client } from '../../client/client.js';
 import type { Live } from '../../client/live.js';
 import { ConfigMap, Secret } from '../../generated/api/core/v1.js';
 import { groupKindOf } from '../../objects/identity.js';
-import { FIELD_MANAGER, type Session } from '../session.js';
+import { FIELD_MANAGER, type Session } from '../session/session.js';
 import { decodeInventory, encodeInventory, FORMAT } from './format.js';
 import { copyInventory, emptyInventory, type Inventory } from './inventory.js';
 import { adoptingRevisions } from './origins.js';

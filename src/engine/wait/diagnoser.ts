@@ -7,14 +7,14 @@ import { ReplicaSet } from '../../generated/api/apps/v1.js';
 import { Event, Pod } from '../../generated/api/core/v1.js';
 import { fieldAt, isFields } from '../../objects/object.js';
 import { podTemplateOf } from '../../objects/pod-spec.js';
-import { isJob } from '../jobs.js';
-import type { LiveObject } from '../live.js';
-import { FIELD_MANAGER, type Session } from '../session.js';
+import { condition, isStale } from '../kinds/conditions.js';
+import { isJob } from '../kinds/job.js';
+import { countEvents, missingObject, type PodProblem, problemsOf, timeOf } from '../kinds/pod.js';
+import type { LiveObject } from '../model/live.js';
+import { FIELD_MANAGER, type Session } from '../session/session.js';
 import type { Activity } from './activity.js';
-import { condition, isStale } from './conditions.js';
 import { Mirror } from './mirror.js';
 import { type History, isExhausted, recordObservation } from './patience.js';
-import { countEvents, missingObject, type PodProblem, problemsOf, timeOf } from './pod-problem.js';
 
 interface Mirrors {
   /** By the UID of their controller. */

@@ -1,6 +1,6 @@
 import { formatDuration } from '../../base/duration.js';
 import { displayName, type IdentityKey } from '../../objects/identity.js';
-import type { ObjectReference } from '../results.js';
+import type { ObjectReference } from '../model/results.js';
 
 /** How long controllers have to write a first status, in milliseconds. */
 const FIRST_STATUS_TIME = 5000;

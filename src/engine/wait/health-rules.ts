@@ -4,9 +4,9 @@ import { ignoreStatus } from '../../client/api-error.js';
 import { groupOf } from '../../objects/identity.js';
 import type { KubeObject } from '../../objects/object.js';
 import type { BoundHealthRule } from '../../program/authoring/health.js';
-import type { LiveObject } from '../live.js';
-import type { Session } from '../session.js';
-import { failed, type Health, progressing, READY } from './conditions.js';
+import { failed, type Health, progressing, READY } from '../kinds/conditions.js';
+import type { LiveObject } from '../model/live.js';
+import type { Session } from '../session/session.js';
 
 const UNSATISFIED = 'its health function is not satisfied';
 

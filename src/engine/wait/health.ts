@@ -3,12 +3,12 @@ import { Event, PersistentVolumeClaim } from '../../generated/api/core/v1.js';
 import { StorageClass } from '../../generated/api/storage/v1.js';
 import { fieldAt } from '../../objects/object.js';
 import { IN_MEMORY } from '../../program/host.js';
-import type { LiveObject } from '../live.js';
+import type { Health } from '../kinds/conditions.js';
+import { healthOf } from '../kinds/health.js';
 import type { Member } from '../members.js';
-import type { Session } from '../session.js';
-import type { Health } from './conditions.js';
+import type { LiveObject } from '../model/live.js';
+import type { Session } from '../session/session.js';
 import { applyRule, ruleFor } from './health-rules.js';
-import { healthOf } from './readiness.js';
 
 /** An object's health, by the program's rule for its kind if there is one. */
 export function checkHealth(session: Session, object: LiveObject): Promise<Health> {

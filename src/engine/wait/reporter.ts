@@ -1,5 +1,5 @@
-import type { ObjectReference } from '../results.js';
-import type { Session } from '../session.js';
+import type { ObjectReference } from '../model/results.js';
+import type { Session } from '../session/session.js';
 import type { Diagnoser, Diagnosis } from './diagnoser.js';
 
 /** Says why one object is still awaited, each time that the reason changes. */

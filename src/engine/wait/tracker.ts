@@ -3,9 +3,9 @@ import { hasStatus } from '../../client/api-error.js';
 import type { SelectOptions } from '../../client/options.js';
 import type { KindReference } from '../../objects/kind.js';
 import type { KubeObject, UntypedObject } from '../../objects/object.js';
-import type { LiveObject } from '../live.js';
+import type { LiveObject } from '../model/live.js';
 import { MEMBER_LABEL } from '../ownership.js';
-import type { Session } from '../session.js';
+import type { Session } from '../session/session.js';
 import { isAtLeast } from './resource-version.js';
 
 /** The newest form of an object that has been seen, and whether it has been deleted since. */

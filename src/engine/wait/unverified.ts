@@ -3,11 +3,11 @@
 import { ignoreStatus } from '../../client/api-error.js';
 import { groupOf, identityOf } from '../../objects/identity.js';
 import { fieldAt } from '../../objects/object.js';
-import type { LiveObject } from '../live.js';
-import { isCustom } from '../order.js';
-import type { Session } from '../session.js';
-import { hasAnswer } from './custom-health.js';
-import { healthOf } from './readiness.js';
+import { isCustom } from '../graph/order.js';
+import { hasAnswer } from '../kinds/custom-health.js';
+import { healthOf } from '../kinds/health.js';
+import type { LiveObject } from '../model/live.js';
+import type { Session } from '../session/session.js';
 
 export const UNVERIFIED = 'unverified: no controller has written its status';
 

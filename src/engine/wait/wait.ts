@@ -3,15 +3,15 @@ import { KubelatheError } from '../../base/errors.js';
 import { stringsAt } from '../../objects/field-path.js';
 import { displayName, isKind } from '../../objects/identity.js';
 import { fieldAt } from '../../objects/object.js';
-import { type LiveObject, referenceTo } from '../live.js';
+import { UNSEEN } from '../kinds/conditions.js';
+import { healthOf } from '../kinds/health.js';
 import type { Member } from '../members.js';
+import { type LiveObject, referenceTo } from '../model/live.js';
 import type { Run } from '../run.js';
 import type { Work } from './activity.js';
-import { UNSEEN } from './conditions.js';
 import type { Diagnosis } from './diagnoser.js';
 import { graceForEarlierFailure } from './earlier-failure.js';
 import { checkReadiness, isJudgedByProgram } from './health.js';
-import { healthOf } from './readiness.js';
 import { WaitReporter } from './reporter.js';
 import { isSilent, isUnverified, UNVERIFIED } from './unverified.js';
 

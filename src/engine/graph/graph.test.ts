@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { configMap, definition, deployment, namespace, service, widget } from '../../test/support/objects.js';
-import { identityOf, keyOf } from '../objects/identity.js';
+import { configMap, definition, deployment, namespace, service, widget } from '../../../test/support/objects.js';
+import { identityOf, keyOf } from '../../objects/identity.js';
 import { breakCycles, walk } from './graph.js';
 import { creationOrder, deletionOrder } from './order.js';
 

@@ -1,14 +1,14 @@
 /** Settles which stack on which cluster a call is about. */
 
-import { KubelatheError } from '../base/errors.js';
-import { ignoreStatus } from '../client/api-error.js';
-import { type Client, connect } from '../client/client.js';
-import { Namespace } from '../generated/api/core/v1.js';
-import type { ClusterMatch, ProgramContext } from '../program/authoring/stack.js';
-import { chooseContext, type ContextOptions, programOf, type ProgramSource } from '../program/program.js';
+import { KubelatheError } from '../../base/errors.js';
+import { ignoreStatus } from '../../client/api-error.js';
+import { type Client, connect } from '../../client/client.js';
+import { Namespace } from '../../generated/api/core/v1.js';
+import type { ClusterMatch, ProgramContext } from '../../program/authoring/stack.js';
+import { chooseContext, type ContextOptions, programOf, type ProgramSource } from '../../program/program.js';
+import type { EngineEvent } from '../model/results.js';
 import { Interruption } from './interruption.js';
-import type { EngineEvent } from './results.js';
-import { Redactor } from './secrets.js';
+import { Redactor } from './redactor.js';
 import { Session } from './session.js';
 
 export interface ClusterOptions {

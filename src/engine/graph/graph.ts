@@ -1,5 +1,5 @@
-import { KubelatheError } from '../base/errors.js';
-import type { IdentityKey } from '../objects/identity.js';
+import { KubelatheError } from '../../base/errors.js';
+import type { IdentityKey } from '../../objects/identity.js';
 
 /** An object, or a name for all the nodes that it comes after. */
 export type GraphNode = IdentityKey | `#${string}`;

@@ -5,7 +5,7 @@ import { ApiError } from '../../client/api-error.js';
 import { stringsAt } from '../../objects/field-path.js';
 import { type Identity, identityOf, keyOf, keyOfObject } from '../../objects/identity.js';
 import type { Manifest } from '../../objects/object.js';
-import type { LiveObject } from '../live.js';
+import type { LiveObject } from '../model/live.js';
 import { classifyRefusal } from '../refusals.js';
 
 const ADMISSION = 'admissionregistration.k8s.io';

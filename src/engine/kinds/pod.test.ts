@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { problemsOf } from './pod-problem.js';
+import { problemsOf } from './pod.js';
 
 function pod(status, image = 'registry.test/app:1') {
   const metadata = { name: 'p', uid: 'u', creationTimestamp: '2026-01-01T00:00:00Z' };

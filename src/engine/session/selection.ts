@@ -1,10 +1,10 @@
 /** The objects that `--adopt=` and `--allow-data-loss=` name. */
 
-import { groupBy } from '../base/collections.js';
-import { KubelatheError } from '../base/errors.js';
-import { groupOf, type IdentityKey } from '../objects/identity.js';
-import { keyOfReference } from './live.js';
-import type { ObjectReference } from './results.js';
+import { groupBy } from '../../base/collections.js';
+import { KubelatheError } from '../../base/errors.js';
+import { groupOf, type IdentityKey } from '../../objects/identity.js';
+import { keyOfReference } from '../model/live.js';
+import type { ObjectReference } from '../model/results.js';
 
 /**
  * `true` for every object, or some as `Kind/name`. The kind may be `Kind.group`, where the core group is `core`, and the

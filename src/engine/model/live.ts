@@ -1,7 +1,7 @@
-import type { Live } from '../client/live.js';
-import type { ObjectMeta } from '../generated/apimachinery/apis/meta/v1.js';
-import { groupOf, type Identity, type IdentityKey, keyOf } from '../objects/identity.js';
-import type { KubeObject, UntypedObject } from '../objects/object.js';
+import type { Live } from '../../client/live.js';
+import type { ObjectMeta } from '../../generated/apimachinery/apis/meta/v1.js';
+import { groupOf, type Identity, type IdentityKey, keyOf } from '../../objects/identity.js';
+import type { KubeObject, UntypedObject } from '../../objects/object.js';
 import type { ObjectReference } from './results.js';
 
 /** An object of any kind, as the cluster has it. */

@@ -1,10 +1,10 @@
 /** Which objects must exist before which: as the program says, and as can be told from the objects. */
 
-import { definedKind, isDefinition } from '../objects/crd.js';
-import { stringsAt } from '../objects/field-path.js';
-import { displayName, groupKindOf, type Identity, type IdentityKey, keyOf } from '../objects/identity.js';
-import { fieldAt, isFields, type UntypedObject } from '../objects/object.js';
-import { objectsUsedBy, podTemplateOf } from '../objects/pod-spec.js';
+import { definedKind, isDefinition } from '../../objects/crd.js';
+import { stringsAt } from '../../objects/field-path.js';
+import { displayName, groupKindOf, type Identity, type IdentityKey, keyOf } from '../../objects/identity.js';
+import { fieldAt, isFields, type UntypedObject } from '../../objects/object.js';
+import { objectsUsedBy, podTemplateOf } from '../../objects/pod-spec.js';
 import { breakCycles, type Edge, type Graph, type GraphNode, reversed } from './graph.js';
 
 export interface Node {

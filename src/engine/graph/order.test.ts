@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
-import { configMap, deployment, secret, widget } from '../../test/support/objects.js';
-import { identityOf, keyOfObject } from '../objects/identity.js';
+import { configMap, deployment, secret, widget } from '../../../test/support/objects.js';
+import { identityOf, keyOfObject } from '../../objects/identity.js';
 import { reaches } from './graph.js';
 import { deletionOrder } from './order.js';
 

@@ -2,8 +2,8 @@
 
 import type { Live } from '../../client/live.js';
 import type { ContainerStatus, Event, Pod } from '../../generated/api/core/v1.js';
+import type { Cause, Observation } from '../wait/patience.js';
 import { condition } from './conditions.js';
-import type { Cause, Observation } from './patience.js';
 
 export interface PodProblem extends Observation {
   /** The same for as long as it is the same problem. */

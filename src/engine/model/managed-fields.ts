@@ -1,9 +1,9 @@
 /** Reads `metadata.managedFields`, the server's record of who set which field. */
 
-import { type FieldPath, valueAt } from '../objects/field-path.js';
-import { fieldAt, type Fields, isFields, setField } from '../objects/object.js';
+import { type FieldPath, valueAt } from '../../objects/field-path.js';
+import { fieldAt, type Fields, isFields, setField } from '../../objects/object.js';
+import { FIELD_MANAGER } from '../session/session.js';
 import type { LiveObject } from './live.js';
-import { FIELD_MANAGER } from './session.js';
 
 /** A tree of fields. A key is `f:<name>`, `k:<keys of an item>`, `v:<value of an item>`, or `.` for the node itself. */
 export interface FieldSet {

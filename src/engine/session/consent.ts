@@ -1,7 +1,7 @@
-import { KubelatheError } from '../base/errors.js';
-import { Refusal } from './errors.js';
-import { keyOfReference } from './live.js';
-import { type Change, hasChanges, type Loss, type Plan } from './results.js';
+import { KubelatheError } from '../../base/errors.js';
+import { Refusal } from '../model/errors.js';
+import { keyOfReference } from '../model/live.js';
+import { type Change, hasChanges, type Loss, type Plan } from '../model/results.js';
 import { fullName, select, type Selection } from './selection.js';
 import type { Session } from './session.js';
 

@@ -2,8 +2,8 @@
 
 import { setMaxListeners } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { untilAborted } from '../base/abort.js';
-import { KubelatheError } from '../base/errors.js';
+import { untilAborted } from '../../base/abort.js';
+import { KubelatheError } from '../../base/errors.js';
 
 /** How long interrupted work gets to delete its temporary files. A program's own code may ignore the signal for ever. */
 const CLEANUP_GRACE = 250;

@@ -1,7 +1,7 @@
-import { amended, type ErrorCode, type ErrorOptions, KubelatheError } from '../base/errors.js';
-import { formatLocation } from '../base/location.js';
-import { count } from '../base/text.js';
-import type { IdentityKey } from '../objects/identity.js';
+import { amended, type ErrorCode, type ErrorOptions, KubelatheError } from '../../base/errors.js';
+import { formatLocation } from '../../base/location.js';
+import { count } from '../../base/text.js';
+import type { IdentityKey } from '../../objects/identity.js';
 
 /** An error that knows which members it is about, so that the undoing of a failed run can go on without them. */
 export class Refusal extends KubelatheError {

@@ -1,13 +1,13 @@
 import { createHash } from 'node:crypto';
-import { KubelatheError } from '../base/errors.js';
-import type { Client } from '../client/client.js';
-import type { BoundHealthRule } from '../program/authoring/health.js';
-import type { Role } from '../program/authoring/options.js';
-import { SecretReader } from '../program/resolve/secret-reader.js';
+import { KubelatheError } from '../../base/errors.js';
+import type { Client } from '../../client/client.js';
+import type { BoundHealthRule } from '../../program/authoring/health.js';
+import type { Role } from '../../program/authoring/options.js';
+import { SecretReader } from '../../program/resolve/secret-reader.js';
+import type { EngineEvent, ObjectReference, Phase } from '../model/results.js';
 import type { Interruption } from './interruption.js';
 import { type Limiter, limiter } from './limiter.js';
-import type { EngineEvent, ObjectReference, Phase } from './results.js';
-import type { Redactor } from './secrets.js';
+import type { Redactor } from './redactor.js';
 
 export interface SessionOptions {
   client: Client;

@@ -1,14 +1,14 @@
-import { isKubelatheError, KubelatheError } from '../base/errors.js';
-import { ApiError } from '../client/api-error.js';
-import { type FieldPath, valueAt } from '../objects/field-path.js';
-import { displayName } from '../objects/identity.js';
-import { type Fields, isFields, type KubeObject, type Manifest } from '../objects/object.js';
-import { UNKNOWN } from '../objects/reference.js';
-import type { Declared } from '../program/collection.js';
-import { stringsIn } from '../program/resolve/evaluator.js';
-import { SHORTEST_MASKED } from '../program/resolve/secret-reader.js';
+import { isKubelatheError, KubelatheError } from '../../base/errors.js';
+import { ApiError } from '../../client/api-error.js';
+import { type FieldPath, valueAt } from '../../objects/field-path.js';
+import { displayName } from '../../objects/identity.js';
+import { type Fields, isFields, type KubeObject, type Manifest } from '../../objects/object.js';
+import { UNKNOWN } from '../../objects/reference.js';
+import type { Declared } from '../../program/collection.js';
+import { stringsIn } from '../../program/resolve/evaluator.js';
+import { SHORTEST_MASKED } from '../../program/resolve/secret-reader.js';
+import { referenceTo } from '../model/live.js';
 import { findByFingerprints, type Fingerprint } from './fingerprints.js';
-import { referenceTo } from './live.js';
 
 export const MASK = '(secret)';
 export const LAST_APPLIED = 'kubectl.kubernetes.io/last-applied-configuration';

@@ -1,6 +1,6 @@
 /** Recognises a secret that is no longer in any object, such as a rotated password that a controller's message still quotes. */
 
-import { digestOf } from '../base/digest.js';
+import { digestOf } from '../../base/digest.js';
 
 /** The length and the keyed digest of a value. */
 export type Fingerprint = [length: number, digest: string];
