@@ -1,13 +1,14 @@
 import { ApiError, hasStatus } from '../client/api-error.js';
 import { isDefinition } from '../objects/crd.js';
 import type { IdentityKey } from '../objects/identity.js';
-import { rejection } from './apply.js';
+import type { Member } from './desired/build.js';
 import { isObjectNode, walk } from './graph/graph.js';
-import { releaseOf, retireRelease } from './helm-release.js';
 import { Hooks, hooksOf } from './hooks.js';
+import { entryFor, intentFor, withSuccess } from './inventory/entry.js';
+import type { Entry, Inventory } from './inventory/inventory.js';
+import { isPendingAdoption } from './inventory/origins.js';
 import { isJob } from './kinds/job.js';
 import { namespaceKey } from './kinds/namespace.js';
-import type { Member } from './members.js';
 import { type LiveObject, referenceTo } from './model/live.js';
 import type { Action, Phase } from './model/results.js';
 import { perform } from './perform.js';
@@ -17,10 +18,9 @@ import { adopts, type Step, writes } from './plan/step.js';
 import { removeAll } from './remove.js';
 import type { Run } from './run.js';
 import { outlastDenial } from './ssa/admission.js';
-import { vacateNodePort } from './ssa/vacate.js';
-import { entryFor, intentFor, withSuccess } from './state/entries.js';
-import type { Entry, Inventory } from './state/inventory.js';
-import { isPendingAdoption } from './state/origins.js';
+import { rejection } from './ssa/apply.js';
+import { releaseOf, retireRelease } from './ssa/helm-release.js';
+import { vacateNodePort } from './ssa/node-port.js';
 import { awaitReady } from './wait/wait.js';
 
 const PHASES: Partial<Record<Action, Phase>> = {

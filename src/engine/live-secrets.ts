@@ -10,13 +10,13 @@ import { type FieldPath, overlaps, valueAt, withValueAt } from '../objects/field
 import { type IdentityKey, keyOfObject } from '../objects/identity.js';
 import type { Manifest } from '../objects/object.js';
 import { matchTemplate, sourcesOf } from '../program/resolve/secret-template.js';
+import type { Snapshot, StoredObject } from './inventory/contents.js';
+import { readSnapshot } from './inventory/snapshots.js';
+import type { Store } from './inventory/store.js';
 import { type LiveObject, referenceTo } from './model/live.js';
 import { ownedPart } from './model/managed-fields.js';
 import { readTarget } from './plan/values.js';
 import type { Session } from './session/session.js';
-import type { Snapshot, StoredObject } from './state/contents.js';
-import { readSnapshot } from './state/snapshots.js';
-import type { Store } from './state/store.js';
 
 export class LiveSecrets {
   readonly #session: Session;

@@ -3,7 +3,7 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { groupBy } from '../base/collections.js';
 import { isKind, keyOfObject } from '../objects/identity.js';
-import type { Member } from './members.js';
+import type { Member } from './desired/build.js';
 import { keyOfReference, type LiveObject } from './model/live.js';
 import { type DeletionContext, judgeDeletions, requirePermitted } from './plan/judge-removals.js';
 import { deletesClaims, estimateApply, scalingLosses } from './plan/statefulset.js';

@@ -9,15 +9,15 @@ import { derive, deriveOpaque } from '../program/authoring/references.js';
 import type { Declared } from '../program/collection.js';
 import { IN_MEMORY } from '../program/host.js';
 import { fillTemplate, sourcesOf } from '../program/resolve/secret-template.js';
+import type { Snapshot, StoredField, StoredObject } from './inventory/contents.js';
+import { homeKey } from './inventory/namespace.js';
+import type { Store } from './inventory/store.js';
+import { unseal } from './inventory/stored-secrets.js';
 import { LiveSecrets } from './live-secrets.js';
 import { referenceTo } from './model/live.js';
-import { homeKey } from './plan/home.js';
 import type { Goal } from './plan/plan.js';
 import { isSecret } from './session/redactor.js';
 import type { Session } from './session/session.js';
-import type { Snapshot, StoredField, StoredObject } from './state/contents.js';
-import type { Store } from './state/store.js';
-import { unseal } from './state/stored-secrets.js';
 
 interface Restoring {
   revision: number;

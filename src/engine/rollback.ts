@@ -1,10 +1,10 @@
 import { KubelatheError } from '../base/errors.js';
 import { deploy, type DeployOptions } from './deploy.js';
+import { lastSuccess } from './inventory/revisions.js';
+import { describeAbsence } from './inventory/stacks.js';
 import type { Plan, Revision } from './model/results.js';
 import { goalOf } from './restore.js';
 import { type DeployedOptions, withSession } from './session/connect.js';
-import { lastSuccess } from './state/revisions.js';
-import { describeAbsence } from './state/stacks.js';
 
 export interface RollbackOptions extends DeployedOptions, Omit<DeployOptions, 'sampleCreations'> {
   /** By default, the last one that succeeded before the newest. */

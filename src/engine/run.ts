@@ -1,9 +1,9 @@
 import { setMaxListeners } from 'node:events';
 import { isKubelatheError, KubelatheError } from '../base/errors.js';
+import type { Lock } from './inventory/lease.js';
 import type { LossGuard } from './loss-guard.js';
 import { combineErrors } from './model/errors.js';
 import type { Session } from './session/session.js';
-import type { Lock } from './state/lock.js';
 import { Activity } from './wait/activity.js';
 import { Diagnoser } from './wait/diagnoser.js';
 import { FirstStatusWaits } from './wait/first-status.js';

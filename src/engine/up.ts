@@ -3,6 +3,7 @@ import type { ProgramContext } from '../program/authoring/stack.js';
 import type { Setting } from '../program/load-context.js';
 import { type Declaration, programOf, type ProgramSource, requireObjects } from '../program/program.js';
 import { deploy, type DeployOptions } from './deploy.js';
+import { Store } from './inventory/store.js';
 import { withDetails } from './model/errors.js';
 import type { Plan } from './model/results.js';
 import { makeSchedule } from './plan/plan.js';
@@ -10,7 +11,6 @@ import type { Permissions } from './plan/planner.js';
 import type { Rollout } from './rollout.js';
 import { type StackOptions, withSession } from './session/connect.js';
 import { settingOf } from './setting.js';
-import { Store } from './state/store.js';
 import { undo } from './undo.js';
 
 export interface PlanOptions extends StackOptions, Permissions {

@@ -1,5 +1,5 @@
 import { toJson } from '../../base/json.js';
-import { noSuchOutput, type Output, output, outputs } from '../../engine/outputs.js';
+import { noSuchOutput, type Output, output, outputs } from '../../engine/inventory/outputs.js';
 import { MASK } from '../../engine/session/redactor.js';
 import { forEachPart } from '../clusters/clusters.js';
 import type { ClusterFlags } from '../grammar/flags.js';

@@ -4,14 +4,14 @@ import { groupBy } from '../../base/collections.js';
 import { digestOf } from '../../base/digest.js';
 import { isDefinition } from '../../objects/crd.js';
 import { displayName, type IdentityKey, isKind } from '../../objects/identity.js';
+import type { Member } from '../desired/build.js';
 import { breakCycles, type Edge, type Graph, type GraphNode, isObjectNode } from '../graph/graph.js';
 import { hookChange, storedHooks } from '../hooks.js';
-import type { Member } from '../members.js';
+import type { ChartRecord, Entry } from '../inventory/inventory.js';
+import type { Store } from '../inventory/store.js';
 import type { Change } from '../model/results.js';
-import type { Observation } from '../observe.js';
 import type { Session } from '../session/session.js';
-import type { ChartRecord, Entry } from '../state/inventory.js';
-import type { Store } from '../state/store.js';
+import type { Observation } from '../ssa/read.js';
 import type { Step } from './step.js';
 
 export interface ChartPlan {

@@ -8,8 +8,8 @@ import { PersistentVolumeClaim } from '../../generated/api/core/v1.js';
 import { isKind } from '../../objects/identity.js';
 import { fieldAt, type Manifest, type UntypedObject } from '../../objects/object.js';
 import type { LiveObject } from '../model/live.js';
-import { orRefusal } from '../refusals.js';
 import { FIELD_MANAGER, type Session } from '../session/session.js';
+import { orRefusal } from '../ssa/errors.js';
 import { isClaimOf } from './statefulset.js';
 
 export interface ClaimExpansion {

@@ -5,12 +5,12 @@ import { KubelatheError } from '../../base/errors.js';
 import { ApiError, hasStatus } from '../../client/api-error.js';
 import { type FieldPath, formatPath } from '../../objects/field-path.js';
 import { displayName } from '../../objects/identity.js';
-import { afterHandover, type Handover } from '../adoption.js';
-import { leavingIgnored } from '../ignored.js';
-import type { Member } from '../members.js';
+import type { Member } from '../desired/build.js';
 import type { LiveObject } from '../model/live.js';
-import { classifyRefusal, orRefusal, refusedFields } from '../refusals.js';
+import { afterHandover, type Handover } from '../ssa/adopt.js';
 import { correct } from '../ssa/correct.js';
+import { classifyRefusal, orRefusal, refusedFields } from '../ssa/errors.js';
+import { leavingIgnored } from '../ssa/ignore.js';
 import { findLeftovers, suspectsOf } from '../ssa/leftovers.js';
 import type { StepContext } from './step.js';
 

@@ -2,9 +2,9 @@ import { canonicalJson } from '../../base/json.js';
 import { quantityValue } from '../../formats/quantity.js';
 import { type FieldPath, formatPath, overlaps, type PathStep } from '../../objects/field-path.js';
 import { fieldAt, type Fields, isFields, type UntypedObject } from '../../objects/object.js';
+import { MEMBER_LABEL } from '../inventory/policy.js';
 import { listKeys, type Owner, ownersOfField, ownersOfItem } from '../model/managed-fields.js';
 import type { FieldChange } from '../model/results.js';
-import { MEMBER_LABEL } from '../ownership.js';
 import { isSecret, LAST_APPLIED, MASK, redact, type Redactor, secretValuesOf } from '../session/redactor.js';
 
 interface Difference {

@@ -5,12 +5,12 @@
 
 import { createHash } from 'node:crypto';
 import type { IdentityKey } from '../../objects/identity.js';
+import { isSensitive } from '../desired/build.js';
+import { liveDigest } from '../inventory/entry.js';
 import { healthOf } from '../kinds/health.js';
-import { isSensitive } from '../members.js';
 import { keyOfReference } from '../model/live.js';
 import type { Change } from '../model/results.js';
 import type { Session } from '../session/session.js';
-import { liveDigest } from '../state/entries.js';
 import { hasNewSecret } from './charts.js';
 import type { PlannedOutput } from './output-changes.js';
 import type { Step } from './step.js';

@@ -8,9 +8,9 @@ import { type Graph, reaches } from '../graph/graph.js';
 import { Refusal } from '../model/errors.js';
 import { type LiveObject, referenceTo } from '../model/live.js';
 import type { Change } from '../model/results.js';
-import { classifyRefusal, isWebhookDenial, orRefusal } from '../refusals.js';
 import type { Session } from '../session/session.js';
 import { causesOf, isDenial, mentions } from '../ssa/admission.js';
+import { classifyRefusal, isWebhookDenial, orRefusal } from '../ssa/errors.js';
 import { type Removal, removalOrder } from './removals.js';
 
 /** Beyond this many deletions, one of each kind and namespace stands for the rest. */

@@ -4,12 +4,12 @@ import { groupBy } from '../../base/collections.js';
 import type { OwnerReference } from '../../generated/apimachinery/apis/meta/v1.js';
 import { isDefinition } from '../../objects/crd.js';
 import { displayName, groupOf, isKind } from '../../objects/identity.js';
+import { RECORD_LABEL } from '../inventory/state-objects.js';
 import { isClusterMade } from '../kinds/namespace.js';
 import { type LiveObject, referenceTo } from '../model/live.js';
 import type { Loss } from '../model/results.js';
 import { isSecret } from '../session/redactor.js';
 import type { Session } from '../session/session.js';
-import { RECORD_LABEL } from '../state/records.js';
 import { deletesClaims, isClaimOf } from './statefulset.js';
 import { CLAIMS, Survey, type Unlisted } from './survey.js';
 

@@ -1,6 +1,6 @@
+import { withSuccess } from '../inventory/entry.js';
 import { healthOf } from '../kinds/health.js';
 import { versionOf } from '../kinds/job.js';
-import { withSuccess } from '../state/entries.js';
 import type { Situation } from './step.js';
 
 /** `rest` if a Job has had its run, the reason if a task must run again, and `undefined` where it is like any other object. */

@@ -2,16 +2,16 @@
 
 import { count } from '../../base/text.js';
 import { displayName, type IdentityKey, keyOfObject } from '../../objects/identity.js';
-import { isKeptByChart } from '../helm-release.js';
+import type { Entry } from '../inventory/inventory.js';
+import { homeKey } from '../inventory/namespace.js';
+import { isMember } from '../inventory/policy.js';
+import type { Vault } from '../inventory/secret-state.js';
 import { Refusal } from '../model/errors.js';
 import { keyOfReference, type LiveObject, referenceTo } from '../model/live.js';
-import { isMember } from '../ownership.js';
-import { afterWithdrawal } from '../patches.js';
 import type { Session } from '../session/session.js';
-import type { Entry } from '../state/inventory.js';
-import type { Vault } from '../state/vault.js';
+import { isKeptByChart } from '../ssa/helm-release.js';
+import { afterWithdrawal } from '../ssa/patch.js';
 import { type Casualty, describeLoss, type Fallout, findFallout, isContainer, isStorage } from './fallout.js';
-import { homeKey } from './home.js';
 import { describeProtection, findProtections, otherStackOf, protectedError } from './protection.js';
 import { deletedBy, type Removal } from './removals.js';
 import { isClaimOf, scalingLosses } from './statefulset.js';

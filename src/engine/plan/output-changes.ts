@@ -3,8 +3,8 @@ import { canonicalJson, toJson } from '../../base/json.js';
 import type { FieldPath } from '../../objects/field-path.js';
 import { fieldAt, type Fields } from '../../objects/object.js';
 import type { Resolved } from '../../program/resolve/resolve.js';
+import type { Store } from '../inventory/store.js';
 import type { OutputChange } from '../model/results.js';
-import type { Store } from '../state/store.js';
 
 export interface PlannedOutput {
   change: OutputChange;

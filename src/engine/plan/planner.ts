@@ -11,13 +11,13 @@ import { NO_CLUSTER, partOf, type Sources, type Unknown } from '../../program/re
 import { type Collected, collectObjects } from '../../program/resolve/collect.js';
 import { keysUsedBy } from '../../program/resolve/content-hash.js';
 import { type Resolved, Resolver } from '../../program/resolve/resolve.js';
+import { buildMember, type Member } from '../desired/build.js';
+import { findTarget, type Placed, placeObjects } from '../desired/scope.js';
 import { breakCycles, type Graph, isObjectNode, reaches } from '../graph/graph.js';
-import { isAutoscaler, scaledBy } from '../ignored.js';
-import { buildMember, type Member } from '../members.js';
-import { readOutput } from '../outputs.js';
-import { findTarget, type Placed, placeObjects } from '../placement.js';
+import { readOutput } from '../inventory/outputs.js';
 import type { Selection } from '../session/selection.js';
 import type { Session } from '../session/session.js';
+import { isAutoscaler, scaledBy } from '../ssa/ignore.js';
 import { decide } from './decide.js';
 import type { Scene } from './scene.js';
 import type { Step } from './step.js';

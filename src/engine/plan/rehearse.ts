@@ -4,13 +4,13 @@ import { ApiError, hasStatus } from '../../client/api-error.js';
 import { type FieldPath, withValueAt } from '../../objects/field-path.js';
 import type { IdentityKey } from '../../objects/identity.js';
 import { isFields } from '../../objects/object.js';
-import type { Handover } from '../adoption.js';
-import { applyMember, rejection } from '../apply.js';
-import type { Member } from '../members.js';
+import type { Member } from '../desired/build.js';
+import type { Placed } from '../desired/scope.js';
 import type { LiveObject } from '../model/live.js';
-import type { Placed } from '../placement.js';
-import { classifyRefusal, orRefusal } from '../refusals.js';
 import { isDenial } from '../ssa/admission.js';
+import type { Handover } from '../ssa/adopt.js';
+import { applyMember, rejection } from '../ssa/apply.js';
+import { classifyRefusal, orRefusal } from '../ssa/errors.js';
 import { converge } from './converge.js';
 import type { StepContext } from './step.js';
 

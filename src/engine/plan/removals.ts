@@ -1,14 +1,14 @@
 import { displayName, type IdentityKey, keyOf } from '../../objects/identity.js';
 import type { Graph } from '../graph/graph.js';
 import { deletionOrder } from '../graph/order.js';
-import { isKeptByChart } from '../helm-release.js';
+import type { Entry } from '../inventory/inventory.js';
+import { isMember } from '../inventory/policy.js';
 import { isUndeletable } from '../kinds/namespace.js';
 import { keyOfReference, type LiveObject, referenceFor, referenceTo } from '../model/live.js';
 import type { Change } from '../model/results.js';
-import type { Observation } from '../observe.js';
-import { isMember } from '../ownership.js';
 import type { Session } from '../session/session.js';
-import type { Entry } from '../state/inventory.js';
+import { isKeptByChart } from '../ssa/helm-release.js';
+import type { Observation } from '../ssa/read.js';
 import { protectedError } from './protection.js';
 import { READ_ONLY } from './rehearse.js';
 

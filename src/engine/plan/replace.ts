@@ -5,12 +5,12 @@ import { type ApiError, hasStatus } from '../../client/api-error.js';
 import { overlaps, parsePath } from '../../objects/field-path.js';
 import { displayName, groupKindOf, isKind } from '../../objects/identity.js';
 import { podTemplateOf } from '../../objects/pod-spec.js';
-import { rejection } from '../apply.js';
-import { leavingIgnored } from '../ignored.js';
-import type { Member } from '../members.js';
+import type { Member } from '../desired/build.js';
 import type { FieldChange } from '../model/results.js';
-import { classifyRefusal, refusedFields } from '../refusals.js';
 import { FIELD_MANAGER, type Session } from '../session/session.js';
+import { rejection } from '../ssa/apply.js';
+import { classifyRefusal, refusedFields } from '../ssa/errors.js';
+import { leavingIgnored } from '../ssa/ignore.js';
 import type { Casualty } from './fallout.js';
 import type { Situation, Step } from './step.js';
 

@@ -2,13 +2,13 @@
 
 import { hasStatus } from '../../client/api-error.js';
 import { displayName, type IdentityKey, keyOf, keyOfObject } from '../../objects/identity.js';
-import { restoreContent } from '../give-back.js';
-import { releaseOf } from '../helm-release.js';
+import type { Entry, Inventory } from '../inventory/inventory.js';
+import { adoptingRevisions } from '../inventory/origins.js';
+import { readAdopted } from '../inventory/snapshots.js';
 import type { LiveObject } from '../model/live.js';
 import type { Session } from '../session/session.js';
-import type { Entry, Inventory } from '../state/inventory.js';
-import { adoptingRevisions } from '../state/origins.js';
-import { readAdopted } from '../state/snapshots.js';
+import { restoreContent } from '../ssa/give-back.js';
+import { releaseOf } from '../ssa/helm-release.js';
 import type { Removal } from './removals.js';
 import { scalingLosses } from './statefulset.js';
 

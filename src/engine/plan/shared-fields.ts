@@ -2,9 +2,9 @@
 
 import { type FieldPath, pathsMatching, valueAt } from '../../objects/field-path.js';
 import { isFields, type Manifest } from '../../objects/object.js';
-import { afterHandover, type Handover } from '../adoption.js';
 import type { LiveObject } from '../model/live.js';
 import { ownedPart } from '../model/managed-fields.js';
+import { afterHandover, type Handover } from '../ssa/adopt.js';
 import { findFields, hasForeignOwner, isAtomic, isOurs, rootField } from '../ssa/fields.js';
 
 const CA_BUNDLES: FieldPath[] = [

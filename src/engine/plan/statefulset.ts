@@ -8,12 +8,12 @@ import type { StatefulSet } from '../../generated/api/apps/v1.js';
 import { stringsAt, withValueAt } from '../../objects/field-path.js';
 import { displayName, isKind } from '../../objects/identity.js';
 import { fieldAt, type Fields, isFields, type UntypedObject } from '../../objects/object.js';
-import { leavingIgnored, scaledBy } from '../ignored.js';
-import type { Member } from '../members.js';
+import type { Member } from '../desired/build.js';
 import { type LiveObject, referenceTo } from '../model/live.js';
 import { ownedPart } from '../model/managed-fields.js';
 import type { Loss, ObjectReference } from '../model/results.js';
 import type { Session } from '../session/session.js';
+import { leavingIgnored, scaledBy } from '../ssa/ignore.js';
 import { CLAIMS, listMetadata } from './survey.js';
 
 const PODS = { apiVersion: 'v1', kind: 'Pod', plural: 'pods', namespaced: true };

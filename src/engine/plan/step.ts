@@ -1,11 +1,11 @@
 import type { ApiError } from '../../client/api-error.js';
 import type { FieldPath } from '../../objects/field-path.js';
-import type { Member } from '../members.js';
+import type { Member } from '../desired/build.js';
+import type { Entry } from '../inventory/inventory.js';
+import { isMember } from '../inventory/policy.js';
 import type { LiveObject } from '../model/live.js';
 import type { Change, Loss } from '../model/results.js';
-import { isMember } from '../ownership.js';
 import type { Session } from '../session/session.js';
-import type { Entry } from '../state/inventory.js';
 import type { ClaimExpansion } from './claim-templates.js';
 
 /** What is known of one member before it is judged. */

@@ -6,7 +6,7 @@ import { stringsAt } from '../../objects/field-path.js';
 import { type Identity, identityOf, keyOf, keyOfObject } from '../../objects/identity.js';
 import type { Manifest } from '../../objects/object.js';
 import type { LiveObject } from '../model/live.js';
-import { classifyRefusal } from '../refusals.js';
+import { classifyRefusal } from './errors.js';
 
 const ADMISSION = 'admissionregistration.k8s.io';
 /** The API server learns of a changed policy within a second or so, and a quota's status may take longer. */

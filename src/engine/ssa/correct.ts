@@ -7,9 +7,9 @@ import { hasStatus } from '../../client/api-error.js';
 import type { ManagedFieldsEntry } from '../../generated/apimachinery/apis/meta/v1.js';
 import { type FieldPath, withValueAt } from '../../objects/field-path.js';
 import type { Fields, Manifest } from '../../objects/object.js';
-import { afterHandover, type Handover, OWN_UPDATES, rewriteOwnership } from '../adoption.js';
 import type { LiveObject } from '../model/live.js';
 import { FIELD_MANAGER, type Session } from '../session/session.js';
+import { afterHandover, type Handover, OWN_UPDATES, rewriteOwnership } from './adopt.js';
 import { mergeLocally, mergePatch } from './merge.js';
 
 const ATTEMPTS = 5;

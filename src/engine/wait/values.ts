@@ -7,7 +7,7 @@ import type { IdentityKey } from '../../objects/identity.js';
 import type { Target } from '../../objects/reference.js';
 import { partOf, type Unknown } from '../../program/resolve/answers.js';
 import type { Applier } from '../applier.js';
-import { findTarget } from '../placement.js';
+import { findTarget } from '../desired/scope.js';
 import type { Step } from '../plan/step.js';
 import { mayComeLater, readTarget } from '../plan/values.js';
 import type { Run } from '../run.js';

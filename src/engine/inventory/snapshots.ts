@@ -6,13 +6,13 @@ import { digestOf } from '../../base/digest.js';
 import { parseExactJson, toJson } from '../../base/json.js';
 import { Secret } from '../../generated/api/core/v1.js';
 import { withValueAt } from '../../objects/field-path.js';
-import type { Member } from '../members.js';
+import type { Member } from '../desired/build.js';
 import type { LiveObject } from '../model/live.js';
-import type { SplitOutputs } from '../outputs.js';
 import { FIELD_MANAGER, type Session } from '../session/session.js';
 import type { Snapshot, StoredObject } from './contents.js';
 import { decodeSnapshot, encodeSnapshot } from './format.js';
-import { recordMetadata, splitBytes } from './records.js';
+import type { SplitOutputs } from './outputs.js';
+import { recordMetadata, splitBytes } from './state-objects.js';
 import { storedFields } from './stored-secrets.js';
 
 /** Tasks and hooks are left out, since a rollback runs none. A `wait` predicate is code, so such an object is not waited for. */

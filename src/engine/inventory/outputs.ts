@@ -1,15 +1,15 @@
 /** The values that a stack keeps for people and for other stacks. */
 
-import { KubelatheError } from '../base/errors.js';
-import { canonicalJson, toJson } from '../base/json.js';
-import type { Fields } from '../objects/object.js';
-import type { Expression } from '../objects/reference.js';
-import type { Answer } from '../program/resolve/answers.js';
-import type { Resolved } from '../program/resolve/resolve.js';
-import { type DeployedOptions, withSession } from './session/connect.js';
-import type { Session } from './session/session.js';
-import type { StoredOutput } from './state/inventory.js';
-import { Store } from './state/store.js';
+import { KubelatheError } from '../../base/errors.js';
+import { canonicalJson, toJson } from '../../base/json.js';
+import type { Fields } from '../../objects/object.js';
+import type { Expression } from '../../objects/reference.js';
+import type { Answer } from '../../program/resolve/answers.js';
+import type { Resolved } from '../../program/resolve/resolve.js';
+import { type DeployedOptions, withSession } from '../session/connect.js';
+import type { Session } from '../session/session.js';
+import type { StoredOutput } from './inventory.js';
+import { Store } from './store.js';
 
 export interface Output {
   secret: boolean;

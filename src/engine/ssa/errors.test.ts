@@ -1,8 +1,8 @@
 import { expect, test } from 'vitest';
-import { actions, failure, newStack, unique } from '../../test/support/cluster.js';
-import { definition, widget } from '../../test/support/objects.js';
-import { ApiError } from '../client/api-error.js';
-import { classifyRefusal } from './refusals.js';
+import { actions, failure, newStack, unique } from '../../../test/support/cluster.js';
+import { definition, widget } from '../../../test/support/objects.js';
+import { ApiError } from '../../client/api-error.js';
+import { classifyRefusal } from './errors.js';
 
 const invalid = (field, message, { reason = 'FieldValueInvalid', name = 'x' } = {}) => ({
   code: 422,

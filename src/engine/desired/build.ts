@@ -1,19 +1,19 @@
-import { digestOf } from '../base/digest.js';
-import { type FieldPath, parsePath, pathsMatching, withValueAt } from '../objects/field-path.js';
-import { type IdentityKey, isKind } from '../objects/identity.js';
-import { isFields, type Manifest, SERVER_METADATA } from '../objects/object.js';
-import { UNKNOWN } from '../objects/reference.js';
-import type { Tuning } from '../program/authoring/options.js';
-import { contentHashPath, contentOf } from '../program/resolve/content-hash.js';
-import type { Evaluated } from '../program/resolve/evaluator.js';
-import type { Resolved } from '../program/resolve/resolve.js';
-import type { SecretTemplate } from '../program/resolve/secret-template.js';
-import type { SecretsMet } from '../program/resolve/stand-ins.js';
-import { TASK_VERSION } from './kinds/job.js';
-import { MEMBER_LABEL } from './ownership.js';
-import type { Placed } from './placement.js';
-import { foldStringData, isSecret, LAST_APPLIED } from './session/redactor.js';
-import type { Session } from './session/session.js';
+import { digestOf } from '../../base/digest.js';
+import { type FieldPath, parsePath, pathsMatching, withValueAt } from '../../objects/field-path.js';
+import { type IdentityKey, isKind } from '../../objects/identity.js';
+import { isFields, type Manifest, SERVER_METADATA } from '../../objects/object.js';
+import { UNKNOWN } from '../../objects/reference.js';
+import type { Tuning } from '../../program/authoring/options.js';
+import { contentHashPath, contentOf } from '../../program/resolve/content-hash.js';
+import type { Evaluated } from '../../program/resolve/evaluator.js';
+import type { Resolved } from '../../program/resolve/resolve.js';
+import type { SecretTemplate } from '../../program/resolve/secret-template.js';
+import type { SecretsMet } from '../../program/resolve/stand-ins.js';
+import { MEMBER_LABEL } from '../inventory/policy.js';
+import { TASK_VERSION } from '../kinds/job.js';
+import { foldStringData, isSecret, LAST_APPLIED } from '../session/redactor.js';
+import type { Session } from '../session/session.js';
+import type { Placed } from './scope.js';
 
 /** An object that the program wants, in the form in which it is applied. */
 export interface Member extends Placed, Omit<Evaluated<Manifest>, 'value'> {

@@ -1,16 +1,16 @@
 /** Fields that the stack sets on creation, and that are somebody else's from then on. */
 
-import { ignoreStatus } from '../client/api-error.js';
-import { HorizontalPodAutoscaler } from '../generated/api/autoscaling/v1.js';
-import { type FieldPath, pathsMatching, valueAt, withValueAt } from '../objects/field-path.js';
-import { groupOf, type IdentityKey, isKind, keyOf, keyOfObject } from '../objects/identity.js';
-import { fieldAt, type KubeObject, type Manifest } from '../objects/object.js';
-import { withFamilyPolicy } from './kinds/carried-over.js';
-import { withoutNulls } from './kinds/nulls.js';
-import type { Member } from './members.js';
-import type { LiveObject } from './model/live.js';
-import { isWithinAtomic, ownedPart } from './model/managed-fields.js';
-import type { Session } from './session/session.js';
+import { ignoreStatus } from '../../client/api-error.js';
+import { HorizontalPodAutoscaler } from '../../generated/api/autoscaling/v1.js';
+import { type FieldPath, pathsMatching, valueAt, withValueAt } from '../../objects/field-path.js';
+import { groupOf, type IdentityKey, isKind, keyOf, keyOfObject } from '../../objects/identity.js';
+import { fieldAt, type KubeObject, type Manifest } from '../../objects/object.js';
+import type { Member } from '../desired/build.js';
+import { withFamilyPolicy } from '../kinds/carried-over.js';
+import { withoutNulls } from '../kinds/nulls.js';
+import type { LiveObject } from '../model/live.js';
+import { isWithinAtomic, ownedPart } from '../model/managed-fields.js';
+import type { Session } from '../session/session.js';
 
 export const REPLICAS: FieldPath = ['spec', 'replicas'];
 

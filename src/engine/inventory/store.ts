@@ -10,10 +10,10 @@ import { FIELD_MANAGER, type Session } from '../session/session.js';
 import { decodeInventory, encodeInventory, FORMAT } from './format.js';
 import { copyInventory, emptyInventory, type Inventory } from './inventory.js';
 import { adoptingRevisions } from './origins.js';
-import { isRecordName, PART_BYTES, RECORD_LABEL, recordMetadata, splitBytes, swapRecord } from './records.js';
+import { Vault } from './secret-state.js';
 import { parseRecordName } from './snapshots.js';
 import { describeAbsence } from './stacks.js';
-import { Vault } from './vault.js';
+import { isRecordName, PART_BYTES, RECORD_LABEL, recordMetadata, splitBytes, swapRecord } from './state-objects.js';
 
 export const ID_LABEL = 'applyset.kubernetes.io/id';
 

@@ -1,7 +1,7 @@
 import { ignoreStatus } from '../../client/api-error.js';
 import { ConfigMap } from '../../generated/api/core/v1.js';
 import type { Session } from '../session/session.js';
-import { RECORD_LABEL } from './records.js';
+import { RECORD_LABEL } from './state-objects.js';
 
 /** For a stack that was not found: says so, and where a stack of its name is, since that may be the one meant. */
 export async function describeAbsence({ client, stack, namespace, stateName }: Session): Promise<string> {

@@ -1,10 +1,10 @@
 /** Taking over an object that another tool deployed. Its fields must become ours, or they could never be removed. */
 
-import { hasStatus } from '../client/api-error.js';
-import type { ManagedFieldsEntry } from '../generated/apimachinery/apis/meta/v1.js';
-import type { LiveObject } from './model/live.js';
-import { type FieldSet, mergeFieldSets } from './model/managed-fields.js';
-import { FIELD_MANAGER, type Session } from './session/session.js';
+import { hasStatus } from '../../client/api-error.js';
+import type { ManagedFieldsEntry } from '../../generated/apimachinery/apis/meta/v1.js';
+import type { LiveObject } from '../model/live.js';
+import { type FieldSet, mergeFieldSets } from '../model/managed-fields.js';
+import { FIELD_MANAGER, type Session } from '../session/session.js';
 
 const DEPLOYER =
   /^(?:kubectl-(?:client-side-apply|create|last-applied)|helm|before-first-apply|pulumi-(?:resource-)?kubernetes.*)(?:\.exe)?$/;

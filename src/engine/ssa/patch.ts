@@ -1,17 +1,17 @@
 /** A patch owns some fields of an object that is not the stack's, and leaves that object as it found it. */
 
-import { canonicalJson } from '../base/json.js';
-import { type FieldPath, valueAt, withValueAt } from '../objects/field-path.js';
-import type { IdentityKey } from '../objects/identity.js';
-import { type Fields, isFields, type Manifest } from '../objects/object.js';
-import { rewriteOwnership } from './adoption.js';
+import { canonicalJson } from '../../base/json.js';
+import { type FieldPath, valueAt, withValueAt } from '../../objects/field-path.js';
+import type { IdentityKey } from '../../objects/identity.js';
+import { type Fields, isFields, type Manifest } from '../../objects/object.js';
+import type { Member } from '../desired/build.js';
+import type { Displaced } from '../inventory/contents.js';
+import type { Vault } from '../inventory/secret-state.js';
+import type { LiveObject } from '../model/live.js';
+import { leavesOf, ownersOf } from '../model/managed-fields.js';
+import type { Session } from '../session/session.js';
+import { rewriteOwnership } from './adopt.js';
 import { applyMember, type ApplyOptions } from './apply.js';
-import type { Member } from './members.js';
-import type { LiveObject } from './model/live.js';
-import { leavesOf, ownersOf } from './model/managed-fields.js';
-import type { Session } from './session/session.js';
-import type { Displaced } from './state/contents.js';
-import type { Vault } from './state/vault.js';
 
 function heldPaths({ patchManager }: Session, object: LiveObject): Map<string, FieldPath> {
   const fields = ownersOf(object, patchManager).find(({ ours }) => ours)?.fields ?? {};

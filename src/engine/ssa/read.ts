@@ -1,12 +1,12 @@
-import { groupBy } from '../base/collections.js';
-import { hasStatus, ignoreStatus } from '../client/api-error.js';
-import type { Resource } from '../client/discovery.js';
-import type { FieldPath } from '../objects/field-path.js';
-import { type Identity, type IdentityKey, keyOf, keyOfObject } from '../objects/identity.js';
-import type { LiveObject } from './model/live.js';
-import { MEMBER_LABEL } from './ownership.js';
-import { isSecret } from './session/redactor.js';
-import type { Session } from './session/session.js';
+import { groupBy } from '../../base/collections.js';
+import { hasStatus, ignoreStatus } from '../../client/api-error.js';
+import type { Resource } from '../../client/discovery.js';
+import type { FieldPath } from '../../objects/field-path.js';
+import { type Identity, type IdentityKey, keyOf, keyOfObject } from '../../objects/identity.js';
+import { MEMBER_LABEL } from '../inventory/policy.js';
+import type { LiveObject } from '../model/live.js';
+import { isSecret } from '../session/redactor.js';
+import type { Session } from '../session/session.js';
 
 export interface Subject {
   identity: Identity;

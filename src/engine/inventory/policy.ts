@@ -1,9 +1,9 @@
-import { count } from '../base/text.js';
-import { displayName, keyOfObject } from '../objects/identity.js';
-import { Refusal } from './model/errors.js';
-import { type LiveObject, referenceTo } from './model/live.js';
-import { ownersOf } from './model/managed-fields.js';
-import type { Session } from './session/session.js';
+import { count } from '../../base/text.js';
+import { displayName, keyOfObject } from '../../objects/identity.js';
+import { Refusal } from '../model/errors.js';
+import { type LiveObject, referenceTo } from '../model/live.js';
+import { ownersOf } from '../model/managed-fields.js';
+import type { Session } from '../session/session.js';
 
 /** What the stack last knew of an object, if anything. */
 type Recorded = { uid?: string; role?: string } | undefined;

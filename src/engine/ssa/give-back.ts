@@ -1,12 +1,12 @@
 /** The reverse of an adoption: an object gets back the content and the field managers that it had before. */
 
-import type { ManagedFieldsEntry } from '../generated/apimachinery/apis/meta/v1.js';
-import { deployers, handOver, OWN_UPDATES, rewriteOwnership } from './adoption.js';
-import type { LiveObject } from './model/live.js';
-import { ownersOf, withoutFields } from './model/managed-fields.js';
-import { FIELD_MANAGER, type Session } from './session/session.js';
-import { correct } from './ssa/correct.js';
-import { findLeftovers } from './ssa/leftovers.js';
+import type { ManagedFieldsEntry } from '../../generated/apimachinery/apis/meta/v1.js';
+import type { LiveObject } from '../model/live.js';
+import { ownersOf, withoutFields } from '../model/managed-fields.js';
+import { FIELD_MANAGER, type Session } from '../session/session.js';
+import { deployers, handOver, OWN_UPDATES, rewriteOwnership } from './adopt.js';
+import { correct } from './correct.js';
+import { findLeftovers } from './leftovers.js';
 
 /** Applies the former content. With the stack's label, that also removes every field that the stack has added. */
 export async function restoreContent(

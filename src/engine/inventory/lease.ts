@@ -5,8 +5,8 @@ import { microTime } from '../../base/time.js';
 import type { Live } from '../../client/live.js';
 import { Lease } from '../../generated/api/coordination/v1.js';
 import type { Session } from '../session/session.js';
-import { describeHolder, isKnownDead, newHolderIdentity } from './holder.js';
-import { recordMetadata, swapRecord } from './records.js';
+import { describeHolder, isKnownDead, newHolderIdentity } from './lease-holder.js';
+import { recordMetadata, swapRecord } from './state-objects.js';
 
 const LEASE_SECONDS = 12;
 const RENEW_INTERVAL = 2000;

@@ -1,9 +1,9 @@
-import { ignoreStatus } from '../client/api-error.js';
-import type { Live } from '../client/live.js';
-import { ConfigMap, Secret } from '../generated/api/core/v1.js';
-import type { KubeObject } from '../objects/object.js';
-import type { LiveObject } from './model/live.js';
-import { FIELD_MANAGER, type Session } from './session/session.js';
+import { ignoreStatus } from '../../client/api-error.js';
+import type { Live } from '../../client/live.js';
+import { ConfigMap, Secret } from '../../generated/api/core/v1.js';
+import type { KubeObject } from '../../objects/object.js';
+import type { LiveObject } from '../model/live.js';
+import { FIELD_MANAGER, type Session } from '../session/session.js';
 
 /** `namespace/name` of the Helm release that an object belongs to. */
 export function releaseOf({ metadata: { annotations = {} } }: LiveObject): string | undefined {

@@ -7,7 +7,7 @@ import { type Fingerprint, fingerprintOf } from '../session/fingerprints.js';
 import { FIELD_MANAGER, type Session } from '../session/session.js';
 import type { SecretContents } from './contents.js';
 import { decodeSecret, encodeSecret } from './format.js';
-import { recordMetadata } from './records.js';
+import { recordMetadata } from './state-objects.js';
 
 const KEPT_FINGERPRINTS = 1000;
 

@@ -3,9 +3,9 @@
 import { digestOf } from '../../base/digest.js';
 import { canonicalJson } from '../../base/json.js';
 import { type FieldPath, pathsMatching, withValueAt } from '../../objects/field-path.js';
+import type { Member } from '../desired/build.js';
 import { healthOf } from '../kinds/health.js';
 import { expires, isJob, succeededVersion } from '../kinds/job.js';
-import type { Member } from '../members.js';
 import type { LiveObject } from '../model/live.js';
 import { ownedPart } from '../model/managed-fields.js';
 import { isSecret } from '../session/redactor.js';

@@ -1,20 +1,20 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { isKubelatheError, KubelatheError } from '../base/errors.js';
-import { canonicalJson } from '../base/json.js';
-import { ApiError, hasStatus } from '../client/api-error.js';
-import { displayName } from '../objects/identity.js';
-import type { Manifest } from '../objects/object.js';
-import { afterHandover, type Handover, OWN_UPDATES, rewriteOwnership } from './adoption.js';
-import { leavingIgnored } from './ignored.js';
-import { isClusterMade } from './kinds/namespace.js';
-import type { Member } from './members.js';
-import type { LiveObject } from './model/live.js';
-import { HAND_EDITOR } from './model/managed-fields.js';
-import { mayUpdate, MEMBER_LABEL, notOurs } from './ownership.js';
-import { classifyRefusal, removedVersionIn } from './refusals.js';
-import type { Session } from './session/session.js';
-import { isDenial } from './ssa/admission.js';
-import { CREATE_ONLY } from './state/records.js';
+import { isKubelatheError, KubelatheError } from '../../base/errors.js';
+import { canonicalJson } from '../../base/json.js';
+import { ApiError, hasStatus } from '../../client/api-error.js';
+import { displayName } from '../../objects/identity.js';
+import type { Manifest } from '../../objects/object.js';
+import type { Member } from '../desired/build.js';
+import { mayUpdate, MEMBER_LABEL, notOurs } from '../inventory/policy.js';
+import { CREATE_ONLY } from '../inventory/state-objects.js';
+import { isClusterMade } from '../kinds/namespace.js';
+import type { LiveObject } from '../model/live.js';
+import { HAND_EDITOR } from '../model/managed-fields.js';
+import type { Session } from '../session/session.js';
+import { isDenial } from './admission.js';
+import { afterHandover, type Handover, OWN_UPDATES, rewriteOwnership } from './adopt.js';
+import { classifyRefusal, removedVersionIn } from './errors.js';
+import { leavingIgnored } from './ignore.js';
 
 export interface ApplyOptions {
   dryRun?: boolean;

@@ -3,7 +3,7 @@
  * object's name and values, which may hold any word, so each rule looks at one cause, with those taken out.
  */
 
-import { ApiError, type FailureStatus } from '../client/api-error.js';
+import { ApiError, type FailureStatus } from '../../client/api-error.js';
 
 export type RefusalReason =
   /** A field cannot change, so only a new object can have the value. */
