@@ -1,8 +1,8 @@
 /** `kubelathe/engine`: what the command line does to stacks, as functions. None of them prints, asks or exits. */
 export { type LoadOptions, loadProgram } from '../program/load/load.js';
 export type { ProgramSource } from '../program/program.js';
-export { down, type DownOptions } from './down.js';
-export { history, list, type ListOptions, type StackSummary } from './history.js';
+export { down, type DownOptions } from './operations/down.js';
+export { history, list, type ListOptions, type StackSummary } from './operations/history.js';
 export { type Output, output, outputs } from './inventory/outputs.js';
 export type {
   Action,
@@ -17,8 +17,8 @@ export type {
   Revision,
   ServerWarning,
 } from './model/results.js';
-export { rollback, type RollbackOptions } from './rollback.js';
+export { rollback, type RollbackOptions } from './operations/rollback.js';
 export type { Selection } from './session/selection.js';
-export { type ObjectStatus, type Status, status } from './status.js';
+export { type ObjectStatus, type Status, status } from './operations/status.js';
 export type { ClusterOptions, DeployedOptions, StackOptions } from './session/connect.js';
-export { plan, type PlanOptions, up, type UpOptions } from './up.js';
+export { plan, type PlanOptions, up, type UpOptions } from './operations/up.js';

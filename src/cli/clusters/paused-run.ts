@@ -1,6 +1,6 @@
 /** A run of the engine that stops between its plan and its first write, so that other runs can be planned first. */
 
-import type { RunOptions } from '../../engine/exclusive.js';
+import type { RunOptions } from '../../engine/apply/with-lock.js';
 import type { EngineEvent, Loss, Plan } from '../../engine/model/results.js';
 import type { StackOptions } from '../../engine/session/connect.js';
 import type { Cluster, PartPlan } from './whole-plan.js';

@@ -1,4 +1,4 @@
-import { down } from '../../engine/down.js';
+import { down } from '../../engine/operations/down.js';
 import { withParts } from '../clusters/clusters.js';
 import type { ChangeFlags } from '../grammar/flags.js';
 import { deployedOptions } from '../load/stack-options.js';

@@ -1,5 +1,5 @@
-import { history } from '../../engine/history.js';
 import type { Revision } from '../../engine/model/results.js';
+import { history } from '../../engine/operations/history.js';
 import { readClusters, withParts } from '../clusters/clusters.js';
 import type { ClusterFlags } from '../grammar/flags.js';
 import { deployedOptions } from '../load/stack-options.js';

@@ -1,4 +1,4 @@
-import { list } from '../../engine/history.js';
+import { list } from '../../engine/operations/history.js';
 import type { ClusterFlags } from '../grammar/flags.js';
 import { chooseCluster } from '../load/cluster.js';
 import { note, printJson, printTable } from '../terminal/terminal.js';

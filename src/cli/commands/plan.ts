@@ -1,5 +1,5 @@
 import { hasChanges } from '../../engine/model/results.js';
-import { plan } from '../../engine/up.js';
+import { plan } from '../../engine/operations/up.js';
 import { readClusters, withParts } from '../clusters/clusters.js';
 import { type PartPlan, wholeDigest, wholeDocument } from '../clusters/whole-plan.js';
 import { EXIT } from '../exit.js';

@@ -1,4 +1,4 @@
-import { rollback } from '../../engine/rollback.js';
+import { rollback } from '../../engine/operations/rollback.js';
 import { withParts } from '../clusters/clusters.js';
 import type { ChangeFlags } from '../grammar/flags.js';
 import { deployedOptions } from '../load/stack-options.js';

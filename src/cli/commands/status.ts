@@ -1,5 +1,5 @@
 import { count } from '../../base/text.js';
-import { type ObjectStatus, type Status, status } from '../../engine/status.js';
+import { type ObjectStatus, type Status, status } from '../../engine/operations/status.js';
 import { displayName } from '../../objects/identity.js';
 import { readClusters, withParts } from '../clusters/clusters.js';
 import { EXIT } from '../exit.js';

@@ -1,4 +1,4 @@
-import { up } from '../../engine/up.js';
+import { up } from '../../engine/operations/up.js';
 import { withParts } from '../clusters/clusters.js';
 import type { ChangeFlags } from '../grammar/flags.js';
 import { loadInputs } from '../load/inputs.js';

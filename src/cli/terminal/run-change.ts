@@ -1,9 +1,9 @@
 import { untilAborted } from '../../base/abort.js';
 import { formatDuration } from '../../base/duration.js';
 import { KubelatheError } from '../../base/errors.js';
-import { requireReviewed } from '../../engine/deploy.js';
-import type { RunOptions } from '../../engine/exclusive.js';
+import type { RunOptions } from '../../engine/apply/with-lock.js';
 import { type EngineEvent, hasChanges, type Loss, type Plan } from '../../engine/model/results.js';
+import { requireReviewed } from '../../engine/operations/deploy.js';
 import type { StackOptions } from '../../engine/session/connect.js';
 import { eachCluster, type Parts } from '../clusters/clusters.js';
 import { type PausedRun, planAndPause } from '../clusters/paused-run.js';

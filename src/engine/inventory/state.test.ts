@@ -11,7 +11,7 @@ import { stack as named } from '../../index.js';
 import { formatPath, parsePath } from '../../objects/field-path.js';
 import { keyOf } from '../../objects/identity.js';
 import { readYaml } from '../../yaml/read.js';
-import { list } from '../history.js';
+import { list } from '../operations/history.js';
 import { decodeInventory, encodeInventory } from './format.js';
 
 test('an inventory reads back as it was written', () => {

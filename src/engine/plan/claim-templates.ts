@@ -10,7 +10,7 @@ import { fieldAt, type Manifest, type UntypedObject } from '../../objects/object
 import type { LiveObject } from '../model/live.js';
 import { FIELD_MANAGER, type Session } from '../session/session.js';
 import { orRefusal } from '../ssa/errors.js';
-import { isClaimOf } from './statefulset.js';
+import { isClaimOf } from './scale-down.js';
 
 export interface ClaimExpansion {
   /** The name of a PVC. */

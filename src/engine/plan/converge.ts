@@ -12,7 +12,7 @@ import { correct } from '../ssa/correct.js';
 import { classifyRefusal, orRefusal, refusedFields } from '../ssa/errors.js';
 import { leavingIgnored } from '../ssa/ignore.js';
 import { findLeftovers, suspectsOf } from '../ssa/leftovers.js';
-import type { StepContext } from './step.js';
+import type { StepContext } from './types.js';
 
 export interface Convergence {
   outcome: LiveObject | ApiError;

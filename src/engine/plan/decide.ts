@@ -22,11 +22,11 @@ import { leavingIgnored } from '../ssa/ignore.js';
 import { mergeLocally } from '../ssa/merge.js';
 import { canKeepPods, planExpansions } from './claim-templates.js';
 import { diffObjects, estimateDiff, type Secrecy } from './diff.js';
+import { READ_ONLY, rehearseCreate, rehearseUpdate } from './dry-run.js';
 import { judgeJob } from './jobs.js';
-import { READ_ONLY, rehearseCreate, rehearseUpdate } from './rehearse.js';
 import { holdsData, proveValid, refuseUpdate, replacementTrigger, requireUnprotected } from './replace.js';
-import { estimateApply, scalingLosses } from './statefulset.js';
-import type { Situation, Step, StepContext } from './step.js';
+import { estimateApply, scalingLosses } from './scale-down.js';
+import type { Situation, Step, StepContext } from './types.js';
 
 type Existing = Situation & { live: LiveObject };
 

@@ -6,14 +6,14 @@
 import { createHash } from 'node:crypto';
 import type { IdentityKey } from '../../objects/identity.js';
 import { isSensitive } from '../desired/build.js';
+import { hasNewSecret } from '../hooks/plan.js';
 import { liveDigest } from '../inventory/entry.js';
 import { healthOf } from '../kinds/health.js';
 import { keyOfReference } from '../model/live.js';
 import type { Change } from '../model/results.js';
 import type { Session } from '../session/session.js';
-import { hasNewSecret } from './charts.js';
 import type { PlannedOutput } from './output-changes.js';
-import type { Step } from './step.js';
+import type { Step } from './types.js';
 
 export function planDigest(
   session: Session,

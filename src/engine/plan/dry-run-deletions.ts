@@ -11,7 +11,7 @@ import type { Change } from '../model/results.js';
 import type { Session } from '../session/session.js';
 import { causesOf, isDenial, mentions } from '../ssa/admission.js';
 import { classifyRefusal, isWebhookDenial, orRefusal } from '../ssa/errors.js';
-import { type Removal, removalOrder } from './removals.js';
+import { type Removal, removalOrder } from './prune.js';
 
 /** Beyond this many deletions, one of each kind and namespace stands for the rest. */
 const ALWAYS_ASKED = 200;

@@ -1,7 +1,7 @@
 import { withSuccess } from '../inventory/entry.js';
 import { healthOf } from '../kinds/health.js';
 import { versionOf } from '../kinds/job.js';
-import type { Situation } from './step.js';
+import type { Situation } from './types.js';
 
 /** `rest` if a Job has had its run, the reason if a task must run again, and `undefined` where it is like any other object. */
 export function judgeJob({ member, live, entry }: Situation): 'rest' | { rerun: string } | undefined {

@@ -7,7 +7,7 @@ import { claimsOf, nodePortIn } from '../kinds/service.js';
 import type { LiveObject } from '../model/live.js';
 import { ownedPart } from '../model/managed-fields.js';
 import type { Session } from '../session/session.js';
-import type { Step } from './step.js';
+import type { Step } from './types.js';
 
 export interface Transfer {
   /** The Service that gives it up. */

@@ -8,6 +8,7 @@ import type { Resolved } from '../../program/resolve/resolve.js';
 import { type Placed, placeObjects } from '../desired/scope.js';
 import type { Graph } from '../graph/graph.js';
 import { creationOrder } from '../graph/order.js';
+import { type ChartPlan, deleteHookChanges, dormantHooks, isHook, planCharts } from '../hooks/plan.js';
 import type { Entry } from '../inventory/inventory.js';
 import { homeKey, readHome } from '../inventory/namespace.js';
 import type { Store } from '../inventory/store.js';
@@ -15,19 +16,18 @@ import { combineErrors, Refusal } from '../model/errors.js';
 import { referenceTo } from '../model/live.js';
 import type { Plan } from '../model/results.js';
 import type { Session } from '../session/session.js';
-import { type ChartPlan, deleteHookChanges, dormantHooks, isHook, planCharts } from './charts.js';
+import { Scene } from './cluster-state.js';
 import { beingDeleted } from './decide.js';
 import { planDigest } from './digest.js';
 import { dryRunDeletions, laterDeletions } from './dry-run-deletions.js';
-import { type DeletionContext, judgeRemovals } from './judge-removals.js';
+import { planReturns, type Returns } from './give-back.js';
+import { type DeletionContext, judgeRemovals } from './judge-deletions.js';
 import { planTransfers, type Transfer } from './node-ports.js';
 import { planOutputs } from './output-changes.js';
 import { type Permissions, Planner } from './planner.js';
-import { planRemovals, type Removal, type Removals } from './removals.js';
+import { planRemovals, type Removal, type Removals } from './prune.js';
 import { effectOnPods } from './replace.js';
-import { planReturns, type Returns } from './returns.js';
-import { Scene } from './scene.js';
-import { type Step, writes } from './step.js';
+import { type Step, writes } from './types.js';
 
 /** What a stack is to become. */
 export interface Goal {

@@ -18,10 +18,10 @@ import { readOutput } from '../inventory/outputs.js';
 import type { Selection } from '../session/selection.js';
 import type { Session } from '../session/session.js';
 import { isAutoscaler, scaledBy } from '../ssa/ignore.js';
+import type { Scene } from './cluster-state.js';
 import { decide } from './decide.js';
-import type { Scene } from './scene.js';
-import type { Step } from './step.js';
-import { Outsiders, valueOfMember } from './values.js';
+import { Outsiders, valueOfMember } from './references.js';
+import type { Step } from './types.js';
 
 export interface Permissions {
   /** Take over objects that exist and are not the stack's, without recreating them. */

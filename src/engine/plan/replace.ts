@@ -11,8 +11,8 @@ import { FIELD_MANAGER, type Session } from '../session/session.js';
 import { rejection } from '../ssa/apply.js';
 import { classifyRefusal, refusedFields } from '../ssa/errors.js';
 import { leavingIgnored } from '../ssa/ignore.js';
-import type { Casualty } from './fallout.js';
-import type { Situation, Step } from './step.js';
+import type { Casualty } from './cascade.js';
+import type { Situation, Step } from './types.js';
 
 /** These hold data, so only `replaceOn` replaces them. */
 const HOLDERS = new Set([

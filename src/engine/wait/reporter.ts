@@ -1,6 +1,6 @@
 import type { ObjectReference } from '../model/results.js';
 import type { Session } from '../session/session.js';
-import type { Diagnoser, Diagnosis } from './diagnoser.js';
+import type { Diagnoser, Diagnosis } from './diagnose.js';
 
 /** Says why one object is still awaited, each time that the reason changes. */
 export class WaitReporter {

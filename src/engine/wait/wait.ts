@@ -3,15 +3,15 @@ import { KubelatheError } from '../../base/errors.js';
 import { stringsAt } from '../../objects/field-path.js';
 import { displayName, isKind } from '../../objects/identity.js';
 import { fieldAt } from '../../objects/object.js';
+import type { Run } from '../apply/run.js';
 import type { Member } from '../desired/build.js';
 import { UNSEEN } from '../kinds/conditions.js';
 import { healthOf } from '../kinds/health.js';
 import { type LiveObject, referenceTo } from '../model/live.js';
-import type { Run } from '../run.js';
 import type { Work } from './activity.js';
-import type { Diagnosis } from './diagnoser.js';
+import type { Diagnosis } from './diagnose.js';
 import { graceForEarlierFailure } from './earlier-failure.js';
-import { checkReadiness, isJudgedByProgram } from './health.js';
+import { checkReadiness, isJudgedByProgram } from './ready.js';
 import { WaitReporter } from './reporter.js';
 import { isSilent, isUnverified, UNVERIFIED } from './unverified.js';
 

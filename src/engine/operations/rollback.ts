@@ -1,10 +1,10 @@
-import { KubelatheError } from '../base/errors.js';
+import { KubelatheError } from '../../base/errors.js';
+import { lastSuccess } from '../inventory/revisions.js';
+import { describeAbsence } from '../inventory/stacks.js';
+import type { Plan, Revision } from '../model/results.js';
+import { type DeployedOptions, withSession } from '../session/connect.js';
 import { deploy, type DeployOptions } from './deploy.js';
-import { lastSuccess } from './inventory/revisions.js';
-import { describeAbsence } from './inventory/stacks.js';
-import type { Plan, Revision } from './model/results.js';
 import { goalOf } from './restore.js';
-import { type DeployedOptions, withSession } from './session/connect.js';
 
 export interface RollbackOptions extends DeployedOptions, Omit<DeployOptions, 'sampleCreations'> {
   /** By default, the last one that succeeded before the newest. */

@@ -1,13 +1,13 @@
 /** What is deployed, and what was. The right to read ConfigMaps is enough for both. */
 
-import { isKubelatheError } from '../base/errors.js';
-import { hasStatus } from '../client/api-error.js';
-import type { Live } from '../client/live.js';
-import { ConfigMap } from '../generated/api/core/v1.js';
-import { RECORD_LABEL } from './inventory/state-objects.js';
-import { ID_LABEL, readInventory, Store } from './inventory/store.js';
-import type { Revision } from './model/results.js';
-import { type ClusterOptions, type DeployedOptions, withClient, withSession } from './session/connect.js';
+import { isKubelatheError } from '../../base/errors.js';
+import { hasStatus } from '../../client/api-error.js';
+import type { Live } from '../../client/live.js';
+import { ConfigMap } from '../../generated/api/core/v1.js';
+import { RECORD_LABEL } from '../inventory/state-objects.js';
+import { ID_LABEL, readInventory, Store } from '../inventory/store.js';
+import type { Revision } from '../model/results.js';
+import { type ClusterOptions, type DeployedOptions, withClient, withSession } from '../session/connect.js';
 
 export interface ListOptions extends ClusterOptions {
   /** By default every namespace or, where that is forbidden, the context's. */

@@ -1,15 +1,15 @@
 /** Looks again just before each write that may lose data, since consent covers only what the plan showed. */
 
 import { setImmediate as nextTurn } from 'node:timers/promises';
-import { groupBy } from '../base/collections.js';
-import { isKind, keyOfObject } from '../objects/identity.js';
-import type { Member } from './desired/build.js';
-import { keyOfReference, type LiveObject } from './model/live.js';
-import { type DeletionContext, judgeDeletions, requirePermitted } from './plan/judge-removals.js';
-import { deletesClaims, estimateApply, scalingLosses } from './plan/statefulset.js';
-import { CLAIMS, listMetadata } from './plan/survey.js';
-import type { Consent } from './session/consent.js';
-import type { Session } from './session/session.js';
+import { groupBy } from '../../base/collections.js';
+import { isKind, keyOfObject } from '../../objects/identity.js';
+import type { Member } from '../desired/build.js';
+import { keyOfReference, type LiveObject } from '../model/live.js';
+import { CLAIMS, listMetadata } from '../plan/dependents.js';
+import { type DeletionContext, judgeDeletions, requirePermitted } from '../plan/judge-deletions.js';
+import { deletesClaims, estimateApply, scalingLosses } from '../plan/scale-down.js';
+import type { Consent } from '../session/consent.js';
+import type { Session } from '../session/session.js';
 
 export class LossGuard {
   readonly #session: Session;

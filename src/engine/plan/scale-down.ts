@@ -14,7 +14,7 @@ import { ownedPart } from '../model/managed-fields.js';
 import type { Loss, ObjectReference } from '../model/results.js';
 import type { Session } from '../session/session.js';
 import { leavingIgnored, scaledBy } from '../ssa/ignore.js';
-import { CLAIMS, listMetadata } from './survey.js';
+import { CLAIMS, listMetadata } from './dependents.js';
 
 const PODS = { apiVersion: 'v1', kind: 'Pod', plural: 'pods', namespaced: true };
 

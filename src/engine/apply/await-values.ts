@@ -6,11 +6,11 @@ import type { FieldPath } from '../../objects/field-path.js';
 import type { IdentityKey } from '../../objects/identity.js';
 import type { Target } from '../../objects/reference.js';
 import { partOf, type Unknown } from '../../program/resolve/answers.js';
-import type { Applier } from '../applier.js';
 import { findTarget } from '../desired/scope.js';
-import type { Step } from '../plan/step.js';
-import { mayComeLater, readTarget } from '../plan/values.js';
-import type { Run } from '../run.js';
+import { mayComeLater, readTarget } from '../plan/references.js';
+import type { Step } from '../plan/types.js';
+import type { Applier } from './apply-all.js';
+import type { Run } from './run.js';
 
 /** Each unknown value once, by a text that identifies it. */
 export function distinctUnknowns(unknowns: readonly Unknown[]): Map<string, Unknown> {

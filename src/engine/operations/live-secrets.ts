@@ -4,19 +4,19 @@
  */
 
 import { isDeepStrictEqual } from 'node:util';
-import { cached } from '../base/collections.js';
-import { digestOf } from '../base/digest.js';
-import { type FieldPath, overlaps, valueAt, withValueAt } from '../objects/field-path.js';
-import { type IdentityKey, keyOfObject } from '../objects/identity.js';
-import type { Manifest } from '../objects/object.js';
-import { matchTemplate, sourcesOf } from '../program/resolve/secret-template.js';
-import type { Snapshot, StoredObject } from './inventory/contents.js';
-import { readSnapshot } from './inventory/snapshots.js';
-import type { Store } from './inventory/store.js';
-import { type LiveObject, referenceTo } from './model/live.js';
-import { ownedPart } from './model/managed-fields.js';
-import { readTarget } from './plan/values.js';
-import type { Session } from './session/session.js';
+import { cached } from '../../base/collections.js';
+import { digestOf } from '../../base/digest.js';
+import { type FieldPath, overlaps, valueAt, withValueAt } from '../../objects/field-path.js';
+import { type IdentityKey, keyOfObject } from '../../objects/identity.js';
+import type { Manifest } from '../../objects/object.js';
+import { matchTemplate, sourcesOf } from '../../program/resolve/secret-template.js';
+import type { Snapshot, StoredObject } from '../inventory/contents.js';
+import { readSnapshot } from '../inventory/snapshots.js';
+import type { Store } from '../inventory/store.js';
+import { type LiveObject, referenceTo } from '../model/live.js';
+import { ownedPart } from '../model/managed-fields.js';
+import { readTarget } from '../plan/references.js';
+import type { Session } from '../session/session.js';
 
 export class LiveSecrets {
   readonly #session: Session;

@@ -9,8 +9,8 @@ import type { LiveObject } from '../model/live.js';
 import type { Session } from '../session/session.js';
 import { restoreContent } from '../ssa/give-back.js';
 import { releaseOf } from '../ssa/helm-release.js';
-import type { Removal } from './removals.js';
-import { scalingLosses } from './statefulset.js';
+import type { Removal } from './prune.js';
+import { scalingLosses } from './scale-down.js';
 
 export interface Returns {
   /** The Helm releases that go back to helm, each with the revision that adopted it. */

@@ -28,13 +28,13 @@ import { causesOf } from '../ssa/admission.js';
 import { deployers, OWN_UPDATES } from '../ssa/adopt.js';
 import { findScaled, isReplicas, REPLICAS } from '../ssa/ignore.js';
 import { type Observation, observe } from '../ssa/read.js';
+import { oneOfEachShape } from './dry-run.js';
+import { Precheck } from './offline-check.js';
 import type { Permissions } from './planner.js';
-import { Precheck } from './precheck.js';
 import { requireAdoptable } from './protection.js';
-import { oneOfEachShape } from './rehearse.js';
 import { readSchema } from './schemas.js';
 import { findSharedFields } from './shared-fields.js';
-import type { Awaited, Situation, StepContext } from './step.js';
+import type { Awaited, Situation, StepContext } from './types.js';
 
 /** Up to this many creations are always dry-run one by one. */
 const ALWAYS_REHEARSED = 200;

@@ -6,13 +6,13 @@ import { isDefinition } from '../../objects/crd.js';
 import { displayName, type IdentityKey, isKind } from '../../objects/identity.js';
 import type { Member } from '../desired/build.js';
 import { breakCycles, type Edge, type Graph, type GraphNode, isObjectNode } from '../graph/graph.js';
-import { hookChange, storedHooks } from '../hooks.js';
 import type { ChartRecord, Entry } from '../inventory/inventory.js';
 import type { Store } from '../inventory/store.js';
 import type { Change } from '../model/results.js';
+import type { Step } from '../plan/types.js';
 import type { Session } from '../session/session.js';
 import type { Observation } from '../ssa/read.js';
-import type { Step } from './step.js';
+import { hookChange, storedHooks } from './run.js';
 
 export interface ChartPlan {
   id: string;

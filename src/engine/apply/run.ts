@@ -1,13 +1,13 @@
 import { setMaxListeners } from 'node:events';
-import { isKubelatheError, KubelatheError } from '../base/errors.js';
-import type { Lock } from './inventory/lease.js';
+import { isKubelatheError, KubelatheError } from '../../base/errors.js';
+import type { Lock } from '../inventory/lease.js';
+import { combineErrors } from '../model/errors.js';
+import type { Session } from '../session/session.js';
+import { Activity } from '../wait/activity.js';
+import { Diagnoser } from '../wait/diagnose.js';
+import { FirstStatusWaits } from '../wait/first-status.js';
+import { Tracker } from '../wait/watcher.js';
 import type { LossGuard } from './loss-guard.js';
-import { combineErrors } from './model/errors.js';
-import type { Session } from './session/session.js';
-import { Activity } from './wait/activity.js';
-import { Diagnoser } from './wait/diagnoser.js';
-import { FirstStatusWaits } from './wait/first-status.js';
-import { Tracker } from './wait/tracker.js';
 
 const DEFAULT_TIMEOUT = 5 * 60_000;
 

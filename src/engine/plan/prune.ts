@@ -9,8 +9,8 @@ import type { Change } from '../model/results.js';
 import type { Session } from '../session/session.js';
 import { isKeptByChart } from '../ssa/helm-release.js';
 import type { Observation } from '../ssa/read.js';
+import { READ_ONLY } from './dry-run.js';
 import { protectedError } from './protection.js';
-import { READ_ONLY } from './rehearse.js';
 
 export interface Removal {
   key: IdentityKey;

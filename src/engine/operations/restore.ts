@@ -1,23 +1,23 @@
 /** Turns a stored revision back into a goal. Its secrets get the values that they have today. */
 
-import { digestOf } from '../base/digest.js';
-import { KubelatheError } from '../base/errors.js';
-import { type FieldPath, formatPath, withValueAt } from '../objects/field-path.js';
-import { displayName, keyOf, keyOfObject } from '../objects/identity.js';
-import { referenceOf } from '../objects/reference.js';
-import { derive, deriveOpaque } from '../program/authoring/references.js';
-import type { Declared } from '../program/collection.js';
-import { IN_MEMORY } from '../program/host.js';
-import { fillTemplate, sourcesOf } from '../program/resolve/secret-template.js';
-import type { Snapshot, StoredField, StoredObject } from './inventory/contents.js';
-import { homeKey } from './inventory/namespace.js';
-import type { Store } from './inventory/store.js';
-import { unseal } from './inventory/stored-secrets.js';
+import { digestOf } from '../../base/digest.js';
+import { KubelatheError } from '../../base/errors.js';
+import { type FieldPath, formatPath, withValueAt } from '../../objects/field-path.js';
+import { displayName, keyOf, keyOfObject } from '../../objects/identity.js';
+import { referenceOf } from '../../objects/reference.js';
+import { derive, deriveOpaque } from '../../program/authoring/references.js';
+import type { Declared } from '../../program/collection.js';
+import { IN_MEMORY } from '../../program/host.js';
+import { fillTemplate, sourcesOf } from '../../program/resolve/secret-template.js';
+import type { Snapshot, StoredField, StoredObject } from '../inventory/contents.js';
+import { homeKey } from '../inventory/namespace.js';
+import type { Store } from '../inventory/store.js';
+import { unseal } from '../inventory/stored-secrets.js';
+import { referenceTo } from '../model/live.js';
+import type { Goal } from '../plan/plan.js';
+import { isSecret } from '../session/redactor.js';
+import type { Session } from '../session/session.js';
 import { LiveSecrets } from './live-secrets.js';
-import { referenceTo } from './model/live.js';
-import type { Goal } from './plan/plan.js';
-import { isSecret } from './session/redactor.js';
-import type { Session } from './session/session.js';
 
 interface Restoring {
   revision: number;

@@ -1,22 +1,22 @@
 /** What `--atomic` does after a failure. Nobody reviews its plan, so it leaves out whatever would need a decision. */
 
-import { isKubelatheError, KubelatheError, messageOf } from '../base/errors.js';
-import { displayName, type IdentityKey, keyOf, keyOfObject } from '../objects/identity.js';
-import { IN_MEMORY } from '../program/host.js';
+import { isKubelatheError, KubelatheError, messageOf } from '../../base/errors.js';
+import { displayName, type IdentityKey, keyOf, keyOfObject } from '../../objects/identity.js';
+import { IN_MEMORY } from '../../program/host.js';
+import type { Entry } from '../inventory/inventory.js';
+import { homeKey } from '../inventory/namespace.js';
+import { isPendingAdoption } from '../inventory/origins.js';
+import { lastSuccess } from '../inventory/revisions.js';
+import type { Store } from '../inventory/store.js';
+import { Refusal } from '../model/errors.js';
+import { keyOfReference } from '../model/live.js';
+import type { Loss, Plan } from '../model/results.js';
+import type { Goal } from '../plan/plan.js';
+import { select, type Selection } from '../session/selection.js';
+import type { Session } from '../session/session.js';
+import type { Rollout } from './deploy-run.js';
 import { deploy, type DeployOptions } from './deploy.js';
-import type { Entry } from './inventory/inventory.js';
-import { homeKey } from './inventory/namespace.js';
-import { isPendingAdoption } from './inventory/origins.js';
-import { lastSuccess } from './inventory/revisions.js';
-import type { Store } from './inventory/store.js';
-import { Refusal } from './model/errors.js';
-import { keyOfReference } from './model/live.js';
-import type { Loss, Plan } from './model/results.js';
-import type { Goal } from './plan/plan.js';
 import { goalOf } from './restore.js';
-import type { Rollout } from './rollout.js';
-import { select, type Selection } from './session/selection.js';
-import type { Session } from './session/session.js';
 
 /** Takes back a revision that has just failed, with any unfinished ones before it, and says how that went. */
 export async function undo(session: Session, failed: number, options: DeployOptions): Promise<string[]> {

@@ -13,7 +13,7 @@ import { countEvents, missingObject, type PodProblem, problemsOf, timeOf } from 
 import type { LiveObject } from '../model/live.js';
 import { FIELD_MANAGER, type Session } from '../session/session.js';
 import type { Activity } from './activity.js';
-import { Mirror } from './mirror.js';
+import { Mirror } from './informer.js';
 import { type History, isExhausted, recordObservation } from './patience.js';
 
 interface Mirrors {

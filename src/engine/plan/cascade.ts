@@ -10,8 +10,8 @@ import { type LiveObject, referenceTo } from '../model/live.js';
 import type { Loss } from '../model/results.js';
 import { isSecret } from '../session/redactor.js';
 import type { Session } from '../session/session.js';
-import { deletesClaims, isClaimOf } from './statefulset.js';
-import { CLAIMS, Survey, type Unlisted } from './survey.js';
+import { CLAIMS, Survey, type Unlisted } from './dependents.js';
+import { deletesClaims, isClaimOf } from './scale-down.js';
 
 export interface Casualty {
   /** Only its metadata. */

@@ -1,24 +1,24 @@
 /** Runs the hooks of charts. A hook's object is in the inventory before it exists, so no crash leaves it unowned. */
 
-import { hasStatus } from '../client/api-error.js';
-import { identityOf, isKind, keyOf } from '../objects/identity.js';
-import { buildMember, type Member } from './desired/build.js';
-import { entryFor, intentFor } from './inventory/entry.js';
-import type { Inventory } from './inventory/inventory.js';
-import { isMember, MEMBER_LABEL, notOurs } from './inventory/policy.js';
-import type { Store } from './inventory/store.js';
-import { isJob } from './kinds/job.js';
-import { type LiveObject, referenceTo } from './model/live.js';
-import type { Change } from './model/results.js';
-import { deletedBy, type Removal } from './plan/removals.js';
-import { holdsData } from './plan/replace.js';
-import type { Step } from './plan/step.js';
-import { release, removeAll, requestDeletion } from './remove.js';
-import type { Run } from './run.js';
-import { FIELD_MANAGER, type Session } from './session/session.js';
-import { applyMember, rejection } from './ssa/apply.js';
-import { isKeptByChart } from './ssa/helm-release.js';
-import { awaitEnd, awaitGone, awaitReady } from './wait/wait.js';
+import { hasStatus } from '../../client/api-error.js';
+import { identityOf, isKind, keyOf } from '../../objects/identity.js';
+import { release, removeAll, requestDeletion } from '../apply/prune.js';
+import type { Run } from '../apply/run.js';
+import { buildMember, type Member } from '../desired/build.js';
+import { entryFor, intentFor } from '../inventory/entry.js';
+import type { Inventory } from '../inventory/inventory.js';
+import { isMember, MEMBER_LABEL, notOurs } from '../inventory/policy.js';
+import type { Store } from '../inventory/store.js';
+import { isJob } from '../kinds/job.js';
+import { type LiveObject, referenceTo } from '../model/live.js';
+import type { Change } from '../model/results.js';
+import { deletedBy, type Removal } from '../plan/prune.js';
+import { holdsData } from '../plan/replace.js';
+import type { Step } from '../plan/types.js';
+import { FIELD_MANAGER, type Session } from '../session/session.js';
+import { applyMember, rejection } from '../ssa/apply.js';
+import { isKeptByChart } from '../ssa/helm-release.js';
+import { awaitEnd, awaitGone, awaitReady } from '../wait/wait.js';
 
 /** The hooks of one phase, such as `pre-install`, in their order. */
 export function hooksOf(hooks: readonly Member[], phase: string): Member[] {

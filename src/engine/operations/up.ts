@@ -1,17 +1,17 @@
-import { isKubelatheError } from '../base/errors.js';
-import type { ProgramContext } from '../program/authoring/stack.js';
-import type { Setting } from '../program/load-context.js';
-import { type Declaration, programOf, type ProgramSource, requireObjects } from '../program/program.js';
+import { isKubelatheError } from '../../base/errors.js';
+import type { ProgramContext } from '../../program/authoring/stack.js';
+import type { Setting } from '../../program/load-context.js';
+import { type Declaration, programOf, type ProgramSource, requireObjects } from '../../program/program.js';
+import { Store } from '../inventory/store.js';
+import { withDetails } from '../model/errors.js';
+import type { Plan } from '../model/results.js';
+import { makeSchedule } from '../plan/plan.js';
+import type { Permissions } from '../plan/planner.js';
+import { type StackOptions, withSession } from '../session/connect.js';
+import { undo } from './atomic.js';
+import type { Rollout } from './deploy-run.js';
 import { deploy, type DeployOptions } from './deploy.js';
-import { Store } from './inventory/store.js';
-import { withDetails } from './model/errors.js';
-import type { Plan } from './model/results.js';
-import { makeSchedule } from './plan/plan.js';
-import type { Permissions } from './plan/planner.js';
-import type { Rollout } from './rollout.js';
-import { type StackOptions, withSession } from './session/connect.js';
-import { settingOf } from './setting.js';
-import { undo } from './undo.js';
+import { settingOf } from './load.js';
 
 export interface PlanOptions extends StackOptions, Permissions {
   /** Send no dry run and read no secret, so that the right to read is enough. What that leaves open is marked. */

@@ -10,8 +10,8 @@ import { type Answer, describeReference, partOf, type Unknown } from '../../prog
 import type { LiveObject } from '../model/live.js';
 import { isSecret } from '../session/redactor.js';
 import type { Session } from '../session/session.js';
-import { checkReadiness } from '../wait/health.js';
-import { type Step, writes } from './step.js';
+import { checkReadiness } from '../wait/ready.js';
+import { type Step, writes } from './types.js';
 
 /** A controller may fill these in at any time. */
 export function mayComeLater([first]: FieldPath): boolean {

@@ -3,32 +3,32 @@
  * several rounds under the one lock: write what can be written, wait for a value, and plan again.
  */
 
-import { KubelatheError } from '../base/errors.js';
-import { canonicalJson } from '../base/json.js';
-import { displayName, type IdentityKey } from '../objects/identity.js';
-import type { Unknown } from '../program/resolve/answers.js';
-import { Applier } from './applier.js';
-import type { RunOptions, TakeLock } from './exclusive.js';
-import { Hooks } from './hooks.js';
-import { copyInventory, type Inventory } from './inventory/inventory.js';
-import { homeKey } from './inventory/namespace.js';
-import { forgetCreations } from './inventory/origins.js';
-import { holdsOutputs, splitOutputs } from './inventory/outputs.js';
-import { nextRevision, withNewRevision, withOutcome } from './inventory/revisions.js';
-import { saveAdopted, saveSnapshot, snapshotOf } from './inventory/snapshots.js';
-import { LossGuard } from './loss-guard.js';
-import { keyOfReference, type LiveObject } from './model/live.js';
-import type { Change, Loss, Plan, ServerWarning } from './model/results.js';
-import { isHook } from './plan/charts.js';
-import type { DeletionContext } from './plan/judge-removals.js';
-import { type Goal, makeSchedule, type Schedule, type ScheduleOptions } from './plan/plan.js';
-import { adopts, writes } from './plan/step.js';
-import { Run } from './run.js';
-import { Consent } from './session/consent.js';
-import type { Session } from './session/session.js';
-import { reinstateRelease } from './ssa/helm-release.js';
-import { describeUnverified } from './wait/first-status.js';
-import { awaitAnyValue, distinctUnknowns } from './wait/values.js';
+import { KubelatheError } from '../../base/errors.js';
+import { canonicalJson } from '../../base/json.js';
+import { displayName, type IdentityKey } from '../../objects/identity.js';
+import type { Unknown } from '../../program/resolve/answers.js';
+import { Applier } from '../apply/apply-all.js';
+import { awaitAnyValue, distinctUnknowns } from '../apply/await-values.js';
+import { LossGuard } from '../apply/loss-guard.js';
+import { Run } from '../apply/run.js';
+import type { RunOptions, TakeLock } from '../apply/with-lock.js';
+import { isHook } from '../hooks/plan.js';
+import { Hooks } from '../hooks/run.js';
+import { copyInventory, type Inventory } from '../inventory/inventory.js';
+import { homeKey } from '../inventory/namespace.js';
+import { forgetCreations } from '../inventory/origins.js';
+import { holdsOutputs, splitOutputs } from '../inventory/outputs.js';
+import { nextRevision, withNewRevision, withOutcome } from '../inventory/revisions.js';
+import { saveAdopted, saveSnapshot, snapshotOf } from '../inventory/snapshots.js';
+import { keyOfReference, type LiveObject } from '../model/live.js';
+import type { Change, Loss, Plan, ServerWarning } from '../model/results.js';
+import type { DeletionContext } from '../plan/judge-deletions.js';
+import { type Goal, makeSchedule, type Schedule, type ScheduleOptions } from '../plan/plan.js';
+import { adopts, writes } from '../plan/types.js';
+import { Consent } from '../session/consent.js';
+import type { Session } from '../session/session.js';
+import { reinstateRelease } from '../ssa/helm-release.js';
+import { describeUnverified } from '../wait/first-status.js';
 
 export interface RolloutOptions extends RunOptions {
   /** With `false`, wait only for what other objects need. */

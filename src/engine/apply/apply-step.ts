@@ -1,24 +1,24 @@
 /** The writes that one step takes. */
 
-import type { FieldPath } from '../objects/field-path.js';
-import type { Member } from './desired/build.js';
-import type { Vault } from './inventory/secret-state.js';
-import { expires } from './kinds/job.js';
-import type { LiveObject } from './model/live.js';
-import { expandClaim } from './plan/claim-templates.js';
-import { proveValid } from './plan/replace.js';
-import type { Step } from './plan/step.js';
-import { requestDeletion } from './remove.js';
+import type { FieldPath } from '../../objects/field-path.js';
+import type { Member } from '../desired/build.js';
+import type { Vault } from '../inventory/secret-state.js';
+import { expires } from '../kinds/job.js';
+import type { LiveObject } from '../model/live.js';
+import { expandClaim } from '../plan/claim-templates.js';
+import { proveValid } from '../plan/replace.js';
+import type { Step } from '../plan/types.js';
+import type { Session } from '../session/session.js';
+import { afterHandover, deployers, handOver, type Handover, OWN_UPDATES } from '../ssa/adopt.js';
+import { applyMember, type ApplyOptions } from '../ssa/apply.js';
+import { correct, forgetCorrection, suspendOwnership } from '../ssa/correct.js';
+import { orRefusal } from '../ssa/errors.js';
+import { leavingIgnored } from '../ssa/ignore.js';
+import { findLeftovers } from '../ssa/leftovers.js';
+import { applyPatch } from '../ssa/patch.js';
+import { awaitEnd, awaitGone } from '../wait/wait.js';
+import { requestDeletion } from './prune.js';
 import type { Run } from './run.js';
-import type { Session } from './session/session.js';
-import { afterHandover, deployers, handOver, type Handover, OWN_UPDATES } from './ssa/adopt.js';
-import { applyMember, type ApplyOptions } from './ssa/apply.js';
-import { correct, forgetCorrection, suspendOwnership } from './ssa/correct.js';
-import { orRefusal } from './ssa/errors.js';
-import { leavingIgnored } from './ssa/ignore.js';
-import { findLeftovers } from './ssa/leftovers.js';
-import { applyPatch } from './ssa/patch.js';
-import { awaitEnd, awaitGone } from './wait/wait.js';
 
 /** Returns the object as it was written, or `undefined` if the run stopped first. */
 export async function perform(

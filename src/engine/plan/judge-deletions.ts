@@ -11,10 +11,10 @@ import { keyOfReference, type LiveObject, referenceTo } from '../model/live.js';
 import type { Session } from '../session/session.js';
 import { isKeptByChart } from '../ssa/helm-release.js';
 import { afterWithdrawal } from '../ssa/patch.js';
-import { type Casualty, describeLoss, type Fallout, findFallout, isContainer, isStorage } from './fallout.js';
+import { type Casualty, describeLoss, type Fallout, findFallout, isContainer, isStorage } from './cascade.js';
 import { describeProtection, findProtections, otherStackOf, protectedError } from './protection.js';
-import { deletedBy, type Removal } from './removals.js';
-import { isClaimOf, scalingLosses } from './statefulset.js';
+import { deletedBy, type Removal } from './prune.js';
+import { isClaimOf, scalingLosses } from './scale-down.js';
 
 /** What deletions are judged against. */
 export interface DeletionContext {

@@ -1,8 +1,8 @@
-import { awaitVacancy, Lock, lockedError } from './inventory/lease.js';
-import type { Store } from './inventory/store.js';
+import { awaitVacancy, Lock, lockedError } from '../inventory/lease.js';
+import type { Store } from '../inventory/store.js';
+import type { ConsentOptions } from '../session/consent.js';
+import type { Session } from '../session/session.js';
 import type { Run } from './run.js';
-import type { ConsentOptions } from './session/consent.js';
-import type { Session } from './session/session.js';
 
 export interface RunOptions extends ConsentOptions {
   /** How long one object may take to become ready or to go, in milliseconds. By default, five minutes. */

@@ -1,11 +1,11 @@
-import { KubelatheError } from '../base/errors.js';
-import { exclusively } from './exclusive.js';
-import { Store } from './inventory/store.js';
-import type { Plan } from './model/results.js';
-import { type Goal, makeSchedule } from './plan/plan.js';
-import type { Permissions } from './plan/planner.js';
-import { Rollout, type RolloutOptions } from './rollout.js';
-import type { Session } from './session/session.js';
+import { KubelatheError } from '../../base/errors.js';
+import { exclusively } from '../apply/with-lock.js';
+import { Store } from '../inventory/store.js';
+import type { Plan } from '../model/results.js';
+import { type Goal, makeSchedule } from '../plan/plan.js';
+import type { Permissions } from '../plan/planner.js';
+import type { Session } from '../session/session.js';
+import { Rollout, type RolloutOptions } from './deploy-run.js';
 
 export interface DeployOptions extends RolloutOptions, Permissions {
   /**

@@ -1,16 +1,16 @@
-import { hasStatus, ignoreStatus } from '../client/api-error.js';
-import { type GraphNode, walk } from './graph/graph.js';
-import type { Entry, Inventory } from './inventory/inventory.js';
-import { isMember, MEMBER_LABEL } from './inventory/policy.js';
-import type { Vault } from './inventory/secret-state.js';
-import { type LiveObject, referenceTo } from './model/live.js';
-import { type Removal, removalOrder } from './plan/removals.js';
+import { hasStatus, ignoreStatus } from '../../client/api-error.js';
+import { type GraphNode, walk } from '../graph/graph.js';
+import type { Entry, Inventory } from '../inventory/inventory.js';
+import { isMember, MEMBER_LABEL } from '../inventory/policy.js';
+import type { Vault } from '../inventory/secret-state.js';
+import { type LiveObject, referenceTo } from '../model/live.js';
+import { type Removal, removalOrder } from '../plan/prune.js';
+import { FIELD_MANAGER } from '../session/session.js';
+import { outlastDenial } from '../ssa/admission.js';
+import { giveBack } from '../ssa/give-back.js';
+import { withdrawPatch } from '../ssa/patch.js';
+import { awaitGone } from '../wait/wait.js';
 import type { Run } from './run.js';
-import { FIELD_MANAGER } from './session/session.js';
-import { outlastDenial } from './ssa/admission.js';
-import { giveBack } from './ssa/give-back.js';
-import { withdrawPatch } from './ssa/patch.js';
-import { awaitGone } from './wait/wait.js';
 
 const ATTEMPTS = 5;
 

@@ -1,17 +1,17 @@
-import { ignoreStatus } from '../client/api-error.js';
-import { keyOf } from '../objects/identity.js';
-import { liveDigest } from './inventory/entry.js';
-import type { Entry } from './inventory/inventory.js';
-import { describeOwner, mayUpdate } from './inventory/policy.js';
-import { Store } from './inventory/store.js';
-import { type LiveObject, referenceFor } from './model/live.js';
-import type { ObjectReference, Revision } from './model/results.js';
-import { type DeployedOptions, withSession } from './session/connect.js';
-import type { Session } from './session/session.js';
-import { observe } from './ssa/read.js';
-import { ruleFor } from './wait/health-rules.js';
-import { checkHealth } from './wait/health.js';
-import { isUnverified, UNVERIFIED } from './wait/unverified.js';
+import { ignoreStatus } from '../../client/api-error.js';
+import { keyOf } from '../../objects/identity.js';
+import { liveDigest } from '../inventory/entry.js';
+import type { Entry } from '../inventory/inventory.js';
+import { describeOwner, mayUpdate } from '../inventory/policy.js';
+import { Store } from '../inventory/store.js';
+import { type LiveObject, referenceFor } from '../model/live.js';
+import type { ObjectReference, Revision } from '../model/results.js';
+import { type DeployedOptions, withSession } from '../session/connect.js';
+import type { Session } from '../session/session.js';
+import { observe } from '../ssa/read.js';
+import { ruleFor } from '../wait/health-rules.js';
+import { checkHealth } from '../wait/ready.js';
+import { isUnverified, UNVERIFIED } from '../wait/unverified.js';
 
 export interface ObjectStatus extends ObjectReference {
   health: 'ready' | 'progressing' | 'failed' | 'missing' | 'unknown';

@@ -12,7 +12,7 @@ import type { Handover } from '../ssa/adopt.js';
 import { applyMember, rejection } from '../ssa/apply.js';
 import { classifyRefusal, orRefusal } from '../ssa/errors.js';
 import { converge } from './converge.js';
-import type { StepContext } from './step.js';
+import type { StepContext } from './types.js';
 
 /** The object as it would be, the server's refusal, or the reason why the server cannot say yet. */
 export type Rehearsal = LiveObject | ApiError | string;
