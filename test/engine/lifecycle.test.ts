@@ -1,6 +1,8 @@
 import { randomBytes } from 'node:crypto';
 import { describe, expect, test } from 'vitest';
-import { actions, failure, newStack, unique, until } from '../../test/support/cluster.js';
+import { ConfigMap, Secret } from '../../src/generated/api/core/v1.js';
+import { options } from '../../src/index.js';
+import { actions, failure, newStack, unique, until } from '../support/cluster.js';
 import {
   claim,
   configMap,
@@ -11,10 +13,8 @@ import {
   service,
   widget,
   workload,
-} from '../../test/support/objects.js';
-import { startProxy } from '../../test/support/proxy.js';
-import { ConfigMap, Secret } from '../generated/api/core/v1.js';
-import { options } from '../index.js';
+} from '../support/objects.js';
+import { startProxy } from '../support/proxy.js';
 
 const RBAC = 'rbac.authorization.k8s.io/v1';
 

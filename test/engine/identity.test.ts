@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
-import { failure, newStack, unique } from '../../test/support/cluster.js';
-import { configMap, definition, widget } from '../../test/support/objects.js';
-import { options } from '../index.js';
+import { options } from '../../src/index.js';
+import { failure, newStack, unique } from '../support/cluster.js';
+import { configMap, definition, widget } from '../support/objects.js';
 
 /** A stack on a cluster that serves a kind called Widget in each of two groups, and a `Widget/w` of each. */
 async function twins() {

@@ -1,6 +1,8 @@
 import { expect, test } from 'vitest';
-import { actions, failure, newStack, unique } from '../../test/support/cluster.js';
-import { fileWith } from '../../test/support/files.js';
+import { Secret } from '../../src/generated/api/core/v1.js';
+import { hashed, stack as named, options, secret } from '../../src/index.js';
+import { actions, failure, newStack, unique } from '../support/cluster.js';
+import { fileWith } from '../support/files.js';
 import {
   claim,
   configMap,
@@ -9,9 +11,7 @@ import {
   namespace,
   secret as secretObject,
   widget,
-} from '../../test/support/objects.js';
-import { Secret } from '../generated/api/core/v1.js';
-import { hashed, options, secret, stack as named } from '../index.js';
+} from '../support/objects.js';
 
 const neverReady = () => options(configMap('never'), { wait: () => false, timeout: '1s' });
 

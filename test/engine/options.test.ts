@@ -1,17 +1,8 @@
 import { expect, test } from 'vitest';
-import { actions, failure, newStack, unique, until } from '../../test/support/cluster.js';
-import {
-  claim,
-  configMap,
-  deployment,
-  job,
-  jobEnded,
-  namespace,
-  secret,
-  workload,
-} from '../../test/support/objects.js';
-import { ConfigMap, ServiceAccount } from '../generated/api/core/v1.js';
-import { hashed, options, task } from '../index.js';
+import { ConfigMap, ServiceAccount } from '../../src/generated/api/core/v1.js';
+import { hashed, options, task } from '../../src/index.js';
+import { actions, failure, newStack, unique, until } from '../support/cluster.js';
+import { claim, configMap, deployment, job, jobEnded, namespace, secret, workload } from '../support/objects.js';
 
 const other = configMap('other');
 

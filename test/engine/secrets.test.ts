@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
-import { newStack } from '../../test/support/cluster.js';
-import { deployment, secret, service } from '../../test/support/objects.js';
+import { newStack } from '../support/cluster.js';
+import { deployment, secret, service } from '../support/objects.js';
 
 test('what the server normalizes is no change, even with no digest to go by', async () => {
   const stack = await newStack('bare');

@@ -1,10 +1,10 @@
 import { readFileSync, writeFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
-import { actions, failure, newStack, until } from '../../test/support/cluster.js';
-import { folderWith } from '../../test/support/files.js';
-import { configMap, secret as secretObject, service } from '../../test/support/objects.js';
-import { ConfigMap, Secret } from '../generated/api/core/v1.js';
-import { derive, live, options, outputOf, secret, stack as named, text } from '../index.js';
+import { ConfigMap, Secret } from '../../src/generated/api/core/v1.js';
+import { derive, live, stack as named, options, outputOf, secret, text } from '../../src/index.js';
+import { actions, failure, newStack, until } from '../support/cluster.js';
+import { folderWith } from '../support/files.js';
+import { configMap, secret as secretObject, service } from '../support/objects.js';
 
 test('a value that only the cluster knows is unknown in the plan, filled in by up, and quiet after', async () => {
   const stack = await newStack('bare');

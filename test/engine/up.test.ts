@@ -1,12 +1,12 @@
 import { createHash } from 'node:crypto';
 import { describe, expect, test } from 'vitest';
-import { actions, failure, newStack, unique } from '../../test/support/cluster.js';
-import { configMap, definition, deployment, namespace, secret, service, widget } from '../../test/support/objects.js';
-import { startProxy } from '../../test/support/proxy.js';
-import { RELEASE } from '../../test/support/tools.js';
-import { connect } from '../client/client.js';
-import { ConfigMap, Secret } from '../generated/api/core/v1.js';
-import { startSandbox } from '../testing/index.js';
+import { connect } from '../../src/client/client.js';
+import { ConfigMap, Secret } from '../../src/generated/api/core/v1.js';
+import { startSandbox } from '../../src/testing/index.js';
+import { actions, failure, newStack, unique } from '../support/cluster.js';
+import { configMap, definition, deployment, namespace, secret, service, widget } from '../support/objects.js';
+import { startProxy } from '../support/proxy.js';
+import { RELEASE } from '../support/tools.js';
 
 const names = async (stack, kind) => (await stack.client.list(kind)).map(({ metadata }) => metadata.name);
 

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
-import { actions, failure, newStack } from '../../test/support/cluster.js';
-import { configMap, deployment } from '../../test/support/objects.js';
+import { actions, failure, newStack } from '../support/cluster.js';
+import { configMap, deployment } from '../support/objects.js';
 
 test('an existing object is refused before any write, and down leaves it alone', async () => {
   const stack = await newStack('bare');

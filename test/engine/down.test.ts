@@ -1,9 +1,9 @@
 import { describe, expect, test } from 'vitest';
-import { actions, failure, newStack, unique } from '../../test/support/cluster.js';
-import { claim, configMap, definition, deployment, namespace, widget } from '../../test/support/objects.js';
-import { startProxy } from '../../test/support/proxy.js';
-import { connect } from '../client/client.js';
-import { options } from '../index.js';
+import { connect } from '../../src/client/client.js';
+import { options } from '../../src/index.js';
+import { actions, failure, newStack, unique } from '../support/cluster.js';
+import { claim, configMap, definition, deployment, namespace, widget } from '../support/objects.js';
+import { startProxy } from '../support/proxy.js';
 
 test('a namespace that the stack made for itself stays until down, and then goes last', async () => {
   const stack = await newStack('full', { create: false });

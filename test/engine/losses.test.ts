@@ -1,10 +1,10 @@
 import { describe, expect, test } from 'vitest';
-import { actions, failure, newStack, unique } from '../../test/support/cluster.js';
-import { claim, configMap, definition, namespace, podTemplate, workload } from '../../test/support/objects.js';
-import { startProxy } from '../../test/support/proxy.js';
-import { connect } from '../client/client.js';
-import { StatefulSet } from '../generated/api/apps/v1.js';
-import { options } from '../index.js';
+import { connect } from '../../src/client/client.js';
+import { StatefulSet } from '../../src/generated/api/apps/v1.js';
+import { options } from '../../src/index.js';
+import { actions, failure, newStack, unique } from '../support/cluster.js';
+import { claim, configMap, definition, namespace, podTemplate, workload } from '../support/objects.js';
+import { startProxy } from '../support/proxy.js';
 
 const base = configMap('base');
 const inside = (object, space) => ({ ...object, metadata: { ...object.metadata, namespace: space.metadata.name } });

@@ -2,9 +2,9 @@
 
 import { rootCertificates } from 'node:tls';
 import { describe, expect, test } from 'vitest';
-import { failure, newStack, unique, until } from '../../test/support/cluster.js';
-import { configMap, definition, deployment, secret, service, widget } from '../../test/support/objects.js';
-import { live, options, text } from '../index.js';
+import { live, options, text } from '../../src/index.js';
+import { failure, newStack, unique, until } from '../support/cluster.js';
+import { configMap, definition, deployment, secret, service, widget } from '../support/objects.js';
 
 const CA_BUNDLE = btoa(rootCertificates[0]);
 const podOf = (object) => object.spec.template.spec;

@@ -1,12 +1,12 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { actions, newStack, unique } from '../../test/support/cluster.js';
-import { helm, kubelathe, withTools } from '../../test/support/commands.js';
-import { CORPUS, fileWith, folderWith } from '../../test/support/files.js';
-import { configMap, definition, deployment, job, namespace, secret, widget } from '../../test/support/objects.js';
-import { Job } from '../generated/api/batch/v1.js';
-import { writeYaml } from '../yaml/write.js';
+import { Job } from '../../src/generated/api/batch/v1.js';
+import { writeYaml } from '../../src/yaml/write.js';
+import { actions, newStack, unique } from '../support/cluster.js';
+import { helm, kubelathe, withTools } from '../support/commands.js';
+import { CORPUS, fileWith, folderWith } from '../support/files.js';
+import { configMap, definition, deployment, job, namespace, secret, widget } from '../support/objects.js';
 
 function chartWith(files) {
   const texts = Object.entries(files).map(([name, objects]) => [

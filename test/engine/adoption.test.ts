@@ -1,9 +1,9 @@
 import { expect, test } from 'vitest';
-import { actions, failure, newStack } from '../../test/support/cluster.js';
-import { helm } from '../../test/support/commands.js';
-import { folderWith } from '../../test/support/files.js';
-import { configMap, deployment, secret, service } from '../../test/support/objects.js';
-import { writeYaml } from '../yaml/write.js';
+import { writeYaml } from '../../src/yaml/write.js';
+import { actions, failure, newStack } from '../support/cluster.js';
+import { helm } from '../support/commands.js';
+import { folderWith } from '../support/files.js';
+import { configMap, deployment, secret, service } from '../support/objects.js';
 
 const app = (data) => [
   configMap('web', data),

@@ -1,9 +1,9 @@
 /** Valid changes that go through only in the right order, or by the right kind of replacement. */
 
 import { describe, expect, test } from 'vitest';
-import { actions, failure, newStack, unique, until } from '../../test/support/cluster.js';
-import { configMap, deployment, namespace, service, workload } from '../../test/support/objects.js';
-import { options } from '../index.js';
+import { options } from '../../src/index.js';
+import { actions, failure, newStack, unique, until } from '../support/cluster.js';
+import { configMap, deployment, namespace, service, workload } from '../support/objects.js';
 
 test.for(['in the same run', 'in the next run'])(
   "a new Namespace's default ServiceAccount is taken %s",
