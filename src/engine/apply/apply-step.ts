@@ -1,9 +1,9 @@
 /** The writes that one step takes. */
 
 import type { FieldPath } from '../../objects/field-path.js';
-import type { Member } from '../desired/build.js';
 import type { Vault } from '../inventory/secret-state.js';
 import { expires } from '../kinds/job.js';
+import type { Member } from '../model/desired.js';
 import type { LiveObject } from '../model/live.js';
 import { expandClaim } from '../plan/claim-templates.js';
 import { proveValid } from '../plan/replace.js';

@@ -7,8 +7,9 @@ import type { IdentityKey } from '../../objects/identity.js';
 import type { Target } from '../../objects/reference.js';
 import { partOf, type Unknown } from '../../program/resolve/answers.js';
 import { findTarget } from '../desired/scope.js';
-import { mayComeLater, readTarget } from '../plan/references.js';
+import { mayComeLater } from '../plan/references.js';
 import type { Step } from '../plan/types.js';
+import { readTarget } from '../ssa/read.js';
 import type { Applier } from './apply-all.js';
 import type { Run } from './run.js';
 

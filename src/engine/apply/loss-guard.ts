@@ -3,11 +3,12 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { groupBy } from '../../base/collections.js';
 import { isKind, keyOfObject } from '../../objects/identity.js';
-import type { Member } from '../desired/build.js';
+import { deletesClaims } from '../kinds/statefulset.js';
+import type { Member } from '../model/desired.js';
 import { keyOfReference, type LiveObject } from '../model/live.js';
 import { CLAIMS, listMetadata } from '../plan/dependents.js';
 import { type DeletionContext, judgeDeletions, requirePermitted } from '../plan/judge-deletions.js';
-import { deletesClaims, estimateApply, scalingLosses } from '../plan/scale-down.js';
+import { estimateApply, scalingLosses } from '../plan/scale-down.js';
 import type { Consent } from '../session/consent.js';
 import type { Session } from '../session/session.js';
 

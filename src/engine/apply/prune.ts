@@ -1,11 +1,11 @@
 import { hasStatus, ignoreStatus } from '../../client/api-error.js';
 import { type GraphNode, walk } from '../graph/graph.js';
 import type { Entry, Inventory } from '../inventory/inventory.js';
-import { isMember, MEMBER_LABEL } from '../inventory/policy.js';
+import { isMember } from '../inventory/policy.js';
 import type { Vault } from '../inventory/secret-state.js';
 import { type LiveObject, referenceTo } from '../model/live.js';
+import { FIELD_MANAGER, MEMBER_LABEL } from '../model/names.js';
 import { type Removal, removalOrder } from '../plan/prune.js';
-import { FIELD_MANAGER } from '../session/session.js';
 import { outlastDenial } from '../ssa/admission.js';
 import { giveBack } from '../ssa/give-back.js';
 import { withdrawPatch } from '../ssa/patch.js';

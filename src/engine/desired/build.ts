@@ -3,37 +3,12 @@ import { type FieldPath, parsePath, pathsMatching, withValueAt } from '../../obj
 import { type IdentityKey, isKind } from '../../objects/identity.js';
 import { isFields, type Manifest, SERVER_METADATA } from '../../objects/object.js';
 import { UNKNOWN } from '../../objects/reference.js';
-import type { Tuning } from '../../program/authoring/options.js';
 import { contentHashPath, contentOf } from '../../program/resolve/content-hash.js';
-import type { Evaluated } from '../../program/resolve/evaluator.js';
 import type { Resolved } from '../../program/resolve/resolve.js';
-import type { SecretTemplate } from '../../program/resolve/secret-template.js';
-import type { SecretsMet } from '../../program/resolve/stand-ins.js';
-import { MEMBER_LABEL } from '../inventory/policy.js';
-import { TASK_VERSION } from '../kinds/job.js';
-import { foldStringData, isSecret, LAST_APPLIED } from '../session/redactor.js';
+import { foldStringData, isSecret, isSensitive } from '../kinds/secret.js';
+import type { Member, Placed } from '../model/desired.js';
+import { LAST_APPLIED, MEMBER_LABEL, TASK_VERSION } from '../model/names.js';
 import type { Session } from '../session/session.js';
-import type { Placed } from './scope.js';
-
-/** An object that the program wants, in the form in which it is applied. */
-export interface Member extends Placed, Omit<Evaluated<Manifest>, 'value'> {
-  tuning: Tuning;
-  /** The keys of the members that must be ready first. */
-  after: readonly IdentityKey[];
-  /** The fields that are somebody else's to change once it exists. */
-  ignore: readonly FieldPath[];
-  /** The OpenAPI schema of a custom resource that has nulls. */
-  schema?: unknown;
-  /** Set if an autoscaler had its replicas until now. */
-  reclaimsReplicas?: boolean;
-  /** The digest of its manifest. Absent if a value is unknown, or is secret and there is no key. */
-  wanted: string | undefined;
-  /** For each of `secretPaths`, how its text is made of `secretValues`, if that can be told. */
-  templates: (SecretTemplate | undefined)[];
-  secretValues: SecretsMet['values'] | undefined;
-  /** See `Entry`. Absent if it would equal `wanted`. */
-  shape: string | undefined;
-}
 
 /** What a member is made of, beside its object. */
 export interface Ingredients extends Resolved<Manifest> {
@@ -44,10 +19,6 @@ export interface Ingredients extends Resolved<Manifest> {
 
 /** What the server sets. It is there when the input came from `kubectl get`, and would defeat our own guards. */
 const SERVER_FIELDS = new Set(SERVER_METADATA);
-
-export function isSensitive({ manifest, secretPaths }: Pick<Member, 'manifest' | 'secretPaths'>): boolean {
-  return secretPaths.length > 0 || isSecret(manifest);
-}
 
 export function buildMember(
   session: Session,

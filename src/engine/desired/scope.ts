@@ -1,23 +1,16 @@
 /** Settles where each object of a program goes. That needs no value of any reference. */
 
 import { KubelatheError } from '../../base/errors.js';
-import type { Resource } from '../../client/discovery.js';
 import { definedKind, isDefinition } from '../../objects/crd.js';
 import { stringsAt } from '../../objects/field-path.js';
-import { displayName, groupOf, type Identity, type IdentityKey, identityOf, keyOf } from '../../objects/identity.js';
+import { displayName, groupOf, type IdentityKey, identityOf, keyOf } from '../../objects/identity.js';
 import { fieldAt, type Manifest } from '../../objects/object.js';
 import type { Target } from '../../objects/reference.js';
 import { isChartTest } from '../../program/authoring/options.js';
 import type { Declared } from '../../program/collection.js';
 import { isRecordName } from '../inventory/state-objects.js';
+import type { Placed } from '../model/desired.js';
 import type { Session } from '../session/session.js';
-
-export interface Placed extends Declared {
-  key: IdentityKey;
-  identity: Identity;
-  /** How the cluster serves it now. Absent if that waits for a CRD of this run. */
-  resource: Resource | undefined;
-}
 
 /** Gives each object its namespace, and refuses kinds that the cluster will not know. `earlier` may hold their CRDs. */
 export async function placeObjects(

@@ -5,6 +5,7 @@ import { stringsAt } from '../../objects/field-path.js';
 import { displayName, groupKindOf, type Identity, type IdentityKey, keyOf } from '../../objects/identity.js';
 import { fieldAt, isFields, type UntypedObject } from '../../objects/object.js';
 import { objectsUsedBy, podTemplateOf } from '../../objects/pod-spec.js';
+import { isCustom } from '../model/live.js';
 import { breakCycles, type Edge, type Graph, type GraphNode, reversed } from './graph.js';
 
 export interface Node {
@@ -48,13 +49,6 @@ const BUILT_INS = '#built-in objects';
 const OPERATORS = '#what operators run on';
 const surroundings = (namespace: string): GraphNode => `#surroundings of ${namespace}`;
 const admission = (group: string): GraphNode => `#admission of ${group}`;
-
-export function isCustom({ group }: Identity): boolean {
-  return group.includes('.') && !BUILT_IN_GROUP.test(group);
-}
-
-const BUILT_IN_GROUP =
-  /^(?:admissionregistration|apiextensions|apiregistration|certificates|coordination|discovery|events|flowcontrol\.apiserver|internal\.apiserver|networking|node|rbac\.authorization|resource|scheduling|storage|storagemigration)\.k8s\.io$/;
 
 /** Like `creationOrder`, but it may have cycles. */
 export function looseOrder(nodes: readonly Node[]): Graph {

@@ -4,15 +4,15 @@ import { groupBy } from '../../base/collections.js';
 import { digestOf } from '../../base/digest.js';
 import { isDefinition } from '../../objects/crd.js';
 import { displayName, type IdentityKey, isKind } from '../../objects/identity.js';
-import type { Member } from '../desired/build.js';
 import { breakCycles, type Edge, type Graph, type GraphNode, isObjectNode } from '../graph/graph.js';
 import type { ChartRecord, Entry } from '../inventory/inventory.js';
 import type { Store } from '../inventory/store.js';
+import type { Member } from '../model/desired.js';
 import type { Change } from '../model/results.js';
 import type { Step } from '../plan/types.js';
 import type { Session } from '../session/session.js';
 import type { Observation } from '../ssa/read.js';
-import { hookChange, storedHooks } from './run.js';
+import { hookChange, storedHooks } from './select.js';
 
 export interface ChartPlan {
   id: string;

@@ -1,65 +1,24 @@
 /** Runs the hooks of charts. A hook's object is in the inventory before it exists, so no crash leaves it unowned. */
 
 import { hasStatus } from '../../client/api-error.js';
-import { identityOf, isKind, keyOf } from '../../objects/identity.js';
+import { isKind } from '../../objects/identity.js';
 import { release, removeAll, requestDeletion } from '../apply/prune.js';
 import type { Run } from '../apply/run.js';
-import { buildMember, type Member } from '../desired/build.js';
 import { entryFor, intentFor } from '../inventory/entry.js';
 import type { Inventory } from '../inventory/inventory.js';
-import { isMember, MEMBER_LABEL, notOurs } from '../inventory/policy.js';
+import { isMember, notOurs } from '../inventory/policy.js';
 import type { Store } from '../inventory/store.js';
+import { isKeptByChart } from '../kinds/helm.js';
 import { isJob } from '../kinds/job.js';
+import type { Member } from '../model/desired.js';
 import { type LiveObject, referenceTo } from '../model/live.js';
-import type { Change } from '../model/results.js';
+import { FIELD_MANAGER, MEMBER_LABEL } from '../model/names.js';
 import { deletedBy, type Removal } from '../plan/prune.js';
 import { holdsData } from '../plan/replace.js';
 import type { Step } from '../plan/types.js';
-import { FIELD_MANAGER, type Session } from '../session/session.js';
 import { applyMember, rejection } from '../ssa/apply.js';
-import { isKeptByChart } from '../ssa/helm-release.js';
 import { awaitEnd, awaitGone, awaitReady } from '../wait/wait.js';
-
-/** The hooks of one phase, such as `pre-install`, in their order. */
-export function hooksOf(hooks: readonly Member[], phase: string): Member[] {
-  const weight = ({ tuning }: Member): number => tuning.hook?.weight ?? 0;
-  const name = ({ identity }: Member): string => identity.name;
-  return hooks
-    .filter(({ tuning }) => tuning.hook?.phases.includes(phase))
-    .toSorted((a, b) => weight(a) - weight(b) || Number(name(a) > name(b)) - Number(name(a) < name(b)));
-}
-
-/** The hooks that the vault keeps for when no program is at hand: those of deletion and rollback. */
-export function storedHooks(session: Session, { vault }: Store, chart: string): Member[] {
-  return (vault.hooks[chart] ?? []).map(({ manifest, hook, secret = [] }) => {
-    session.secrets.addFields(manifest, secret);
-    const identity = identityOf(manifest);
-    const placed = {
-      manifest,
-      identity,
-      key: keyOf(identity),
-      resource: undefined,
-      tuning: { role: 'hook' as const, chart, hook },
-      origin: () => ({ file: `the chart ${chart}` }),
-    };
-    return buildMember(session, vault.key, placed, {
-      value: manifest,
-      unknowns: [],
-      secretPaths: secret,
-      volatilePaths: [],
-      after: [],
-      hashed: [],
-    });
-  });
-}
-
-/** How a plan shows that a hook runs in an operation, such as `upgrade`. */
-export function hookChange({ manifest, tuning }: Member, operation: string): Change | undefined {
-  const phases = (tuning.hook?.phases ?? []).filter((phase) => phase.endsWith(`-${operation}`));
-  return phases.length > 0
-    ? { action: 'create', ...referenceTo(manifest), fields: [], note: `a ${phases.join(' and ')} hook` }
-    : undefined;
-}
+import { hooksOf, storedHooks } from './select.js';
 
 export class Hooks {
   readonly #run: Run;

@@ -3,12 +3,12 @@
 import { digestOf } from '../../base/digest.js';
 import { canonicalJson } from '../../base/json.js';
 import { type FieldPath, pathsMatching, withValueAt } from '../../objects/field-path.js';
-import type { Member } from '../desired/build.js';
 import { healthOf } from '../kinds/health.js';
 import { expires, isJob, succeededVersion } from '../kinds/job.js';
+import { isSecret } from '../kinds/secret.js';
+import type { Member } from '../model/desired.js';
 import type { LiveObject } from '../model/live.js';
 import { ownedPart } from '../model/managed-fields.js';
-import { isSecret } from '../session/redactor.js';
 import type { Session } from '../session/session.js';
 import type { Entry } from './inventory.js';
 

@@ -6,42 +6,14 @@ import type { Fields } from '../../objects/object.js';
 import type { Expression } from '../../objects/reference.js';
 import type { Answer } from '../../program/resolve/answers.js';
 import type { Resolved } from '../../program/resolve/resolve.js';
-import { type DeployedOptions, withSession } from '../session/connect.js';
 import type { Session } from '../session/session.js';
 import type { StoredOutput } from './inventory.js';
 import { Store } from './store.js';
-
-export interface Output {
-  secret: boolean;
-  /** Absent from a secret output, unless it was asked for by name. */
-  value?: unknown;
-}
 
 /** Outputs as they are stored: in the inventory, and the values of the secret ones in the vault. */
 export interface SplitOutputs {
   open: Record<string, StoredOutput>;
   secret: Fields;
-}
-
-/** A stack's outputs, without the values of the secret ones. It reads no Secret. */
-export function outputs(options: DeployedOptions): Promise<Record<string, Output>> {
-  return withSession({ ...options, readOnly: true }, async (session) => {
-    const stored = Object.entries((await Store.require(session)).inventory.outputs);
-    return Object.fromEntries(stored.map(([name, each]) => [name, { secret: false, ...each }]));
-  });
-}
-
-/** The value of one output, even if it is secret. */
-export function output(name: string, options: DeployedOptions): Promise<unknown> {
-  return withSession(options, async (session) => {
-    const answer = await readOutput(session, {
-      type: 'output',
-      stack: session.stack,
-      namespace: session.namespace,
-      name,
-    });
-    return 'value' in answer ? answer.value : undefined;
-  });
 }
 
 /** Only a secret output needs the right to read the other stack's Secret. */

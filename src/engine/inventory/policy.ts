@@ -3,12 +3,11 @@ import { displayName, keyOfObject } from '../../objects/identity.js';
 import { Refusal } from '../model/errors.js';
 import { type LiveObject, referenceTo } from '../model/live.js';
 import { ownersOf } from '../model/managed-fields.js';
+import { MEMBER_LABEL } from '../model/names.js';
 import type { Session } from '../session/session.js';
 
 /** What the stack last knew of an object, if anything. */
 type Recorded = { uid?: string; role?: string } | undefined;
-
-export const MEMBER_LABEL = 'applyset.kubernetes.io/part-of';
 
 /**
  * Whether the stack may delete a live object. The label alone proves nothing, for people and controllers copy labels.

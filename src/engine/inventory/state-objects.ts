@@ -4,7 +4,8 @@ import { hasStatus } from '../../client/api-error.js';
 import type { Live } from '../../client/live.js';
 import type { ObjectMeta } from '../../generated/apimachinery/apis/meta/v1.js';
 import type { KubeObject } from '../../objects/object.js';
-import { FIELD_MANAGER, type Session } from '../session/session.js';
+import { FIELD_MANAGER } from '../model/names.js';
+import type { Session } from '../session/session.js';
 
 /** Every record carries this label, with the stack's name. */
 export const RECORD_LABEL = 'kubelathe/state-of';

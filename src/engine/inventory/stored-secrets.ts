@@ -4,7 +4,7 @@ import { createCipheriv, createDecipheriv, createHmac, randomBytes } from 'node:
 import { digestOf } from '../../base/digest.js';
 import { parseExactJson, toJson } from '../../base/json.js';
 import { valueAt } from '../../objects/field-path.js';
-import type { Member } from '../desired/build.js';
+import type { Member } from '../model/desired.js';
 import type { StoredField } from './contents.js';
 
 const CIPHER = 'aes-256-gcm';

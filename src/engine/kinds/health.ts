@@ -2,8 +2,7 @@ import type { DaemonSet, Deployment, ReplicaSet, StatefulSet } from '../../gener
 import type { Job } from '../../generated/api/batch/v1.js';
 import type { PersistentVolumeClaim, Pod, Service } from '../../generated/api/core/v1.js';
 import { groupKindOf, identityOf } from '../../objects/identity.js';
-import { isCustom } from '../graph/order.js';
-import type { LiveObject } from '../model/live.js';
+import { isCustom, type LiveObject } from '../model/live.js';
 import { condition, failed, type Health, isStale, progressing, READY, UNSEEN } from './conditions.js';
 import { customHealth } from './custom-health.js';
 

@@ -1,10 +1,8 @@
 /** Jobs differ from all other members: they end, and may then be deleted by the cluster. */
 
 import { fieldAt, type KubeObject } from '../../objects/object.js';
+import { TASK_VERSION } from '../model/names.js';
 import { condition } from './conditions.js';
-
-/** Names the version of a task's content on the Job itself, so that it is known even if the run was killed. */
-export const TASK_VERSION = 'kubelathe/task-version';
 
 export function isJob({ apiVersion, kind }: KubeObject): boolean {
   return kind === 'Job' && apiVersion.startsWith('batch/');

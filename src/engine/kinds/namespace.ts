@@ -1,6 +1,6 @@
 import { groupKindOf, type Identity, type IdentityKey, identityOf, keyOf } from '../../objects/identity.js';
-import { MEMBER_LABEL } from '../inventory/policy.js';
 import type { LiveObject } from '../model/live.js';
+import { MEMBER_LABEL } from '../model/names.js';
 
 /** What Kubernetes, OpenShift, Istio or running programs put into a namespace, with no owner reference to say so. */
 const AUTOMATIC = [

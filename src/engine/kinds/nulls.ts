@@ -7,7 +7,7 @@ import { isDeepStrictEqual } from 'node:util';
 import { isDefinition } from '../../objects/crd.js';
 import { identityOf } from '../../objects/identity.js';
 import { fieldAt, isFields, type Manifest } from '../../objects/object.js';
-import { isCustom } from '../graph/order.js';
+import { isCustom } from '../model/live.js';
 
 /** Any JSON may stand here, in a CRD's schema, a ControllerRevision or a device's configuration. */
 const FREE_FORM = new Set(['default', 'example', 'enum', 'parameters']);

@@ -2,7 +2,7 @@
 
 import type { Live } from '../../client/live.js';
 import type { ContainerStatus, Event, Pod } from '../../generated/api/core/v1.js';
-import type { Cause, Observation } from '../wait/patience.js';
+import type { Observation } from '../wait/patience.js';
 import { condition } from './conditions.js';
 
 export interface PodProblem extends Observation {
@@ -156,3 +156,18 @@ function isDenial(answer: string, image: string): boolean {
   const words = answer.replace(/"[^"]*"|\S*\/\S*/g, '').replaceAll(image, '');
   return DENIAL.test(words) && !OUTAGE.test(words);
 }
+
+export type Cause =
+  /** The image's name cannot be parsed. */
+  | 'invalid-image'
+  /** The registry says that the image does not exist, or that the pod may not pull it. */
+  | 'denied-pull'
+  /** The kubelet backs off from a pull, and does not say how the last one failed. */
+  | 'pull-back-off'
+  | 'crash'
+  /** A ConfigMap, a Secret, a key or a ServiceAccount does not exist, or the container cannot be configured. */
+  | 'missing-object'
+  /** A volume names a key that its ConfigMap or Secret lacks. */
+  | 'missing-mounted-key'
+  /** Anything that may end by itself: no node, no volume, a quota, a registry that does not answer. */
+  | 'transient';

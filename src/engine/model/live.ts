@@ -18,3 +18,10 @@ export function referenceFor(apiVersion: string, { kind, namespace, name }: Omit
 export function keyOfReference({ namespace = '', name, ...kind }: ObjectReference): IdentityKey {
   return keyOf({ group: groupOf(kind), kind: kind.kind, namespace, name });
 }
+
+export function isCustom({ group }: Identity): boolean {
+  return group.includes('.') && !BUILT_IN_GROUP.test(group);
+}
+
+const BUILT_IN_GROUP =
+  /^(?:admissionregistration|apiextensions|apiregistration|certificates|coordination|discovery|events|flowcontrol\.apiserver|internal\.apiserver|networking|node|rbac\.authorization|resource|scheduling|storage|storagemigration)\.k8s\.io$/;

@@ -2,8 +2,8 @@
 
 import { type FieldPath, valueAt } from '../../objects/field-path.js';
 import { fieldAt, type Fields, isFields, setField } from '../../objects/object.js';
-import { FIELD_MANAGER } from '../session/session.js';
 import type { LiveObject } from './live.js';
+import { FIELD_MANAGER } from './names.js';
 
 /** A tree of fields. A key is `f:<name>`, `k:<keys of an item>`, `v:<value of an item>`, or `.` for the node itself. */
 export interface FieldSet {

@@ -11,7 +11,7 @@ import type { Store } from '../inventory/store.js';
 import { Refusal } from '../model/errors.js';
 import { keyOfReference } from '../model/live.js';
 import type { Loss, Plan } from '../model/results.js';
-import type { Goal } from '../plan/plan.js';
+import type { Goal } from '../plan/types.js';
 import { select, type Selection } from '../session/selection.js';
 import type { Session } from '../session/session.js';
 import type { Rollout } from './deploy-run.js';

@@ -23,8 +23,8 @@ import { saveAdopted, saveSnapshot, snapshotOf } from '../inventory/snapshots.js
 import { keyOfReference, type LiveObject } from '../model/live.js';
 import type { Change, Loss, Plan, ServerWarning } from '../model/results.js';
 import type { DeletionContext } from '../plan/judge-deletions.js';
-import { type Goal, makeSchedule, type Schedule, type ScheduleOptions } from '../plan/plan.js';
-import { adopts, writes } from '../plan/types.js';
+import { makeSchedule, type Schedule } from '../plan/plan.js';
+import { adopts, type Goal, type ScheduleOptions, writes } from '../plan/types.js';
 import { Consent } from '../session/consent.js';
 import type { Session } from '../session/session.js';
 import { reinstateRelease } from '../ssa/helm-release.js';

@@ -2,8 +2,8 @@ import { KubelatheError } from '../../base/errors.js';
 import { exclusively } from '../apply/with-lock.js';
 import { Store } from '../inventory/store.js';
 import type { Plan } from '../model/results.js';
-import { type Goal, makeSchedule } from '../plan/plan.js';
-import type { Permissions } from '../plan/planner.js';
+import { makeSchedule } from '../plan/plan.js';
+import type { Goal, Permissions } from '../plan/types.js';
 import type { Session } from '../session/session.js';
 import { Rollout, type RolloutOptions } from './deploy-run.js';
 

@@ -15,8 +15,8 @@ import { readSnapshot } from '../inventory/snapshots.js';
 import type { Store } from '../inventory/store.js';
 import { type LiveObject, referenceTo } from '../model/live.js';
 import { ownedPart } from '../model/managed-fields.js';
-import { readTarget } from '../plan/references.js';
 import type { Session } from '../session/session.js';
+import { readTarget } from '../ssa/read.js';
 
 export class LiveSecrets {
   readonly #session: Session;

@@ -13,9 +13,9 @@ import type { Snapshot, StoredField, StoredObject } from '../inventory/contents.
 import { homeKey } from '../inventory/namespace.js';
 import type { Store } from '../inventory/store.js';
 import { unseal } from '../inventory/stored-secrets.js';
+import { isSecret } from '../kinds/secret.js';
 import { referenceTo } from '../model/live.js';
-import type { Goal } from '../plan/plan.js';
-import { isSecret } from '../session/redactor.js';
+import type { Goal } from '../plan/types.js';
 import type { Session } from '../session/session.js';
 import { LiveSecrets } from './live-secrets.js';
 

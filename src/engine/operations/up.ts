@@ -6,7 +6,7 @@ import { Store } from '../inventory/store.js';
 import { withDetails } from '../model/errors.js';
 import type { Plan } from '../model/results.js';
 import { makeSchedule } from '../plan/plan.js';
-import type { Permissions } from '../plan/planner.js';
+import type { Permissions } from '../plan/types.js';
 import { type StackOptions, withSession } from '../session/connect.js';
 import { undo } from './atomic.js';
 import type { Rollout } from './deploy-run.js';

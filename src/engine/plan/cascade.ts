@@ -6,12 +6,12 @@ import { isDefinition } from '../../objects/crd.js';
 import { displayName, groupOf, isKind } from '../../objects/identity.js';
 import { RECORD_LABEL } from '../inventory/state-objects.js';
 import { isClusterMade } from '../kinds/namespace.js';
+import { isSecret } from '../kinds/secret.js';
+import { deletesClaims, isClaimOf } from '../kinds/statefulset.js';
 import { type LiveObject, referenceTo } from '../model/live.js';
 import type { Loss } from '../model/results.js';
-import { isSecret } from '../session/redactor.js';
 import type { Session } from '../session/session.js';
 import { CLAIMS, Survey, type Unlisted } from './dependents.js';
-import { deletesClaims, isClaimOf } from './scale-down.js';
 
 export interface Casualty {
   /** Only its metadata. */

@@ -7,10 +7,11 @@ import type { StatefulSet } from '../../generated/api/apps/v1.js';
 import { PersistentVolumeClaim } from '../../generated/api/core/v1.js';
 import { isKind } from '../../objects/identity.js';
 import { fieldAt, type Manifest, type UntypedObject } from '../../objects/object.js';
+import { isClaimOf } from '../kinds/statefulset.js';
 import type { LiveObject } from '../model/live.js';
-import { FIELD_MANAGER, type Session } from '../session/session.js';
+import { FIELD_MANAGER } from '../model/names.js';
+import type { Session } from '../session/session.js';
 import { orRefusal } from '../ssa/errors.js';
-import { isClaimOf } from './scale-down.js';
 
 export interface ClaimExpansion {
   /** The name of a PVC. */

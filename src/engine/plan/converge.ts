@@ -5,7 +5,7 @@ import { KubelatheError } from '../../base/errors.js';
 import { ApiError, hasStatus } from '../../client/api-error.js';
 import { type FieldPath, formatPath } from '../../objects/field-path.js';
 import { displayName } from '../../objects/identity.js';
-import type { Member } from '../desired/build.js';
+import type { Member } from '../model/desired.js';
 import type { LiveObject } from '../model/live.js';
 import { afterHandover, type Handover } from '../ssa/adopt.js';
 import { correct } from '../ssa/correct.js';

@@ -5,10 +5,13 @@ import { KubelatheError } from '../../base/errors.js';
 import { ApiError, hasStatus } from '../../client/api-error.js';
 import { formatPath, overlaps } from '../../objects/field-path.js';
 import { displayName } from '../../objects/identity.js';
-import { isSensitive } from '../desired/build.js';
-import { isSettled } from '../inventory/entry.js';
+import { isSettled, withSuccess } from '../inventory/entry.js';
 import { describeOwner, mayUpdate } from '../inventory/policy.js';
 import { findCarriedOver } from '../kinds/carried-over.js';
+import { healthOf } from '../kinds/health.js';
+import { releaseOf } from '../kinds/helm.js';
+import { versionOf } from '../kinds/job.js';
+import { isSensitive } from '../kinds/secret.js';
 import { withDetails } from '../model/errors.js';
 import { type LiveObject, referenceTo } from '../model/live.js';
 import { ownedPart, ownersOf } from '../model/managed-fields.js';
@@ -17,13 +20,11 @@ import type { Session } from '../session/session.js';
 import { afterHandover, deployers, OWN_UPDATES } from '../ssa/adopt.js';
 import { rejection } from '../ssa/apply.js';
 import { classifyRefusal, immutableFields } from '../ssa/errors.js';
-import { releaseOf } from '../ssa/helm-release.js';
 import { leavingIgnored } from '../ssa/ignore.js';
 import { mergeLocally } from '../ssa/merge.js';
 import { canKeepPods, planExpansions } from './claim-templates.js';
 import { diffObjects, estimateDiff, type Secrecy } from './diff.js';
 import { READ_ONLY, rehearseCreate, rehearseUpdate } from './dry-run.js';
-import { judgeJob } from './jobs.js';
 import { holdsData, proveValid, refuseUpdate, replacementTrigger, requireUnprotected } from './replace.js';
 import { estimateApply, scalingLosses } from './scale-down.js';
 import type { Situation, Step, StepContext } from './types.js';
@@ -244,4 +245,16 @@ export function beingDeleted(live: LiveObject): KubelatheError {
     details: (live.metadata.finalizers ?? []).map((finalizer) => `the finalizer ${finalizer} holds it`),
     hint: 'Run the command again once it is gone.',
   });
+}
+
+/** `rest` if a Job has had its run, the reason if a task must run again, and `undefined` where it is like any other object. */
+export function judgeJob({ member, live, entry }: Situation): 'rest' | { rerun: string } | undefined {
+  if (member.tuning.role !== 'task') {
+    return !live && entry?.expires && entry.wanted !== undefined && entry.wanted === member.wanted ? 'rest' : undefined;
+  }
+  const version = versionOf(member.manifest) ?? '';
+  if (live && versionOf(live) === version)
+    return healthOf(live).state === 'failed' ? { rerun: 'its last run failed' } : undefined;
+  if (entry && withSuccess(entry, live).done?.includes(version)) return 'rest';
+  return live && { rerun: 'the task has changed, so it runs again' };
 }

@@ -7,8 +7,8 @@ import type { SelectOptions } from '../../client/options.js';
 import type { CustomResourceDefinition } from '../../generated/api/apiextensions/v1.js';
 import { isDefinition } from '../../objects/crd.js';
 import { groupOf, isKind } from '../../objects/identity.js';
+import { isSecret } from '../kinds/secret.js';
 import type { LiveObject } from '../model/live.js';
-import { isSecret } from '../session/redactor.js';
 import type { Session } from '../session/session.js';
 
 /** A kind, or a whole API version, that could not be listed. */

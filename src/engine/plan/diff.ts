@@ -2,10 +2,11 @@ import { canonicalJson } from '../../base/json.js';
 import { quantityValue } from '../../formats/quantity.js';
 import { type FieldPath, formatPath, overlaps, type PathStep } from '../../objects/field-path.js';
 import { fieldAt, type Fields, isFields, type UntypedObject } from '../../objects/object.js';
-import { MEMBER_LABEL } from '../inventory/policy.js';
+import { isSecret, secretValuesOf } from '../kinds/secret.js';
 import { listKeys, type Owner, ownersOfField, ownersOfItem } from '../model/managed-fields.js';
+import { LAST_APPLIED, MEMBER_LABEL } from '../model/names.js';
 import type { FieldChange } from '../model/results.js';
-import { isSecret, LAST_APPLIED, MASK, redact, type Redactor, secretValuesOf } from '../session/redactor.js';
+import { MASK, redact, type Redactor } from '../session/redactor.js';
 
 interface Difference {
   path: FieldPath;

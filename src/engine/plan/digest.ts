@@ -5,10 +5,10 @@
 
 import { createHash } from 'node:crypto';
 import type { IdentityKey } from '../../objects/identity.js';
-import { isSensitive } from '../desired/build.js';
 import { hasNewSecret } from '../hooks/plan.js';
 import { liveDigest } from '../inventory/entry.js';
 import { healthOf } from '../kinds/health.js';
+import { isSensitive } from '../kinds/secret.js';
 import { keyOfReference } from '../model/live.js';
 import type { Change } from '../model/results.js';
 import type { Session } from '../session/session.js';

@@ -5,10 +5,10 @@ import { displayName, type IdentityKey, keyOf, keyOfObject } from '../../objects
 import type { Entry, Inventory } from '../inventory/inventory.js';
 import { adoptingRevisions } from '../inventory/origins.js';
 import { readAdopted } from '../inventory/snapshots.js';
+import { releaseOf } from '../kinds/helm.js';
 import type { LiveObject } from '../model/live.js';
 import type { Session } from '../session/session.js';
 import { restoreContent } from '../ssa/give-back.js';
-import { releaseOf } from '../ssa/helm-release.js';
 import type { Removal } from './prune.js';
 import { scalingLosses } from './scale-down.js';
 

@@ -6,15 +6,16 @@ import type { Entry } from '../inventory/inventory.js';
 import { homeKey } from '../inventory/namespace.js';
 import { isMember } from '../inventory/policy.js';
 import type { Vault } from '../inventory/secret-state.js';
+import { isKeptByChart } from '../kinds/helm.js';
+import { isClaimOf } from '../kinds/statefulset.js';
 import { Refusal } from '../model/errors.js';
 import { keyOfReference, type LiveObject, referenceTo } from '../model/live.js';
 import type { Session } from '../session/session.js';
-import { isKeptByChart } from '../ssa/helm-release.js';
 import { afterWithdrawal } from '../ssa/patch.js';
 import { type Casualty, describeLoss, type Fallout, findFallout, isContainer, isStorage } from './cascade.js';
 import { describeProtection, findProtections, otherStackOf, protectedError } from './protection.js';
 import { deletedBy, type Removal } from './prune.js';
-import { isClaimOf, scalingLosses } from './scale-down.js';
+import { scalingLosses } from './scale-down.js';
 
 /** What deletions are judged against. */
 export interface DeletionContext {

@@ -5,7 +5,7 @@ import type { Inspector } from '../../check/inspector.js';
 import { formatPath } from '../../objects/field-path.js';
 import { displayName } from '../../objects/identity.js';
 import { Catalog } from '../../schema/catalog.js';
-import type { Member } from '../desired/build.js';
+import type { Member } from '../model/desired.js';
 import type { Session } from '../session/session.js';
 
 export class Precheck {

@@ -3,15 +3,16 @@ import { displayName, type IdentityKey, keyOf, keyOfObject } from '../../objects
 import type { Fields } from '../../objects/object.js';
 import { distinct } from '../../program/collection.js';
 import { type Declaration, requireObjects } from '../../program/program.js';
-import type { Sources, Unknown } from '../../program/resolve/answers.js';
+import type { Unknown } from '../../program/resolve/answers.js';
 import type { Resolved } from '../../program/resolve/resolve.js';
-import { type Placed, placeObjects } from '../desired/scope.js';
+import { placeObjects } from '../desired/scope.js';
 import type { Graph } from '../graph/graph.js';
 import { creationOrder } from '../graph/order.js';
 import { type ChartPlan, deleteHookChanges, dormantHooks, isHook, planCharts } from '../hooks/plan.js';
 import type { Entry } from '../inventory/inventory.js';
 import { homeKey, readHome } from '../inventory/namespace.js';
 import type { Store } from '../inventory/store.js';
+import type { Placed } from '../model/desired.js';
 import { combineErrors, Refusal } from '../model/errors.js';
 import { referenceTo } from '../model/live.js';
 import type { Plan } from '../model/results.js';
@@ -24,32 +25,10 @@ import { planReturns, type Returns } from './give-back.js';
 import { type DeletionContext, judgeRemovals } from './judge-deletions.js';
 import { planTransfers, type Transfer } from './node-ports.js';
 import { planOutputs } from './output-changes.js';
-import { type Permissions, Planner } from './planner.js';
+import { Planner } from './planner.js';
 import { planRemovals, type Removal, type Removals } from './prune.js';
 import { effectOnPods } from './replace.js';
-import { type Step, writes } from './types.js';
-
-/** What a stack is to become. */
-export interface Goal {
-  declaration: Declaration;
-  /** Picks entries that stay as they are, though the declaration lacks them. */
-  keeps?: (entry: Entry) => boolean;
-  /** Picks entries that leave the stack without being deleted. This comes before `keeps`. */
-  releases?: (entry: Entry) => boolean;
-  /** The revision that it returns to, or `nothing` if it only clears up and is no revision. */
-  restores?: number | 'nothing';
-  /** Why some objects of that revision are left out. */
-  unrestored?: readonly string[];
-  /** Which secrets are not as they were in that revision. */
-  warnings?: readonly string[];
-}
-
-export interface ScheduleOptions extends Permissions {
-  secrets: Sources['secrets'];
-  /** In a large first deploy, dry-run only one new object of each shape. */
-  sampleCreations?: boolean | undefined;
-  hooks?: boolean | undefined;
-}
+import { type Goal, type ScheduleOptions, type Step, writes } from './types.js';
 
 /** A plan, with all that is needed to carry it out. */
 export interface Schedule extends Removals {

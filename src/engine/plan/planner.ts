@@ -11,26 +11,17 @@ import { NO_CLUSTER, partOf, type Sources, type Unknown } from '../../program/re
 import { type Collected, collectObjects } from '../../program/resolve/collect.js';
 import { keysUsedBy } from '../../program/resolve/content-hash.js';
 import { type Resolved, Resolver } from '../../program/resolve/resolve.js';
-import { buildMember, type Member } from '../desired/build.js';
-import { findTarget, type Placed, placeObjects } from '../desired/scope.js';
+import { buildMember } from '../desired/build.js';
+import { findTarget, placeObjects } from '../desired/scope.js';
 import { breakCycles, type Graph, isObjectNode, reaches } from '../graph/graph.js';
 import { readOutput } from '../inventory/outputs.js';
-import type { Selection } from '../session/selection.js';
+import { isAutoscaler, scaledBy } from '../kinds/autoscaler.js';
+import type { Member, Placed } from '../model/desired.js';
 import type { Session } from '../session/session.js';
-import { isAutoscaler, scaledBy } from '../ssa/ignore.js';
 import type { Scene } from './cluster-state.js';
 import { decide } from './decide.js';
 import { Outsiders, valueOfMember } from './references.js';
 import type { Step } from './types.js';
-
-export interface Permissions {
-  /** Take over objects that exist and are not the stack's, without recreating them. */
-  adopt?: Selection | undefined;
-  /** Take fields that another manager holds. Hand edits are undone without this. */
-  forceConflicts?: boolean | undefined;
-  /** With `false`, what the cluster cannot be asked about is not checked offline either. */
-  check?: boolean | undefined;
-}
 
 export class Planner {
   readonly #session: Session;

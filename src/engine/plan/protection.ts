@@ -6,14 +6,14 @@ import { ignoreStatus } from '../../client/api-error.js';
 import { ConfigMap } from '../../generated/api/core/v1.js';
 import { displayName, type IdentityKey, keyOfObject } from '../../objects/identity.js';
 import type { Entry } from '../inventory/inventory.js';
-import { MEMBER_LABEL } from '../inventory/policy.js';
 import { RECORD_LABEL } from '../inventory/state-objects.js';
 import { ID_LABEL, readInventory } from '../inventory/store.js';
+import { isKeptByChart } from '../kinds/helm.js';
 import { Refusal } from '../model/errors.js';
 import { type LiveObject, referenceTo } from '../model/live.js';
 import { ownersOf } from '../model/managed-fields.js';
+import { MEMBER_LABEL } from '../model/names.js';
 import type { Session } from '../session/session.js';
-import { isKeptByChart } from '../ssa/helm-release.js';
 
 /** The option that guards an object and the other stack that set it, or `unknown` if that stack's state may not be read. */
 export type Protection = { option: 'protect' | 'retain'; stack?: string } | 'unknown';

@@ -7,9 +7,10 @@ import { type FieldPath, overlaps } from '../../objects/field-path.js';
 import { displayName } from '../../objects/identity.js';
 import { type Target, UNKNOWN } from '../../objects/reference.js';
 import { type Answer, describeReference, partOf, type Unknown } from '../../program/resolve/answers.js';
+import { isSecret } from '../kinds/secret.js';
 import type { LiveObject } from '../model/live.js';
-import { isSecret } from '../session/redactor.js';
 import type { Session } from '../session/session.js';
+import { readTarget } from '../ssa/read.js';
 import { checkReadiness } from '../wait/ready.js';
 import { type Step, writes } from './types.js';
 
@@ -102,14 +103,4 @@ export class Outsiders {
       throw error;
     }
   }
-}
-
-export async function readTarget(session: Session, target: Target): Promise<LiveObject | undefined> {
-  const { client, limit, secrets } = session;
-  const resource = await client.resource(target);
-  const object: LiveObject | undefined =
-    resource &&
-    (await limit(() => client.find(resource, { name: target.name, namespace: target.namespace ?? session.namespace })));
-  if (object) secrets.addObject(object);
-  return object;
 }

@@ -5,36 +5,20 @@
 
 import { ignoreStatus } from '../../client/api-error.js';
 import type { StatefulSet } from '../../generated/api/apps/v1.js';
-import { stringsAt, withValueAt } from '../../objects/field-path.js';
-import { displayName, isKind } from '../../objects/identity.js';
+import { withValueAt } from '../../objects/field-path.js';
+import { displayName } from '../../objects/identity.js';
 import { fieldAt, type Fields, isFields, type UntypedObject } from '../../objects/object.js';
-import type { Member } from '../desired/build.js';
+import { scaledBy } from '../kinds/autoscaler.js';
+import { claimPrefixes, deletesClaims } from '../kinds/statefulset.js';
+import type { Member } from '../model/desired.js';
 import { type LiveObject, referenceTo } from '../model/live.js';
 import { ownedPart } from '../model/managed-fields.js';
 import type { Loss, ObjectReference } from '../model/results.js';
 import type { Session } from '../session/session.js';
-import { leavingIgnored, scaledBy } from '../ssa/ignore.js';
+import { leavingIgnored } from '../ssa/ignore.js';
 import { CLAIMS, listMetadata } from './dependents.js';
 
 const PODS = { apiVersion: 'v1', kind: 'Pod', plural: 'pods', namespaced: true };
-
-export function deletesClaims(object: UntypedObject | undefined, when: 'whenDeleted' | 'whenScaled'): boolean {
-  return fieldAt(object, 'spec', 'persistentVolumeClaimRetentionPolicy', when) === 'Delete';
-}
-
-function claimPrefixes(set: UntypedObject): string[] {
-  return stringsAt(set, ['spec', 'volumeClaimTemplates', 'metadata', 'name']).map(
-    (template) => `${template}-${set.metadata?.name}-`,
-  );
-}
-
-export function isClaimOf(set: LiveObject, object: LiveObject): boolean {
-  return (
-    isKind(object, 'PersistentVolumeClaim') &&
-    object.metadata.namespace === set.metadata.namespace &&
-    claimPrefixes(set).includes(object.metadata.name.replace(/\d+$/, ''))
-  );
-}
 
 function rangeOf(set: UntypedObject): { start: number; end: number } {
   const start = Number(fieldAt(set, 'spec', 'ordinals', 'start') ?? 0);

@@ -4,7 +4,7 @@ import { ignoreStatus } from '../../client/api-error.js';
 import { definedKind, isDefinition } from '../../objects/crd.js';
 import { valueAt } from '../../objects/field-path.js';
 import { fieldAt } from '../../objects/object.js';
-import type { Placed } from '../desired/scope.js';
+import type { Placed } from '../model/desired.js';
 import type { Session } from '../session/session.js';
 
 const CRD = { apiVersion: 'apiextensions.k8s.io/v1', kind: 'CustomResourceDefinition' };

@@ -1,10 +1,13 @@
 import type { ApiError } from '../../client/api-error.js';
 import type { FieldPath } from '../../objects/field-path.js';
-import type { Member } from '../desired/build.js';
+import type { Declaration } from '../../program/program.js';
+import type { Sources } from '../../program/resolve/answers.js';
 import type { Entry } from '../inventory/inventory.js';
 import { isMember } from '../inventory/policy.js';
+import type { Member } from '../model/desired.js';
 import type { LiveObject } from '../model/live.js';
 import type { Change, Loss } from '../model/results.js';
+import type { Selection } from '../session/selection.js';
 import type { Session } from '../session/session.js';
 import type { ClaimExpansion } from './claim-templates.js';
 
@@ -71,4 +74,35 @@ export function adopts(session: Session, { member, live, entry, change }: Step):
 
 export function writes({ method }: Step): boolean {
   return method !== 'keep' && method !== 'rest';
+}
+
+export interface Permissions {
+  /** Take over objects that exist and are not the stack's, without recreating them. */
+  adopt?: Selection | undefined;
+  /** Take fields that another manager holds. Hand edits are undone without this. */
+  forceConflicts?: boolean | undefined;
+  /** With `false`, what the cluster cannot be asked about is not checked offline either. */
+  check?: boolean | undefined;
+}
+
+/** What a stack is to become. */
+export interface Goal {
+  declaration: Declaration;
+  /** Picks entries that stay as they are, though the declaration lacks them. */
+  keeps?: (entry: Entry) => boolean;
+  /** Picks entries that leave the stack without being deleted. This comes before `keeps`. */
+  releases?: (entry: Entry) => boolean;
+  /** The revision that it returns to, or `nothing` if it only clears up and is no revision. */
+  restores?: number | 'nothing';
+  /** Why some objects of that revision are left out. */
+  unrestored?: readonly string[];
+  /** Which secrets are not as they were in that revision. */
+  warnings?: readonly string[];
+}
+
+export interface ScheduleOptions extends Permissions {
+  secrets: Sources['secrets'];
+  /** In a large first deploy, dry-run only one new object of each shape. */
+  sampleCreations?: boolean | undefined;
+  hooks?: boolean | undefined;
 }

@@ -4,6 +4,7 @@ import type { Client } from '../../client/client.js';
 import type { BoundHealthRule } from '../../program/authoring/health.js';
 import type { Role } from '../../program/authoring/options.js';
 import { SecretReader } from '../../program/resolve/secret-reader.js';
+import { FIELD_MANAGER } from '../model/names.js';
 import type { EngineEvent, ObjectReference, Phase } from '../model/results.js';
 import type { Interruption } from './interruption.js';
 import { type Limiter, limiter } from './limiter.js';
@@ -20,8 +21,6 @@ export interface SessionOptions {
   interruption: Interruption;
   healthRules?: readonly BoundHealthRule[] | undefined;
 }
-
-export const FIELD_MANAGER = 'kubelathe';
 
 /** More than this gains nothing, and stays under the 100 streams that one connection is sure to have. */
 const REQUESTS_IN_FLIGHT = 64;

@@ -4,7 +4,8 @@ import { hasStatus } from '../../client/api-error.js';
 import type { ManagedFieldsEntry } from '../../generated/apimachinery/apis/meta/v1.js';
 import type { LiveObject } from '../model/live.js';
 import { type FieldSet, mergeFieldSets } from '../model/managed-fields.js';
-import { FIELD_MANAGER, type Session } from '../session/session.js';
+import { FIELD_MANAGER } from '../model/names.js';
+import type { Session } from '../session/session.js';
 
 const DEPLOYER =
   /^(?:kubectl-(?:client-side-apply|create|last-applied)|helm|before-first-apply|pulumi-(?:resource-)?kubernetes.*)(?:\.exe)?$/;

@@ -8,7 +8,8 @@ import type { ManagedFieldsEntry } from '../../generated/apimachinery/apis/meta/
 import { type FieldPath, withValueAt } from '../../objects/field-path.js';
 import type { Fields, Manifest } from '../../objects/object.js';
 import type { LiveObject } from '../model/live.js';
-import { FIELD_MANAGER, type Session } from '../session/session.js';
+import { FIELD_MANAGER } from '../model/names.js';
+import type { Session } from '../session/session.js';
 import { afterHandover, type Handover, OWN_UPDATES, rewriteOwnership } from './adopt.js';
 import { mergeLocally, mergePatch } from './merge.js';
 

@@ -3,7 +3,8 @@
 import type { ManagedFieldsEntry } from '../../generated/apimachinery/apis/meta/v1.js';
 import type { LiveObject } from '../model/live.js';
 import { ownersOf, withoutFields } from '../model/managed-fields.js';
-import { FIELD_MANAGER, type Session } from '../session/session.js';
+import { FIELD_MANAGER } from '../model/names.js';
+import type { Session } from '../session/session.js';
 import { deployers, handOver, OWN_UPDATES, rewriteOwnership } from './adopt.js';
 import { correct } from './correct.js';
 import { findLeftovers } from './leftovers.js';

@@ -1,15 +1,8 @@
 import { ignoreStatus } from '../../client/api-error.js';
 import type { Live } from '../../client/live.js';
 import { ConfigMap, Secret } from '../../generated/api/core/v1.js';
-import type { KubeObject } from '../../objects/object.js';
-import type { LiveObject } from '../model/live.js';
-import { FIELD_MANAGER, type Session } from '../session/session.js';
-
-/** `namespace/name` of the Helm release that an object belongs to. */
-export function releaseOf({ metadata: { annotations = {} } }: LiveObject): string | undefined {
-  const name = annotations['meta.helm.sh/release-name'];
-  return name && `${annotations['meta.helm.sh/release-namespace'] ?? 'default'}/${name}`;
-}
+import { FIELD_MANAGER } from '../model/names.js';
+import type { Session } from '../session/session.js';
 
 const RETIRED = 'retired-by-kubelathe';
 /** The ApplySet id of the stack that retired a record, and the revision that did. */
@@ -55,9 +48,4 @@ async function relabel(
       client.patch({ apiVersion, kind }, key, { metadata }, { fieldManager: FIELD_MANAGER }),
     ),
   );
-}
-
-/** Whether an object has Helm's annotation for those that outlive their release. */
-export function isKeptByChart({ metadata }: KubeObject): boolean {
-  return metadata?.annotations?.['helm.sh/resource-policy']?.trim().toLowerCase() === 'keep';
 }

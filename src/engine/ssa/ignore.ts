@@ -3,20 +3,15 @@
 import { ignoreStatus } from '../../client/api-error.js';
 import { HorizontalPodAutoscaler } from '../../generated/api/autoscaling/v1.js';
 import { type FieldPath, pathsMatching, valueAt, withValueAt } from '../../objects/field-path.js';
-import { groupOf, type IdentityKey, isKind, keyOf, keyOfObject } from '../../objects/identity.js';
-import { fieldAt, type KubeObject, type Manifest } from '../../objects/object.js';
-import type { Member } from '../desired/build.js';
+import { type IdentityKey, keyOfObject } from '../../objects/identity.js';
+import type { Manifest } from '../../objects/object.js';
+import { scaledBy } from '../kinds/autoscaler.js';
 import { withFamilyPolicy } from '../kinds/carried-over.js';
 import { withoutNulls } from '../kinds/nulls.js';
+import type { Member } from '../model/desired.js';
 import type { LiveObject } from '../model/live.js';
 import { isWithinAtomic, ownedPart } from '../model/managed-fields.js';
 import type { Session } from '../session/session.js';
-
-export const REPLICAS: FieldPath = ['spec', 'replicas'];
-
-export function isReplicas(path: FieldPath): boolean {
-  return path.length === REPLICAS.length && path.every((step, index) => step === REPLICAS[index]);
-}
 
 /**
  * The manifest to apply over a live object, or to create. An ignored field that is still ours is sent as it is, since to leave it out
@@ -35,23 +30,6 @@ export function leavingIgnored(session: Session, member: Member, live: LiveObjec
     (body, path) => withValueAt(body, path, valueAt(isWithinAtomic(live, path) ? live : owned, path)),
     manifest,
   );
-}
-
-/** KEDA's ScaledObject counts, since its own autoscaler comes a little later. */
-export function isAutoscaler(object: KubeObject): boolean {
-  return isKind(object, 'HorizontalPodAutoscaler.autoscaling') || isKind(object, 'ScaledObject.keda.sh');
-}
-
-/** The key of what an autoscaler scales. */
-export function scaledBy(object: KubeObject): IdentityKey | undefined {
-  if (!isAutoscaler(object)) return undefined;
-  const {
-    apiVersion = 'apps/v1',
-    kind = 'Deployment',
-    name,
-  } = (fieldAt(object, 'spec', 'scaleTargetRef') ?? {}) as Record<string, unknown>;
-  if (typeof apiVersion !== 'string' || typeof kind !== 'string' || typeof name !== 'string') return undefined;
-  return keyOf({ group: groupOf({ apiVersion, kind }), kind, namespace: object.metadata?.namespace ?? '', name });
 }
 
 /** The keys of what a namespace's autoscalers scale, but for those autoscalers that `excludes` names by their keys. */

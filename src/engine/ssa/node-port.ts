@@ -1,7 +1,8 @@
 import { hasStatus } from '../../client/api-error.js';
 import { Service } from '../../generated/api/core/v1.js';
 import type { LiveObject } from '../model/live.js';
-import { FIELD_MANAGER, type Session } from '../session/session.js';
+import { FIELD_MANAGER } from '../model/names.js';
+import type { Session } from '../session/session.js';
 
 const ATTEMPTS = 40;
 

@@ -3,9 +3,10 @@ import { hasStatus, ignoreStatus } from '../../client/api-error.js';
 import type { Resource } from '../../client/discovery.js';
 import type { FieldPath } from '../../objects/field-path.js';
 import { type Identity, type IdentityKey, keyOf, keyOfObject } from '../../objects/identity.js';
-import { MEMBER_LABEL } from '../inventory/policy.js';
+import type { Target } from '../../objects/reference.js';
+import { isSecret } from '../kinds/secret.js';
 import type { LiveObject } from '../model/live.js';
-import { isSecret } from '../session/redactor.js';
+import { MEMBER_LABEL } from '../model/names.js';
 import type { Session } from '../session/session.js';
 
 export interface Subject {
@@ -116,4 +117,14 @@ async function listNames(
     if (remaining !== 0 && ++pages + (remaining ?? 0) / 500 > mostPages) return undefined;
   }
   return names;
+}
+
+export async function readTarget(session: Session, target: Target): Promise<LiveObject | undefined> {
+  const { client, limit, secrets } = session;
+  const resource = await client.resource(target);
+  const object: LiveObject | undefined =
+    resource &&
+    (await limit(() => client.find(resource, { name: target.name, namespace: target.namespace ?? session.namespace })));
+  if (object) secrets.addObject(object);
+  return object;
 }

@@ -3,9 +3,8 @@
 import { canonicalJson } from '../../base/json.js';
 import { identityOf } from '../../objects/identity.js';
 import { fieldAt } from '../../objects/object.js';
-import { isCustom } from '../graph/order.js';
 import { condition, isStale } from '../kinds/conditions.js';
-import type { LiveObject } from '../model/live.js';
+import { isCustom, type LiveObject } from '../model/live.js';
 
 /** How long the controller of an updated custom resource has to take back a failure, in milliseconds. */
 const RECONCILE_TIME = 20_000;

@@ -1,19 +1,6 @@
 /** When a problem has lasted so long that waiting cannot help. Pure: the caller supplies the clock. Times are in milliseconds. */
 
-export type Cause =
-  /** The image's name cannot be parsed. */
-  | 'invalid-image'
-  /** The registry says that the image does not exist, or that the pod may not pull it. */
-  | 'denied-pull'
-  /** The kubelet backs off from a pull, and does not say how the last one failed. */
-  | 'pull-back-off'
-  | 'crash'
-  /** A ConfigMap, a Secret, a key or a ServiceAccount does not exist, or the container cannot be configured. */
-  | 'missing-object'
-  /** A volume names a key that its ConfigMap or Secret lacks. */
-  | 'missing-mounted-key'
-  /** Anything that may end by itself: no node, no volume, a quota, a registry that does not answer. */
-  | 'transient';
+import type { Cause } from '../kinds/pod.js';
 
 /** One look at a problem. */
 export interface Observation {

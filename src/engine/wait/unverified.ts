@@ -3,10 +3,9 @@
 import { ignoreStatus } from '../../client/api-error.js';
 import { groupOf, identityOf } from '../../objects/identity.js';
 import { fieldAt } from '../../objects/object.js';
-import { isCustom } from '../graph/order.js';
 import { hasAnswer } from '../kinds/custom-health.js';
 import { healthOf } from '../kinds/health.js';
-import type { LiveObject } from '../model/live.js';
+import { isCustom, type LiveObject } from '../model/live.js';
 import type { Session } from '../session/session.js';
 
 export const UNVERIFIED = 'unverified: no controller has written its status';

@@ -4,7 +4,7 @@ import { configMap, service } from '../../../test/support/objects.js';
 import { startProxy } from '../../../test/support/proxy.js';
 import { connect } from '../../client/client.js';
 import { options } from '../../program/authoring/options.js';
-import { MEMBER_LABEL } from '../inventory/policy.js';
+import { MEMBER_LABEL } from '../model/names.js';
 
 test.concurrent.for([
   ['was a ClusterIP Service', false],

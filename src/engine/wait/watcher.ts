@@ -3,8 +3,8 @@ import { hasStatus } from '../../client/api-error.js';
 import type { SelectOptions } from '../../client/options.js';
 import type { KindReference } from '../../objects/kind.js';
 import type { KubeObject, UntypedObject } from '../../objects/object.js';
-import { MEMBER_LABEL } from '../inventory/policy.js';
 import type { LiveObject } from '../model/live.js';
+import { MEMBER_LABEL } from '../model/names.js';
 import type { Session } from '../session/session.js';
 import { isAtLeast } from './resource-version.js';
 

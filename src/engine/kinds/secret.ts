@@ -1,0 +1,51 @@
+import { KubelatheError } from '../../base/errors.js';
+import { displayName } from '../../objects/identity.js';
+import { type Fields, isFields, type KubeObject, type Manifest } from '../../objects/object.js';
+import { UNKNOWN } from '../../objects/reference.js';
+import type { Declared } from '../../program/collection.js';
+import type { Member } from '../model/desired.js';
+import { referenceTo } from '../model/live.js';
+
+export function isSecret({ apiVersion, kind }: Pick<KubeObject, 'apiVersion' | 'kind'>): boolean {
+  return kind === 'Secret' && apiVersion === 'v1';
+}
+
+/**
+ * Moves a Secret's `stringData` into `data`. The server would do so too, but without recording who owns the keys, so
+ * a removed one would stay. A value of the wrong type is refused here, because the server's refusal would quote it.
+ */
+export function foldStringData({ manifest, origin }: Pick<Declared, 'manifest' | 'origin'>, blank?: string): Manifest {
+  const { stringData, data, ...rest } = manifest;
+  const entries = (field: string, values: unknown): [string, string][] => {
+    const fail = (problem: string): never => {
+      throw new KubelatheError('invalid-object', `${displayName(referenceTo(manifest))}: ${field}${problem}`, {
+        location: origin(),
+      });
+    };
+    if (values === undefined || values === null || values === UNKNOWN) return [];
+    return Object.entries(isFields(values) ? values : fail(' is not a mapping'))
+      .map(([key, value]) => [key, value ?? blank] as const)
+      .filter(([, value]) => value !== undefined)
+      .map(([key, value]) => [
+        key,
+        typeof value === 'string' ? value : fail(`.${key} is not a string; in YAML, put it in quotes`),
+      ]);
+  };
+  const encoded = entries('stringData', stringData).map(
+    ([key, text]) => [key, Buffer.from(text).toString('base64')] as const,
+  );
+  const folded = [...entries('data', data), ...encoded];
+  return folded.length > 0 ? { ...rest, data: Object.fromEntries(folded) } : rest;
+}
+
+/** The values that the Secrets among some objects hold. */
+export function secretValuesOf(...objects: ((KubeObject & Fields) | undefined)[]): string[] {
+  const encoded = objects.flatMap((object) =>
+    object && isSecret(object) && isFields(object.data) ? Object.values(object.data) : [],
+  );
+  return encoded.flatMap((value) => [String(value), Buffer.from(String(value), 'base64').toString()]);
+}
+
+export function isSensitive({ manifest, secretPaths }: Pick<Member, 'manifest' | 'secretPaths'>): boolean {
+  return secretPaths.length > 0 || isSecret(manifest);
+}
