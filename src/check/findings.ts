@@ -2,7 +2,7 @@
 
 import { KubelatheError, type SourceLocation } from '../base/errors.js';
 import { parseRelease } from '../formats/release.js';
-import { definedKind, isDefinition } from '../objects/crd.js';
+import { crdGroupKind, isCrd } from '../objects/crd.js';
 import { type FieldPath, formatPath } from '../objects/field-path.js';
 import { fieldAt, type Fields, isFields, type KubeObject } from '../objects/object.js';
 import { Catalog } from '../schema/catalog.js';
@@ -73,8 +73,8 @@ export function chooseRelease(kube = pinnedRelease()): string {
 export function definitionsAmong(objects: readonly object[]): Map<string, Fields> {
   return new Map(
     (objects as (KubeObject & Fields)[])
-      .filter((object) => typeof object.apiVersion === 'string' && isDefinition(object))
-      .map((crd) => [definedKind(crd), crd]),
+      .filter((object) => typeof object.apiVersion === 'string' && isCrd(object))
+      .map((crd) => [crdGroupKind(crd), crd]),
   );
 }
 

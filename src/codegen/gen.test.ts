@@ -30,7 +30,7 @@ test('awkward schemas compile strictly, keep their wire names, and run', async (
       properties: { git: text, oci: text },
       oneOf: [{ required: ['git'] }, { required: ['oci'] }],
     },
-    tuning: {
+    policy: {
       type: 'object',
       required: ['level', 'name'],
       properties: { level: { ...text, default: 'low' }, name: text },

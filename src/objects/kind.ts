@@ -44,7 +44,7 @@ export function trace(...args: Parameters<Tracer>): void {
 }
 
 /** Holds an object's options. Being enumerable, it survives `{ ...copy }`; JSON never sees it. */
-export const TUNING = Symbol.for('kubelathe.tuning');
+export const POLICY = Symbol.for('kubelathe.tuning');
 
 /** Makes the constructor of a kind. Generated modules call this. */
 export function defineKind<T extends KubeObject>(
@@ -60,7 +60,7 @@ export function defineKind<T extends KubeObject>(
     return object as T;
   }
   const construct = (fields: Embedded<T>): T => build(fields, construct);
-  const patch = (fields: object): T => build({ ...fields, [TUNING]: { role: 'patch' } }, patch);
+  const patch = (fields: object): T => build({ ...fields, [POLICY]: { role: 'patch' } }, patch);
   const get = ({ name, namespace }: ObjectKey): Referenced<T> =>
     referenceOf({ type: 'live', target: { apiVersion, kind, name, namespace } }) as Referenced<T>;
   function is(value: unknown): value is T {

@@ -3,7 +3,7 @@
 import { KubelatheError } from '../base/errors.js';
 
 /** Names an object. Without a `namespace`, it is in the stack's. */
-export interface Target {
+export interface ReferenceTarget {
   apiVersion: string;
   kind: string;
   name: string;
@@ -11,7 +11,7 @@ export interface Target {
 }
 
 export type Expression =
-  | { type: 'live'; target: Target }
+  | { type: 'live'; target: ReferenceTarget }
   | { type: 'output'; stack: string; namespace: string | undefined; name: string; optional?: boolean }
   /** Both functions are given the folder of the file that declared the secret. `identify` names its source, such as `env:TOKEN`. */
   | {

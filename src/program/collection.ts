@@ -7,8 +7,8 @@ import type { FieldPath } from '../objects/field-path.js';
 import { displayName, identityOf, keyOf } from '../objects/identity.js';
 import { fieldAt, type Fields, isFields, type Manifest } from '../objects/object.js';
 import { expressionOf } from '../objects/reference.js';
-import { mergeTuning, type Tuning } from './authoring/options.js';
-import type { Host } from './host.js';
+import { mergePolicies, type ObjectPolicy } from './authoring/options.js';
+import type { SourceLocator } from './host.js';
 import type { StandIns } from './resolve/stand-ins.js';
 
 /** An object of a program, with the way to find where it was written. */
@@ -20,9 +20,9 @@ export interface Declared {
   repeats?: () => FieldPath[];
   /** The comments that its text has at a field. */
   comments?: (path: FieldPath) => string[];
-  tuning?: Tuning;
+  policy?: ObjectPolicy;
   /** Where its code came from, if it came from code. */
-  host?: Host;
+  host?: SourceLocator;
   hasReferences?: boolean;
   standIns?: StandIns<Manifest>;
 }
@@ -82,8 +82,8 @@ export function distinct<T extends Declared>(objects: readonly T[]): T[] {
     const identity = identityOf(object.manifest);
     const first = seen.get(keyOf(identity));
     if (!first) seen.set(keyOf(identity), object);
-    else if (isDeepStrictEqual(first.manifest, object.manifest) && first.tuning?.role === object.tuning?.role) {
-      seen.set(keyOf(identity), { ...first, tuning: mergeTuning(first.tuning ?? {}, object.tuning ?? {}) });
+    else if (isDeepStrictEqual(first.manifest, object.manifest) && first.policy?.role === object.policy?.role) {
+      seen.set(keyOf(identity), { ...first, policy: mergePolicies(first.policy ?? {}, object.policy ?? {}) });
     } else {
       throw new KubelatheError(
         'duplicate-object',

@@ -1,11 +1,11 @@
 import type { SourceLocation } from '../base/errors.js';
 
 /** Where a program's code came from, which is what lets errors and objects point at its lines. */
-export interface Host {
+export interface SourceLocator {
   /** Runs more of the user's code, such as an exported function. */
   run<T>(work: () => Promise<T>): Promise<T>;
   originOf(object: object): () => SourceLocation;
 }
 
 /** For a program that the caller imported itself. */
-export const IN_MEMORY: Host = { run: (work) => work(), originOf: () => () => ({ file: 'the program' }) };
+export const IN_MEMORY: SourceLocator = { run: (work) => work(), originOf: () => () => ({ file: 'the program' }) };

@@ -6,7 +6,7 @@
 import type { AsyncLocalStorage } from 'node:async_hooks';
 import type { SourceLocation } from '../base/errors.js';
 import type { UntypedObject } from '../objects/object.js';
-import type { Host } from './host.js';
+import type { SourceLocator } from './host.js';
 
 /** A read-only view of a cluster. */
 export interface ClusterView {
@@ -14,7 +14,7 @@ export interface ClusterView {
   get(path: string): Promise<[status: number, body: UntypedObject]>;
 }
 
-export interface Setting {
+export interface LoadContext {
   namespace: string;
   cluster?: ClusterView | undefined;
   /** Set if the command goes on to change the cluster. */
@@ -33,7 +33,7 @@ export type Locator = (stack: string) => SourceLocation | undefined;
 
 interface Shared {
   /** Made on first need, since it slows down every promise of the process. */
-  storage?: AsyncLocalStorage<Setting | undefined>;
+  storage?: AsyncLocalStorage<LoadContext | undefined>;
   /** How often a source has had to do without a setting. */
   guesses: number;
   /** One for each loaded program that is still in use. */
@@ -46,16 +46,16 @@ export const shared: Shared = ((globalThis as Record<symbol, Shared | undefined>
 });
 
 /** From this call on, code that runs `within` a setting can find that setting. */
-export function trackSettings(): AsyncLocalStorage<Setting | undefined> {
+export function trackLoadContexts(): AsyncLocalStorage<LoadContext | undefined> {
   return (shared.storage ??= new (process.getBuiltinModule('node:async_hooks').AsyncLocalStorage)());
 }
 
-export function within<T>(setting: Setting, work: () => T): T {
+export function within<T>(setting: LoadContext, work: () => T): T {
   return shared.storage ? shared.storage.run(setting, work) : work();
 }
 
 /** A host whose code runs within a setting. */
-export function hostWithin(setting: Setting, host: Host): Host {
+export function hostWithin(setting: LoadContext, host: SourceLocator): SourceLocator {
   return { run: (work) => within(setting, () => host.run(work)), originOf: (object) => host.originOf(object) };
 }
 

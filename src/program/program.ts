@@ -10,15 +10,15 @@ import {
   type StackDefinition,
   type StackEnvironment,
 } from './authoring/stack.js';
-import { type Host, IN_MEMORY } from './host.js';
-import { hostWithin, type Setting, trackSettings } from './load-context.js';
+import { IN_MEMORY, type SourceLocator } from './host.js';
+import { hostWithin, type LoadContext, trackLoadContexts } from './load-context.js';
 import { mergeConfig } from './load/config.js';
 import { type Collected, collectObjects } from './resolve/collect.js';
 
 /** What a program says for one context. Its references are not resolved yet. */
 export interface Declaration extends Collected {
   outputs: Fields;
-  host: Host;
+  host: SourceLocator;
   /** What to remember for the next declaration. */
   memo?: Record<string, string> | undefined;
 }
@@ -50,7 +50,7 @@ export class Program {
   readonly stack:
     (Pick<StackDefinition, 'name' | 'namespace' | 'environments'> & { health?: BoundHealthRule[] }) | undefined;
   /** @internal */
-  readonly declare: (context: ProgramContext, setting: Setting) => Promise<Declaration>;
+  readonly declare: (context: ProgramContext, setting: LoadContext) => Promise<Declaration>;
   /** @internal */
   readonly project: Project | undefined;
   readonly [PROGRAM] = true;
@@ -67,20 +67,20 @@ export class Program {
 // oxlint-disable-next-line typescript/no-explicit-any -- a stack's config is both read and written, so no other type fits all
 export type ProgramSource = Program | Stack<any> | Objects | ((context: ProgramContext) => Objects);
 
-export function programOf(source: unknown, own: Host = IN_MEMORY): Program {
+export function programOf(source: unknown, own: SourceLocator = IN_MEMORY): Program {
   if (isFields(source) && PROGRAM in source) return source as unknown as Program;
   const stack = isStack(source) ? source : undefined;
   return new Program(stack && { ...stack, health: bindHealthRules(stack.health, own) }, async (context, setting) => {
     const host = hostWithin(setting, own);
     const call = (value: unknown): Promise<unknown> => {
       if (typeof value !== 'function' || expressionOf(value)) return host.run(() => Promise.resolve(value));
-      trackSettings();
+      trackLoadContexts();
       // On a stack of its own, or a caller at a module's top level would make the function's marks pass for that module's.
       return host.run(() => Promise.resolve(context).then(value as (given: ProgramContext) => unknown));
     };
     const collected = await collectObjects(host, await call(stack ? stack.objects : source));
     // A `derive` runs more of the program's code.
-    if (collected.later.length > 0 || collected.objects.some(({ hasReferences }) => hasReferences)) trackSettings();
+    if (collected.later.length > 0 || collected.objects.some(({ hasReferences }) => hasReferences)) trackLoadContexts();
     return { ...collected, host, outputs: ((await call(stack?.outputs)) ?? {}) as Fields };
   });
 }

@@ -2,7 +2,7 @@
 
 import { AsyncLocalStorage } from 'node:async_hooks';
 import { KubelatheError } from '../base/errors.js';
-import type { Setting } from '../program/load-context.js';
+import type { LoadContext } from '../program/load-context.js';
 import type { Connection } from '../program/program.js';
 import type { Takeover } from './takeover.js';
 
@@ -14,7 +14,7 @@ export interface ConfigValue {
 export interface Evaluation {
   project: string;
   stack: string;
-  setting: Setting;
+  setting: LoadContext;
   /** By `<namespace>:<key>`. A secret is decrypted when it is asked for. */
   config: Map<string, () => ConfigValue>;
   takeover: Takeover;

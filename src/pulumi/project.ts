@@ -11,7 +11,7 @@ import { RunningProgram } from '../program/load/evaluate.js';
 import { collectObjects } from '../program/resolve/collect.js';
 import { findProgram, readTextFile } from '../program/load/inputs.js';
 import { type Connection, Program } from '../program/program.js';
-import { hostWithin, type Setting } from '../program/load-context.js';
+import { hostWithin, type LoadContext } from '../program/load-context.js';
 import type { ProgramContext } from '../program/authoring/stack.js';
 import { type Evaluation, gather, unsupported } from './context.js';
 import { readConfig, readSettings } from './files.js';
@@ -39,7 +39,7 @@ export async function loadProject(folder: string, exported: string | undefined):
 
   function begin(
     { stack: stored, config }: Pick<ProgramContext, 'stack' | 'config'>,
-    setting: Setting,
+    setting: LoadContext,
     memo: Record<string, string>,
     only?: readonly Connection[],
   ): Evaluation {

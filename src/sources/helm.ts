@@ -4,9 +4,9 @@ import { toJson } from '../base/json.js';
 import { findHelm, type Outcome, runTool } from '../binaries/tools.js';
 import { pathsMatching, valueAt } from '../objects/field-path.js';
 import { isKind, keyOfObject } from '../objects/identity.js';
-import { TUNING } from '../objects/kind.js';
+import { POLICY } from '../objects/kind.js';
 import type { Fields, Manifest } from '../objects/object.js';
-import { type Tuning, tuningOf } from '../program/authoring/options.js';
+import { type ObjectPolicy, policyOf } from '../program/authoring/options.js';
 import { derive } from '../program/authoring/references.js';
 import type { Declared } from '../program/collection.js';
 import { readManifests } from '../program/load/manifests.js';
@@ -16,7 +16,7 @@ import { Catalog } from '../schema/catalog.js';
 import { pinnedRelease } from '../schema/pinned-release.js';
 import { readChartFiles } from './chart-files.js';
 import { type ChartReference, withChart } from './chart.js';
-import { type Call, currentSetting, lazily } from './lazy.js';
+import { type Call, lazily, loadContext } from './lazy.js';
 import { objectsOf, type SourceObjects } from './objects.js';
 import { withWindow } from './window.js';
 
@@ -48,12 +48,12 @@ async function render(options: HelmOptions<object>, values: unknown, call: Call)
   const objects = await runTemplate(options, values, call);
   const hookSecrets = objects
     .map(({ manifest }) => manifest)
-    .filter((manifest) => isKind(manifest, 'Secret') && tuningOf(manifest).hook);
+    .filter((manifest) => isKind(manifest, 'Secret') && policyOf(manifest).hook);
   // A new value in a hook's Secret is a reason to run the upgrade hooks, unless every render gives a new one.
-  const again = hookSecrets.length > 0 && currentSetting().cluster ? await runTemplate(options, values, call) : [];
+  const again = hookSecrets.length > 0 && loadContext().cluster ? await runTemplate(options, values, call) : [];
   for (const secret of hookSecrets) {
     const other = again.find(({ manifest }) => keyOfObject(manifest) === keyOfObject(secret))?.manifest ?? secret;
-    tuningOf(secret).random = ['data', 'stringData']
+    policyOf(secret).random = ['data', 'stringData']
       .flatMap((field) => pathsMatching(secret, [field, '*']))
       .filter((path) => valueAt(secret, path) !== valueAt(other, path));
   }
@@ -62,7 +62,7 @@ async function render(options: HelmOptions<object>, values: unknown, call: Call)
 
 async function runTemplate(options: HelmOptions<object>, values: unknown, call: Call): Promise<Declared[]> {
   const { folder, tools } = call;
-  const { cluster, kube, report, ...setting } = currentSetting();
+  const { cluster, kube, report, ...setting } = loadContext();
   const { name, chart, namespace = setting.namespace, valueFiles = [] } = options;
   const { program, major } = await findHelm(tools);
   const text = await withChart({ program, signal: tools.signal }, options, folder, async (path) => {
@@ -123,11 +123,11 @@ async function runTemplate(options: HelmOptions<object>, values: unknown, call: 
   const declared = readManifests(text, chart, { generated: true });
   // Without a CRD, a kind is taken to have a namespace. The engine drops it again if it has none.
   const placed = options.namespace === undefined ? declared : withNamespace(declared, namespace, true);
-  for (const { manifest } of placed) Object.assign(manifest, { [TUNING]: tuningFor(`${namespace}/${name}`, manifest) });
+  for (const { manifest } of placed) Object.assign(manifest, { [POLICY]: policyFor(`${namespace}/${name}`, manifest) });
   return placed;
 }
 
-function tuningFor(chart: string, { metadata: { annotations } }: Manifest): Tuning {
+function policyFor(chart: string, { metadata: { annotations } }: Manifest): ObjectPolicy {
   const words = (name: string): string[] =>
     String(annotations?.[`helm.sh/${name}`] ?? '')
       .toLowerCase()

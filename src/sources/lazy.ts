@@ -4,9 +4,9 @@ import { dirname, isAbsolute } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { amended, isKubelatheError, type SourceLocation } from '../base/errors.js';
 import type { InstallOptions } from '../binaries/install.js';
-import { LAZY_THEN, type Setting, shared, trackSettings } from '../program/load-context.js';
+import { LAZY_THEN, type LoadContext, shared, trackLoadContexts } from '../program/load-context.js';
 
-const storage = trackSettings();
+const storage = trackLoadContexts();
 
 /** A promise that begins its work when it is first awaited, and again for each other setting. */
 class Lazy<T> implements Promise<T> {
@@ -68,7 +68,7 @@ export function lazily<T>(source: (...args: never[]) => unknown, work: (call: Ca
 }
 
 /** With none yet, as under a top-level `await`, the loader is told to run the program again once there is. */
-export function currentSetting(): Setting {
+export function loadContext(): LoadContext {
   const setting = storage.getStore();
   if (!setting) shared.guesses++;
   return setting ?? { namespace: 'default' };

@@ -2,7 +2,7 @@
 
 import { down, plan, up } from '../../src/engine/index.js';
 import { Refusal } from '../../src/engine/model/errors.js';
-import { ownersOf } from '../../src/engine/model/managed-fields.js';
+import { managersOf } from '../../src/engine/model/managed-fields.js';
 import { diffObjects } from '../../src/engine/plan/diff.js';
 import { Redactor } from '../../src/engine/session/redactor.js';
 import { mergePatch } from '../../src/engine/ssa/merge.js';
@@ -142,7 +142,7 @@ function differences(actual, expected, wanted) {
     // A Pod's new image is set in place, where its pull policy cannot follow.
     (wanted.kind === 'Pod' && path.endsWith('.imagePullPolicy') && !valueAt(wanted, parsePath(path)));
   const secrecy = { paths: [], redactor: new Redactor() };
-  const found = diffObjects(normal(actual), normal(expected), ownersOf(normal(actual)), secrecy).filter(
+  const found = diffObjects(normal(actual), normal(expected), managersOf(normal(actual)), secrecy).filter(
     (field) => !isExcused(field),
   );
   return found.length > 0 ? `it differs from a first deploy: ${JSON.stringify(found)}` : undefined;

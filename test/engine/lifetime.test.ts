@@ -143,7 +143,7 @@ async function runScript(script, files) {
 describe('the marks that a run puts on a shared object', () => {
   const marksOf = async (program, config = {}) => {
     const { objects } = await resolveOffline(programOf(program), { config }, { ...NO_CLUSTER, secrets: 'skip' });
-    return objects.map(({ tuning }) => tuning);
+    return objects.map(({ policy }) => policy);
   };
 
   test('do not make a later run retain it', async () => {

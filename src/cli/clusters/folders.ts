@@ -6,7 +6,7 @@ import { digestOf } from '../../base/digest.js';
 import { KubelatheError, messageOf } from '../../base/errors.js';
 import { count } from '../../base/text.js';
 import type { Change, Plan } from '../../engine/model/results.js';
-import { isDefinition } from '../../objects/crd.js';
+import { isCrd } from '../../objects/crd.js';
 import { displayName, groupKindOf, identityOf, isKind } from '../../objects/identity.js';
 import type { Manifest } from '../../objects/object.js';
 import { distinct } from '../../program/collection.js';
@@ -100,7 +100,7 @@ function byFile(objects: readonly Manifest[]): Map<string, Manifest> {
   for (const object of objects) {
     const { namespace, name, ...kind } = identityOf(object);
     const stem = [groupKindOf(kind), namespace, name].filter(Boolean).join('-').toLowerCase();
-    const file = `${isDefinition(object) ? '0-crd' : '1-manifest'}/${stem.replace(/[^\w.-]/g, '_')}.yaml`;
+    const file = `${isCrd(object) ? '0-crd' : '1-manifest'}/${stem.replace(/[^\w.-]/g, '_')}.yaml`;
     const other = files.get(file);
     if (other) {
       const names = [other, object].map((each) => displayName(identityOf(each))).join(' and ');

@@ -15,7 +15,7 @@ export async function run(inputs: string[], flags: CheckFlags): Promise<void> {
   const { objects, pending, texts } = await readObjects(inputs, flags);
   const cluster = await readCluster(flags);
   const crds = [...(cluster?.crds ?? []), ...(await loadDefinitions(flags.crd ?? [])).map(({ crd }) => crd)];
-  const candidates = objects.map((declared) => ({ ...declared, partial: declared.tuning?.role === 'patch' }));
+  const candidates = objects.map((declared) => ({ ...declared, partial: declared.policy?.role === 'patch' }));
   const result = checkAll(candidates, { kube: cluster?.kube ?? flags.kube, crds, ignore: flags.ignore });
   // No change to the program could mend these, so `--strict` lets them pass.
   const excused = new Set(result.findings.filter(isAboutSecretsOf(objects)));

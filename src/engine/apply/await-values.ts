@@ -4,7 +4,7 @@ import { KubelatheError } from '../../base/errors.js';
 import { canonicalJson } from '../../base/json.js';
 import type { FieldPath } from '../../objects/field-path.js';
 import type { IdentityKey } from '../../objects/identity.js';
-import type { Target } from '../../objects/reference.js';
+import type { ReferenceTarget } from '../../objects/reference.js';
 import { partOf, type Unknown } from '../../program/resolve/answers.js';
 import { findTarget } from '../desired/scope.js';
 import { mayComeLater } from '../plan/references.js';
@@ -29,10 +29,10 @@ export async function awaitAnyValue(
   const distinct = [...distinctUnknowns(unknowns).values()];
   const due = distinct.flatMap(({ reason, awaits }) => {
     const step = awaits && findTarget(session, steps, awaits.target);
-    const inPlace = step !== undefined && applier.isInPlace(step.member.key);
+    const inPlace = step !== undefined && applier.isInPlace(step.desired.key);
     // What a member holds before it is written is not the value that is awaited.
-    const isPremature = step && !inPlace && (step.live !== undefined || step.member.tuning.role !== 'patch');
-    return awaits && !isPremature ? { ...awaits, reason, key: inPlace ? step.member.key : undefined } : [];
+    const isPremature = step && !inPlace && (step.live !== undefined || step.desired.policy.role !== 'patch');
+    return awaits && !isPremature ? { ...awaits, reason, key: inPlace ? step.desired.key : undefined } : [];
   });
   if (due.length === 0) {
     const details = distinct.map(({ reason }) => reason);
@@ -47,7 +47,7 @@ export async function awaitAnyValue(
 
 async function pollForValue(
   { session, stopping, timeout }: Run,
-  due: readonly { target: Target; path: FieldPath; reason: string }[],
+  due: readonly { target: ReferenceTarget; path: FieldPath; reason: string }[],
 ): Promise<boolean> {
   const reasons = due.map(({ reason }) => reason);
   const deadline = Date.now() + timeout;

@@ -4,7 +4,7 @@ import { setImmediate as nextTurn } from 'node:timers/promises';
 import { groupBy } from '../../base/collections.js';
 import { isKind, keyOfObject } from '../../objects/identity.js';
 import { deletesClaims } from '../kinds/statefulset.js';
-import type { Member } from '../model/desired.js';
+import type { DesiredObject } from '../model/desired.js';
 import { keyOfReference, type LiveObject } from '../model/live.js';
 import { CLAIMS, listMetadata } from '../plan/dependents.js';
 import { type DeletionContext, judgeDeletions, requirePermitted } from '../plan/judge-deletions.js';
@@ -41,12 +41,12 @@ export class LossGuard {
   }
 
   /** Somebody may have scaled a StatefulSet up since the plan, so that the same apply now scales it down. */
-  async beforeUpdating(member: Member, seen: LiveObject): Promise<void> {
-    if (!deletesClaims(member.manifest, 'whenScaled') && !deletesClaims(seen, 'whenScaled')) return;
+  async beforeUpdating(desired: DesiredObject, seen: LiveObject): Promise<void> {
+    if (!deletesClaims(desired.manifest, 'whenScaled') && !deletesClaims(seen, 'whenScaled')) return;
     const session = this.#session;
     const live: LiveObject | undefined = await session.client.find(seen, seen.metadata);
     if (!live || live.metadata.generation === seen.metadata.generation) return;
-    await this.#consent.obtainForNew(await scalingLosses(session, live, estimateApply(session, member, live)));
+    await this.#consent.obtainForNew(await scalingLosses(session, live, estimateApply(session, desired, live)));
   }
 
   async #review(objects: readonly LiveObject[]): Promise<void> {

@@ -1,11 +1,11 @@
 import { hasStatus, ignoreStatus } from '../../client/api-error.js';
 import { type GraphNode, walk } from '../graph/graph.js';
-import type { Entry, Inventory } from '../inventory/inventory.js';
+import type { Inventory, InventoryEntry } from '../inventory/inventory.js';
 import { isMember } from '../inventory/policy.js';
-import type { Vault } from '../inventory/secret-state.js';
+import type { SecretState } from '../inventory/secret-state.js';
 import { type LiveObject, referenceTo } from '../model/live.js';
 import { FIELD_MANAGER, MEMBER_LABEL } from '../model/names.js';
-import { type Removal, removalOrder } from '../plan/prune.js';
+import { pruneOrder, type PruneStep } from '../plan/prune.js';
 import { outlastDenial } from '../ssa/admission.js';
 import { giveBack } from '../ssa/give-back.js';
 import { withdrawPatch } from '../ssa/patch.js';
@@ -15,36 +15,38 @@ import type { Run } from './run.js';
 const ATTEMPTS = 5;
 
 /** Removes members, dependants first, and takes each out of the inventory once it has gone. */
-export async function removeAll(
+export async function pruneAll(
   run: Run,
-  removals: readonly Removal[],
+  pruneSteps: readonly PruneStep[],
   inventory: Inventory,
-  vault: Vault,
+  secretState: SecretState,
 ): Promise<void> {
-  const byKey = new Map<GraphNode, Removal>(removals.map((removal) => [removal.key, removal]));
-  await walk(removalOrder(removals), (key) =>
+  const byKey = new Map<GraphNode, PruneStep>(pruneSteps.map((pruneStep) => [pruneStep.key, pruneStep]));
+  await walk(pruneOrder(pruneSteps), (key) =>
     run.attempt(async () => {
-      const removal = byKey.get(key);
-      if (!removal) return true;
-      if (!(await remove(run, removal, vault))) return false;
-      inventory.entries.delete(removal.key);
-      run.session.report(removal.method === 'delete' ? 'deleted' : 'released', referenceTo(removal.live));
+      const pruneStep = byKey.get(key);
+      if (!pruneStep) return true;
+      if (!(await remove(run, pruneStep, secretState))) return false;
+      inventory.entries.delete(pruneStep.key);
+      run.session.report(pruneStep.method === 'delete' ? 'deleted' : 'released', referenceTo(pruneStep.live));
       return true;
     }),
   );
 }
 
-async function remove(run: Run, removal: Removal, vault: Vault): Promise<boolean> {
-  const { key, live, method, former } = removal;
+async function remove(run: Run, pruneStep: PruneStep, secretState: SecretState): Promise<boolean> {
+  const { key, live, method, former } = pruneStep;
   if (method === 'delete') {
-    const request = (): ReturnType<typeof requestDeletion> => requestDeletion(run, removal);
-    const outcome = await (removal.wasDenied ? outlastDenial(request, run.stopping) : request());
+    const request = (): ReturnType<typeof requestDeletion> => requestDeletion(run, pruneStep);
+    const outcome = await (pruneStep.wasDenied ? outlastDenial(request, run.stopping) : request());
     return outcome === 'terminating' ? awaitGone(run, live) : outcome !== undefined;
   }
   if (former)
     return (await run.write((signal) => giveBack(run.session, live, former, signal).then(() => true))) === true;
   if (method === 'release') return release(run, live);
-  return (await run.write((signal) => withdrawPatch(run.session, vault, key, live, signal).then(() => true))) === true;
+  return (
+    (await run.write((signal) => withdrawPatch(run.session, secretState, key, live, signal).then(() => true))) === true
+  );
 }
 
 /** Takes the stack's label off an object. Returns false if the run stops first. */
@@ -67,7 +69,7 @@ export async function release(run: Run, live: LiveObject): Promise<boolean> {
  */
 export async function requestDeletion(
   run: Run,
-  { live: seen, entry }: { live: LiveObject; entry: Entry | undefined },
+  { live: seen, entry }: { live: LiveObject; entry: InventoryEntry | undefined },
   { isJudged = false, orphans = false } = {},
 ): Promise<'deleted' | 'terminating' | 'absent' | undefined> {
   const { session } = run;

@@ -6,7 +6,7 @@ import type { Session } from '../session/session.js';
 import { Activity } from '../wait/activity.js';
 import { Diagnoser } from '../wait/diagnose.js';
 import { FirstStatusWaits } from '../wait/first-status.js';
-import { Tracker } from '../wait/watcher.js';
+import { StatusWatcher } from '../wait/watcher.js';
 import type { LossGuard } from './loss-guard.js';
 
 const DEFAULT_TIMEOUT = 5 * 60_000;
@@ -20,7 +20,7 @@ interface WaitOptions {
 /** The part of a command that changes things. After its first failure no more work begins, and waits end. */
 export class Run {
   readonly session: Session;
-  readonly tracker: Tracker;
+  readonly watcher: StatusWatcher;
   readonly diagnoser: Diagnoser;
   readonly activity = new Activity();
   readonly firstStatus: FirstStatusWaits;
@@ -45,7 +45,7 @@ export class Run {
     this.timeout = timeout;
     this.failFast = failFast;
     this.firstStatus = new FirstStatusWaits(firstStatusTime);
-    this.tracker = new Tracker(session);
+    this.watcher = new StatusWatcher(session);
     this.diagnoser = new Diagnoser(session, this.activity);
     setMaxListeners(0, this.#stopping.signal);
     if (session.signal?.aborted) this.#interrupt();
@@ -104,7 +104,7 @@ export class Run {
 
   /** Lets go of everything, then throws if the run failed. */
   async end(): Promise<void> {
-    this.tracker.close();
+    this.watcher.close();
     this.diagnoser.close();
     this.session.signal?.removeEventListener('abort', this.#interrupt);
     await this.releaseLock();

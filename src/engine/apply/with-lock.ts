@@ -1,4 +1,4 @@
-import { awaitVacancy, Lock, lockedError } from '../inventory/lease.js';
+import { Lock, lockedError, waitForLease } from '../inventory/lease.js';
 import type { Store } from '../inventory/store.js';
 import type { ConsentOptions } from '../session/consent.js';
 import type { Session } from '../session/session.js';
@@ -20,14 +20,14 @@ export type TakeLock = (run: Run, store: Store) => Promise<boolean>;
  * Plans are made and confirmed without the lock, so a refusal or an unchanged stack writes nothing at all. `attempt`
  * returns `undefined` if another run overtook its plan, and is then repeated for as long as the caller will wait.
  */
-export async function exclusively<T>(
+export async function withLock<T>(
   session: Session,
   { lockTimeout = 0 }: RunOptions,
   attempt: (takeLock: TakeLock) => Promise<T | undefined>,
 ): Promise<T> {
   const deadline = Date.now() + lockTimeout;
   for (;;) {
-    const lapsed = await awaitVacancy(session, deadline);
+    const lapsed = await waitForLease(session, deadline);
     const result = await attempt(async (run, store) => {
       session.interruption.defer();
       const lock = await Lock.take(session, lapsed);

@@ -6,42 +6,42 @@ import { UNKNOWN } from '../../objects/reference.js';
 import { contentHashPath, contentOf } from '../../program/resolve/content-hash.js';
 import type { Resolved } from '../../program/resolve/resolve.js';
 import { foldStringData, isSecret, isSensitive } from '../kinds/secret.js';
-import type { Member, Placed } from '../model/desired.js';
+import type { DesiredObject, ScopedObject } from '../model/desired.js';
 import { LAST_APPLIED, MEMBER_LABEL, TASK_VERSION } from '../model/names.js';
 import type { Session } from '../session/session.js';
 
 /** What a member is made of, beside its object. */
-export interface Ingredients extends Resolved<Manifest> {
+export interface ResolvedManifest extends Resolved<Manifest> {
   after: readonly IdentityKey[];
   /** The `hashed` members that its pods use. */
-  hashed: readonly Member[];
+  hashed: readonly DesiredObject[];
 }
 
 /** What the server sets. It is there when the input came from `kubectl get`, and would defeat our own guards. */
 const SERVER_FIELDS = new Set(SERVER_METADATA);
 
-export function buildMember(
+export function buildDesired(
   session: Session,
   key: Buffer | undefined,
-  placed: Placed,
-  ingredients: Ingredients,
-): Member {
-  const { tuning = {} } = placed;
-  const { value, after, hashed, secrets } = ingredients;
-  let manifest = normalize(session, placed, value);
-  let redacted = secrets ? normalize(session, placed, secrets.redacted, '') : manifest;
+  scoped: ScopedObject,
+  resolved: ResolvedManifest,
+): DesiredObject {
+  const { policy = {} } = scoped;
+  const { value, after, hashed, secrets } = resolved;
+  let manifest = normalize(session, scoped, value);
+  let redacted = secrets ? normalize(session, scoped, secrets.redacted, '') : manifest;
   const isFolded = ([first]: FieldPath): boolean => first === 'stringData' && isSecret(manifest);
   const settle = (path: FieldPath): FieldPath[] =>
     pathsMatching(manifest, isFolded(path) ? ['data', ...path.slice(1)] : path);
-  const fields = ingredients.secretPaths.flatMap((given, index) => {
+  const fields = resolved.secretPaths.flatMap((given, index) => {
     const found = secrets?.templates[index];
     const template = found && { ...found, base64: found.base64 + Number(isFolded(given)) };
     return settle(given).map((path) => ({ path, template }));
   });
   const secretPaths = fields.map(({ path }) => path);
-  const volatilePaths = ingredients.volatilePaths.flatMap(settle);
+  const volatilePaths = resolved.volatilePaths.flatMap(settle);
   if (!secrets) redacted = blanked(redacted, [...secretPaths, ...volatilePaths]);
-  const unknowns = ingredients.unknowns.map((unknown) => ({
+  const unknowns = resolved.unknowns.map((unknown) => ({
     ...unknown,
     path: settle(unknown.path)[0] ?? unknown.path,
   }));
@@ -49,7 +49,7 @@ export function buildMember(
   const digest = (): string | undefined =>
     unknowns.length > 0 || (sensitive && !key)
       ? undefined
-      : digestOf(blanked(manifest, (tuning.random ?? []).flatMap(settle)), sensitive ? key : undefined);
+      : digestOf(blanked(manifest, (policy.random ?? []).flatMap(settle)), sensitive ? key : undefined);
   const stamp = (path: FieldPath, text: string | undefined, isVolatile: boolean): void => {
     manifest = withValueAt(manifest, path, text ?? UNKNOWN);
     redacted = withValueAt(redacted, path, isVolatile ? null : (text ?? UNKNOWN));
@@ -58,7 +58,7 @@ export function buildMember(
 
   if (hashed.length > 0) {
     const path = contentHashPath(manifest);
-    const blind = hashed.find(({ wanted }) => wanted === undefined);
+    const blind = hashed.find(({ desiredHash: wanted }) => wanted === undefined);
     if (blind)
       unknowns.push({
         reason: 'secrets are not read',
@@ -69,28 +69,28 @@ export function buildMember(
     stamp(
       path,
       blind ? undefined : digestOf(contents, hashed.some(isSensitive) ? key : undefined),
-      hashed.some(({ shape }) => shape !== undefined),
+      hashed.some(({ redactedHash: shape }) => shape !== undefined),
     );
   }
-  if (tuning.role === 'task')
+  if (policy.role === 'task')
     stamp(['metadata', 'annotations', TASK_VERSION], digest(), sensitive || volatilePaths.length > 0);
 
   const data = isSecret(manifest) ? pathsMatching(redacted, ['data', '*']) : [];
   const shape = sensitive || volatilePaths.length > 0 ? digestOf(blanked(redacted, data)) : undefined;
-  const ignore = (tuning.ignore ?? []).map(parsePath);
+  const ignore = (policy.ignore ?? []).map(parsePath);
   if (isKind(manifest, 'ClusterRole.rbac.authorization.k8s.io') && manifest.aggregationRule) ignore.push(['rules']);
   session.secrets.addObject(manifest);
   return {
-    ...placed,
+    ...scoped,
     manifest,
-    tuning,
+    policy,
     secretPaths,
     volatilePaths,
     unknowns,
     after,
     ignore,
-    wanted: digest(),
-    shape,
+    desiredHash: digest(),
+    redactedHash: shape,
     templates: fields.map(({ template }) => template),
     secretValues: secrets?.values,
   };
@@ -108,7 +108,7 @@ function mappingOf<T>(given: Record<string, T> | undefined): Record<string, T> {
 /** `blank` is what a null in a Secret's data becomes. Without it, such a key is left out. */
 function normalize(
   { id }: Session,
-  { origin, tuning, resource }: Placed,
+  { origin, policy, resource }: ScopedObject,
   resolved: Manifest,
   blank?: string,
 ): Manifest {
@@ -119,7 +119,7 @@ function normalize(
     name,
     ...Object.fromEntries(Object.entries(rest).filter(([field]) => !SERVER_FIELDS.has(field))),
     ...(Object.keys(kept).length > 0 && { annotations: kept }),
-    labels: tuning?.role === 'patch' ? labels : { ...mappingOf(labels), [MEMBER_LABEL]: id },
+    labels: policy?.role === 'patch' ? labels : { ...mappingOf(labels), [MEMBER_LABEL]: id },
   };
   if (resource?.subresources.includes('status')) delete manifest.status;
   return manifest;

@@ -1,38 +1,38 @@
 /** Settles where each object of a program goes. That needs no value of any reference. */
 
 import { KubelatheError } from '../../base/errors.js';
-import { definedKind, isDefinition } from '../../objects/crd.js';
+import { crdGroupKind, isCrd } from '../../objects/crd.js';
 import { stringsAt } from '../../objects/field-path.js';
 import { displayName, groupOf, type IdentityKey, identityOf, keyOf } from '../../objects/identity.js';
 import { fieldAt, type Manifest } from '../../objects/object.js';
-import type { Target } from '../../objects/reference.js';
+import type { ReferenceTarget } from '../../objects/reference.js';
 import { isChartTest } from '../../program/authoring/options.js';
 import type { Declared } from '../../program/collection.js';
-import { isRecordName } from '../inventory/state-objects.js';
-import type { Placed } from '../model/desired.js';
+import { isStateObjectName } from '../inventory/state-objects.js';
+import type { ScopedObject } from '../model/desired.js';
 import type { Session } from '../session/session.js';
 
 /** Gives each object its namespace, and refuses kinds that the cluster will not know. `earlier` may hold their CRDs. */
-export async function placeObjects(
+export async function scopeObjects(
   session: Session,
   objects: readonly Declared[],
   earlier: readonly Declared[],
-): Promise<Placed[]> {
+): Promise<ScopedObject[]> {
   const definitions = new Map(
     [...earlier, ...objects]
       .map(({ manifest }) => manifest)
-      .filter(isDefinition)
-      .map((manifest) => [definedKind(manifest), manifest]),
+      .filter(isCrd)
+      .map((manifest) => [crdGroupKind(manifest), manifest]),
   );
   const kinds = new Map(objects.map(({ manifest }) => [`${manifest.apiVersion}/${manifest.kind}`, manifest]));
   const resources = new Map(
     await Promise.all([...kinds].map(async ([key, kind]) => [key, await session.client.resource(kind)] as const)),
   );
 
-  const placed: Placed[] = [];
+  const scoped: ScopedObject[] = [];
   for (const declared of objects) {
     // A chart's tests are never run.
-    if (isChartTest(declared.tuning)) continue;
+    if (isChartTest(declared.policy)) continue;
     const {
       apiVersion,
       kind,
@@ -47,20 +47,24 @@ export async function placeObjects(
       metadata: namespaced ? { ...metadata, namespace: namespace || session.namespace } : metadata,
     };
     const identity = identityOf(manifest);
-    if (isRecordName(manifest)) {
+    if (isStateObjectName(manifest)) {
       throw new KubelatheError(
         'invalid-object',
         `${displayName(identity)} has a name that is kept for the state of stacks`,
         { location: declared.origin() },
       );
     }
-    placed.push({ ...declared, manifest, identity, key: keyOf(identity), resource });
+    scoped.push({ ...declared, manifest, identity, key: keyOf(identity), resource });
   }
-  return placed;
+  return scoped;
 }
 
 /** What a map by identity keys holds for the object that a reference names. */
-export function findTarget<T>(session: Session, byKey: ReadonlyMap<IdentityKey, T>, target: Target): T | undefined {
+export function findTarget<T>(
+  session: Session,
+  byKey: ReadonlyMap<IdentityKey, T>,
+  target: ReferenceTarget,
+): T | undefined {
   const inNamespace = (namespace: string): T | undefined =>
     byKey.get(keyOf({ group: groupOf(target), kind: target.kind, namespace, name: target.name }));
   return inNamespace(target.namespace || session.namespace) ?? inNamespace('');

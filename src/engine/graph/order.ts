@@ -1,6 +1,6 @@
 /** Which objects must exist before which: as the program says, and as can be told from the objects. */
 
-import { definedKind, isDefinition } from '../../objects/crd.js';
+import { crdGroupKind, isCrd } from '../../objects/crd.js';
 import { stringsAt } from '../../objects/field-path.js';
 import { displayName, groupKindOf, type Identity, type IdentityKey, keyOf } from '../../objects/identity.js';
 import { fieldAt, isFields, type UntypedObject } from '../../objects/object.js';
@@ -21,7 +21,7 @@ export interface Node {
 const RBAC = 'rbac.authorization.k8s.io';
 
 /** What shapes a pod when it is created or starts, without being named by it. */
-const SURROUNDINGS = new Set([
+const POD_PREREQUISITES = new Set([
   'Service',
   'LimitRange',
   'ResourceQuota',
@@ -34,10 +34,10 @@ const SURROUNDINGS = new Set([
 ]);
 
 /** Beside its workload: an operator's account, RBAC permissions and credentials, and the way to what it manages. */
-const OPERATOR_NEEDS = new Set([...SURROUNDINGS, 'ServiceAccount', 'Secret', 'ConfigMap']);
+const OPERATOR_NEEDS = new Set([...POD_PREREQUISITES, 'ServiceAccount', 'Secret', 'ConfigMap']);
 
 /** What makes the API server call into the cluster, or judge its other objects. */
-const EXTENSIONS = new Set([
+const WEBHOOK_KINDS = new Set([
   'ValidatingWebhookConfiguration.admissionregistration.k8s.io',
   'MutatingWebhookConfiguration.admissionregistration.k8s.io',
   'ValidatingAdmissionPolicyBinding.admissionregistration.k8s.io',
@@ -47,7 +47,7 @@ const EXTENSIONS = new Set([
 // Nodes that stand for many objects, so that the edges grow in step with the objects.
 const BUILT_INS = '#built-in objects';
 const OPERATORS = '#what operators run on';
-const surroundings = (namespace: string): GraphNode => `#surroundings of ${namespace}`;
+const prerequisites = (namespace: string): GraphNode => `#surroundings of ${namespace}`;
 const admission = (group: string): GraphNode => `#admission of ${group}`;
 
 /** Like `creationOrder`, but it may have cycles. */
@@ -89,7 +89,7 @@ function inferEdges(nodes: readonly Node[]): Graph {
     if (!graph.get(from)?.push(edge)) graph.set(from, [edge]);
   };
   const definitions = new Map(
-    nodes.filter(({ manifest }) => isDefinition(manifest)).map(({ key, manifest }) => [definedKind(manifest), key]),
+    nodes.filter(({ manifest }) => isCrd(manifest)).map(({ key, manifest }) => [crdGroupKind(manifest), key]),
   );
   const customGroups = new Set(
     nodes.filter(({ identity }) => isCustom(identity)).map(({ identity }) => identity.group),
@@ -101,13 +101,13 @@ function inferEdges(nodes: readonly Node[]): Graph {
     for (const to of node.after ?? []) if (graph.has(to)) add(key, { to, ready: 'always', explicit: true });
     for (const to of node.follows ?? []) add(key, { to });
     for (const named of namedBy(node)) if (graph.has(keyOf(named))) add(key, { to: keyOf(named) });
-    if (SURROUNDINGS.has(groupKind)) add(surroundings(identity.namespace), { to: key });
-    if (podTemplateOf(manifest)) for (const scope of [identity.namespace, '']) add(key, { to: surroundings(scope) });
+    if (POD_PREREQUISITES.has(groupKind)) add(prerequisites(identity.namespace), { to: key });
+    if (podTemplateOf(manifest)) for (const scope of [identity.namespace, '']) add(key, { to: prerequisites(scope) });
 
     const definition = definitions.get(`${identity.group}/${identity.kind}`);
     if (definition) add(key, { to: definition, ready: 'always' });
     if (isCustom(identity)) add(key, { to: admission(identity.group) });
-    else if (!EXTENSIONS.has(groupKind)) add(BUILT_INS, { to: key });
+    else if (!WEBHOOK_KINDS.has(groupKind)) add(BUILT_INS, { to: key });
     else {
       // Not after its servers are ready: many become ready only once they have put their certificate into it.
       add(key, { to: BUILT_INS });

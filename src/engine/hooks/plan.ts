@@ -2,16 +2,16 @@
 
 import { groupBy } from '../../base/collections.js';
 import { digestOf } from '../../base/digest.js';
-import { isDefinition } from '../../objects/crd.js';
+import { isCrd } from '../../objects/crd.js';
 import { displayName, type IdentityKey, isKind } from '../../objects/identity.js';
 import { breakCycles, type Edge, type Graph, type GraphNode, isObjectNode } from '../graph/graph.js';
-import type { ChartRecord, Entry } from '../inventory/inventory.js';
+import type { ChartRecord, InventoryEntry } from '../inventory/inventory.js';
 import type { Store } from '../inventory/store.js';
-import type { Member } from '../model/desired.js';
+import type { DesiredObject } from '../model/desired.js';
 import type { Change } from '../model/results.js';
 import type { Step } from '../plan/types.js';
 import type { Session } from '../session/session.js';
-import type { Observation } from '../ssa/read.js';
+import type { LiveState } from '../ssa/read.js';
 import { hookChange, storedHooks } from './select.js';
 
 export interface ChartPlan {
@@ -21,7 +21,7 @@ export interface ChartPlan {
   /** The program's hooks. */
   steps: Step[];
   /** The hooks that may run. */
-  hooks: Member[];
+  hooks: DesiredObject[];
   changes: Change[];
 }
 
@@ -29,14 +29,19 @@ export function hookNode(moment: 'pre' | 'post', chart: string): GraphNode {
   return `#the ${moment} hooks of ${chart}`;
 }
 
-export function isHook({ member }: Step): boolean {
-  return member.tuning.role === 'hook';
+export function isHook({ desired }: Step): boolean {
+  return desired.policy.role === 'hook';
 }
 
 /** A chart's outline leaves secrets out, so a hook's own digest tells whether one has changed. */
 export function hasNewSecret(step: Step): boolean {
-  const { member, entry } = step;
-  return isHook(step) && member.wanted !== undefined && entry?.wanted !== undefined && member.wanted !== entry.wanted;
+  const { desired, entry } = step;
+  return (
+    isHook(step) &&
+    desired.desiredHash !== undefined &&
+    entry?.desiredHash !== undefined &&
+    desired.desiredHash !== entry.desiredHash
+  );
 }
 
 /**
@@ -46,9 +51,9 @@ export function hasNewSecret(step: Step): boolean {
 export function dormantHooks(
   { inventory }: Store,
   steps: ReadonlyMap<IdentityKey, Step>,
-  { objects, unread }: Observation,
-): Map<IdentityKey, Entry> {
-  const charts = new Set([...steps.values()].flatMap(({ member }) => member.tuning.chart ?? []));
+  { objects, unread }: LiveState,
+): Map<IdentityKey, InventoryEntry> {
+  const charts = new Set([...steps.values()].flatMap(({ desired }) => desired.policy.chart ?? []));
   return new Map(
     [...inventory.entries].filter(
       ([key, { role, chart, uid }]) =>
@@ -65,26 +70,33 @@ export function planCharts(
   session: Session,
   store: Store,
   all: ReadonlyMap<IdentityKey, Step>,
-  dormant: ReadonlyMap<IdentityKey, Entry>,
+  dormant: ReadonlyMap<IdentityKey, InventoryEntry>,
   order: Graph,
   mode: { rollback: boolean; hooks: boolean },
 ): ChartPlan[] {
   const charts = groupBy(
-    [...all.values()].filter(({ member }) => member.tuning.chart),
-    ({ member }) => member.tuning.chart ?? '',
+    [...all.values()].filter(({ desired }) => desired.policy.chart),
+    ({ desired }) => desired.policy.chart ?? '',
   );
   const plans = [...charts].map(([id, ofChart]): ChartPlan => {
     const [steps, members] = [ofChart.filter(isHook), ofChart.filter((step) => !isHook(step))];
     const earlier = store.inventory.charts[id];
     const parts = [
-      ...ofChart.map((step) => [step.member.key, isHook(step) && (step.member.shape ?? step.member.wanted)]),
-      ...[...dormant].filter(([, { chart }]) => chart === id).map(([key, { shape, wanted }]) => [key, shape ?? wanted]),
+      ...ofChart.map((step) => [
+        step.desired.key,
+        isHook(step) && (step.desired.redactedHash ?? step.desired.desiredHash),
+      ]),
+      ...[...dormant]
+        .filter(([, { chart }]) => chart === id)
+        .map(([key, { redactedHash: shape, desiredHash: wanted }]) => [key, shape ?? wanted]),
     ];
-    const outline = mode.rollback ? (earlier?.outline ?? '') : digestOf(parts.map((part) => part.join()).toSorted());
+    const outline = mode.rollback
+      ? (earlier?.contentHash ?? '')
+      : digestOf(parts.map((part) => part.join()).toSorted());
     const differs =
-      outline !== earlier?.outline ||
+      outline !== earlier?.contentHash ||
       steps.some(hasNewSecret) ||
-      members.some(({ member, entry, unchecked }) => !unchecked && member.wanted !== entry?.wanted);
+      members.some(({ desired, entry, unchecked }) => !unchecked && desired.desiredHash !== entry?.desiredHash);
     let pending = earlier?.pending === 'delete' ? 'install' : earlier?.pending;
     // Helm has installed what is adopted, and to take it over changes nothing.
     if (!earlier) pending = members.some(({ change }) => change?.action === 'adopt') ? undefined : 'install';
@@ -94,11 +106,11 @@ export function planCharts(
       ? []
       : mode.rollback
         ? storedHooks(session, store, id)
-        : steps.map(({ member }) => member);
+        : steps.map(({ desired }) => desired);
     place(order, id, steps, members);
     return {
       id,
-      record: { outline, pending },
+      record: { contentHash: outline, pending },
       steps,
       hooks,
       changes: pending ? hooks.flatMap((hook) => hookChange(hook, pending) ?? []) : [],
@@ -106,7 +118,7 @@ export function planCharts(
   });
   const describe = (node: GraphNode): string => {
     const step = isObjectNode(node) ? all.get(node) : undefined;
-    return step ? displayName(step.member.identity) : node.slice(1);
+    return step ? displayName(step.desired.identity) : node.slice(1);
   };
   if (plans.length > 0) breakCycles(order, describe);
   return plans;
@@ -115,20 +127,19 @@ export function planCharts(
 /** As in Helm, post hooks follow once the objects exist: a workload may be waiting for one of them. */
 function place(order: Graph, id: string, hooks: readonly Step[], members: readonly Step[]): void {
   const [pre, post] = [hookNode('pre', id), hookNode('post', id)];
-  const comesFirst = ({ member }: Step): boolean =>
-    isKind(member.manifest, 'Namespace') || isDefinition(member.manifest);
-  const inChart = new Set([...hooks, ...members.filter((step) => !comesFirst(step))].map(({ member }) => member.key));
+  const comesFirst = ({ desired }: Step): boolean => isKind(desired.manifest, 'Namespace') || isCrd(desired.manifest);
+  const inChart = new Set([...hooks, ...members.filter((step) => !comesFirst(step))].map(({ desired }) => desired.key));
   const needed = hooks
-    .flatMap(({ member }) => order.get(member.key) ?? [])
+    .flatMap(({ desired }) => order.get(desired.key) ?? [])
     .filter(({ to }) => isObjectNode(to) && !inChart.has(to));
-  const first = members.filter(comesFirst).map(({ member }): Edge => ({ to: member.key, ready: 'always' }));
+  const first = members.filter(comesFirst).map(({ desired }): Edge => ({ to: desired.key, ready: 'always' }));
   order.set(pre, [...needed, ...first]);
   order.set(
     post,
-    [pre, ...members.map(({ member }) => member.key)].map((to) => ({ to, explicit: true })),
+    [pre, ...members.map(({ desired }) => desired.key)].map((to) => ({ to, explicit: true })),
   );
-  for (const { member } of members)
-    if (inChart.has(member.key)) order.get(member.key)?.push({ to: pre, explicit: true });
+  for (const { desired } of members)
+    if (inChart.has(desired.key)) order.get(desired.key)?.push({ to: pre, explicit: true });
 }
 
 export function deleteHookChanges(session: Session, store: Store, charts: readonly string[]): Change[] {

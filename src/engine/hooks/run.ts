@@ -2,7 +2,7 @@
 
 import { hasStatus } from '../../client/api-error.js';
 import { isKind } from '../../objects/identity.js';
-import { release, removeAll, requestDeletion } from '../apply/prune.js';
+import { pruneAll, release, requestDeletion } from '../apply/prune.js';
 import type { Run } from '../apply/run.js';
 import { entryFor, intentFor } from '../inventory/entry.js';
 import type { Inventory } from '../inventory/inventory.js';
@@ -10,13 +10,13 @@ import { isMember, notOurs } from '../inventory/policy.js';
 import type { Store } from '../inventory/store.js';
 import { isKeptByChart } from '../kinds/helm.js';
 import { isJob } from '../kinds/job.js';
-import type { Member } from '../model/desired.js';
+import type { DesiredObject } from '../model/desired.js';
 import { type LiveObject, referenceTo } from '../model/live.js';
 import { FIELD_MANAGER, MEMBER_LABEL } from '../model/names.js';
-import { deletedBy, type Removal } from '../plan/prune.js';
+import { deletedBy, type PruneStep } from '../plan/prune.js';
 import { holdsData } from '../plan/replace.js';
 import type { Step } from '../plan/types.js';
-import { applyMember, rejection } from '../ssa/apply.js';
+import { rejection, serverSideApply } from '../ssa/apply.js';
 import { awaitEnd, awaitGone, awaitReady } from '../wait/wait.js';
 import { hooksOf, storedHooks } from './select.js';
 
@@ -32,11 +32,11 @@ export class Hooks {
   }
 
   /** Takes over what Helm's own hooks left behind, once the plan has allowed that. */
-  async claim({ member, live, entry }: Step): Promise<void> {
+  async claim({ desired, live, entry }: Step): Promise<void> {
     const { session } = this.#run;
     if (!live || isMember(session, live, entry)) return;
     const { uid } = live.metadata;
-    this.#inventory.entries.set(member.key, { ...intentFor(member, this.#inventory.entries.get(member.key)), uid });
+    this.#inventory.entries.set(desired.key, { ...intentFor(desired, this.#inventory.entries.get(desired.key)), uid });
     await this.#run.write((signal) =>
       session.client.patch(
         live,
@@ -48,11 +48,11 @@ export class Hooks {
   }
 
   /** Runs one after another, and returns false if the run stops first. */
-  async run(hooks: readonly Member[]): Promise<boolean> {
-    const made: [Member, LiveObject][] = [];
+  async run(hooks: readonly DesiredObject[]): Promise<boolean> {
+    const made: [DesiredObject, LiveObject][] = [];
     const clearUp = async (policy: string, some: typeof made): Promise<void> => {
       for (const [hook, object] of some.toReversed())
-        if (hook.tuning.hook?.policies.includes(policy) && !isKeptByChart(object)) await this.#remove(hook, object);
+        if (hook.policy.hook?.policies.includes(policy) && !isKeptByChart(object)) await this.#remove(hook, object);
     };
     for (const hook of hooks) {
       const object = await this.#create(hook);
@@ -71,22 +71,26 @@ export class Hooks {
   }
 
   /** Carries out removals, between the delete hooks of the charts that go with them. */
-  async aroundDeletion(charts: readonly string[], removals: readonly Removal[], runsHooks = true): Promise<boolean> {
+  async aroundDeletion(
+    charts: readonly string[],
+    pruneSteps: readonly PruneStep[],
+    runsHooks = true,
+  ): Promise<boolean> {
     const inventory = this.#inventory;
     const all = new Map(
       charts.map((chart) => [chart, runsHooks ? storedHooks(this.#run.session, this.#store, chart) : []]),
     );
     const doomed = new Set(
-      deletedBy(removals).flatMap((live) => (isKind(live, 'Namespace') ? live.metadata.name : [])),
+      deletedBy(pruneSteps).flatMap((live) => (isKind(live, 'Namespace') ? live.metadata.name : [])),
     );
     for (const [chart, hooks] of all) {
       // What they need may be gone by the time that a failed deletion is run again.
       if (inventory.charts[chart]?.pending === 'delete' || hooks.length === 0) continue;
       if (!(await this.run(hooksOf(hooks, 'pre-delete')))) return false;
-      inventory.charts[chart] = { outline: '', pending: 'delete' };
+      inventory.charts[chart] = { contentHash: '', pending: 'delete' };
       await this.#store.save(inventory);
     }
-    await removeAll(this.#run, removals, inventory, this.#store.vault);
+    await pruneAll(this.#run, pruneSteps, inventory, this.#store.secretState);
     for (const [chart, hooks] of all) {
       const last = hooksOf(hooks, 'post-delete').filter(({ identity }) => !doomed.has(identity.namespace));
       for (const hook of last) inventory.entries.set(hook.key, intentFor(hook, inventory.entries.get(hook.key)));
@@ -98,19 +102,19 @@ export class Hooks {
         inventory.entries.delete(hook.key);
       }
       delete inventory.charts[chart];
-      delete this.#store.vault.hooks[chart];
+      delete this.#store.secretState.hooks[chart];
     }
     return true;
   }
 
-  async #create(hook: Member): Promise<LiveObject | undefined> {
+  async #create(hook: DesiredObject): Promise<LiveObject | undefined> {
     const run = this.#run;
     const { session } = run;
-    const { key, manifest, tuning } = hook;
+    const { key, manifest, policy } = hook;
     const { entries } = this.#inventory;
     let old: LiveObject | undefined = await session.client.find(manifest, manifest.metadata);
     if (old && !isMember(session, old, entries.get(key))) throw notOurs(session, [old]);
-    const policies = tuning.hook?.policies ?? [];
+    const policies = policy.hook?.policies ?? [];
     // What is to be kept is updated in place, unless it is a Job or a Pod, which can only run again as a new object.
     const isRecreated =
       !isKeptByChart(manifest) && (policies.length === 0 || policies.includes('before-hook-creation'));
@@ -118,23 +122,23 @@ export class Hooks {
       if (!((!isJob(old) || (await awaitEnd(run, hook, old))) && (await this.#remove(hook, old)))) return undefined;
       old = undefined;
     }
-    if (runsToEnd(manifest)) await run.tracker.prime(manifest);
+    if (runsToEnd(manifest)) await run.watcher.prime(manifest);
     const object = await run
-      .write((signal) => applyMember(session, hook, old, { forceConflicts: true, signal }))
+      .write((signal) => serverSideApply(session, hook, old, { forceConflicts: true, signal }))
       .catch((error: unknown) => {
         throw hasStatus(error, 400, 403, 404, 422, 500) ? rejection(session, hook, error) : error;
       });
     if (!object) return undefined;
     entries.set(key, {
-      ...entryFor(session, this.#store.vault.key, hook, object, entries.get(key)),
-      wanted: entries.get(key)?.wanted,
+      ...entryFor(session, this.#store.secretState.hmacKey, hook, object, entries.get(key)),
+      desiredHash: entries.get(key)?.desiredHash,
     });
     session.report('created', referenceTo(object), 'a hook');
     return object;
   }
 
   /** No policy deletes what holds data. */
-  async #remove(hook: Member, live: LiveObject): Promise<boolean> {
+  async #remove(hook: DesiredObject, live: LiveObject): Promise<boolean> {
     if (holdsData(hook)) return true;
     const outcome = await requestDeletion(this.#run, { live, entry: this.#inventory.entries.get(hook.key) });
     return outcome === 'terminating' ? awaitGone(this.#run, live) : outcome !== undefined;

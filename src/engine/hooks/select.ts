@@ -1,36 +1,36 @@
 /** Picks a chart's hooks by phase, from the program or from the stack's state. */
 
 import { identityOf, keyOf } from '../../objects/identity.js';
-import { buildMember } from '../desired/build.js';
+import { buildDesired } from '../desired/build.js';
 import type { Store } from '../inventory/store.js';
-import type { Member } from '../model/desired.js';
+import type { DesiredObject } from '../model/desired.js';
 import { referenceTo } from '../model/live.js';
 import type { Change } from '../model/results.js';
 import type { Session } from '../session/session.js';
 
 /** The hooks of one phase, such as `pre-install`, in their order. */
-export function hooksOf(hooks: readonly Member[], phase: string): Member[] {
-  const weight = ({ tuning }: Member): number => tuning.hook?.weight ?? 0;
-  const name = ({ identity }: Member): string => identity.name;
+export function hooksOf(hooks: readonly DesiredObject[], phase: string): DesiredObject[] {
+  const weight = ({ policy }: DesiredObject): number => policy.hook?.weight ?? 0;
+  const name = ({ identity }: DesiredObject): string => identity.name;
   return hooks
-    .filter(({ tuning }) => tuning.hook?.phases.includes(phase))
+    .filter(({ policy }) => policy.hook?.phases.includes(phase))
     .toSorted((a, b) => weight(a) - weight(b) || Number(name(a) > name(b)) - Number(name(a) < name(b)));
 }
 
 /** The hooks that the vault keeps for when no program is at hand: those of deletion and rollback. */
-export function storedHooks(session: Session, { vault }: Store, chart: string): Member[] {
-  return (vault.hooks[chart] ?? []).map(({ manifest, hook, secret = [] }) => {
+export function storedHooks(session: Session, { secretState }: Store, chart: string): DesiredObject[] {
+  return (secretState.hooks[chart] ?? []).map(({ manifest, hook, secret = [] }) => {
     session.secrets.addFields(manifest, secret);
     const identity = identityOf(manifest);
-    const placed = {
+    const scoped = {
       manifest,
       identity,
       key: keyOf(identity),
       resource: undefined,
-      tuning: { role: 'hook' as const, chart, hook },
+      policy: { role: 'hook' as const, chart, hook },
       origin: () => ({ file: `the chart ${chart}` }),
     };
-    return buildMember(session, vault.key, placed, {
+    return buildDesired(session, secretState.hmacKey, scoped, {
       value: manifest,
       unknowns: [],
       secretPaths: secret,
@@ -42,8 +42,8 @@ export function storedHooks(session: Session, { vault }: Store, chart: string): 
 }
 
 /** How a plan shows that a hook runs in an operation, such as `upgrade`. */
-export function hookChange({ manifest, tuning }: Member, operation: string): Change | undefined {
-  const phases = (tuning.hook?.phases ?? []).filter((phase) => phase.endsWith(`-${operation}`));
+export function hookChange({ manifest, policy }: DesiredObject, operation: string): Change | undefined {
+  const phases = (policy.hook?.phases ?? []).filter((phase) => phase.endsWith(`-${operation}`));
   return phases.length > 0
     ? { action: 'create', ...referenceTo(manifest), fields: [], note: `a ${phases.join(' and ')} hook` }
     : undefined;

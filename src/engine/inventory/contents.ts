@@ -2,7 +2,7 @@
 
 import type { FieldPath } from '../../objects/field-path.js';
 import type { Fields, Manifest } from '../../objects/object.js';
-import type { Hook, Tuning } from '../../program/authoring/options.js';
+import type { Hook, ObjectPolicy } from '../../program/authoring/options.js';
 import type { SecretTemplate } from '../../program/resolve/secret-template.js';
 import type { Fingerprint } from '../session/fingerprints.js';
 import type { StoredOutput } from './inventory.js';
@@ -41,7 +41,7 @@ export interface StoredField {
 export interface StoredObject {
   /** With `null` at each `secret` path. */
   manifest: Manifest;
-  tuning?: Omit<Tuning, 'dependsOn' | 'conditional' | 'adopt' | 'hook' | 'random'>;
+  policy?: Omit<ObjectPolicy, 'dependsOn' | 'conditional' | 'adopt' | 'hook' | 'random'>;
   secret?: FieldPath[];
   /** One for each `secret` path. The first release stored none. */
   fields?: StoredField[];

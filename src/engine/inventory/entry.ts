@@ -6,11 +6,11 @@ import { type FieldPath, pathsMatching, withValueAt } from '../../objects/field-
 import { healthOf } from '../kinds/health.js';
 import { expires, isJob, succeededVersion } from '../kinds/job.js';
 import { isSecret } from '../kinds/secret.js';
-import type { Member } from '../model/desired.js';
+import type { DesiredObject } from '../model/desired.js';
 import type { LiveObject } from '../model/live.js';
 import { ownedPart } from '../model/managed-fields.js';
 import type { Session } from '../session/session.js';
-import type { Entry } from './inventory.js';
+import type { InventoryEntry } from './inventory.js';
 
 /** So many versions of a task are remembered. */
 const MOST_VERSIONS = 50;
@@ -24,7 +24,7 @@ export function liveDigest(
   session: Session,
   key: Buffer | undefined,
   live: LiveObject,
-  { role, ignore = [], secret }: Pick<Entry, 'role' | 'ignore' | 'secret'>,
+  { role, ignore = [], secret }: Pick<InventoryEntry, 'role' | 'ignore' | 'secret'>,
 ): string | undefined {
   const sensitive = isSecret(live) || secret !== undefined;
   if (sensitive && !key) return undefined;
@@ -46,23 +46,23 @@ function withoutEmpty(value: unknown): unknown {
 }
 
 /** The record of a member before it is written. It keeps the old secret paths too, since their values are still live. */
-export function intentFor(member: Member, previous: Entry | undefined): Entry {
-  const { identity, manifest, tuning, secretPaths, after } = member;
+export function intentFor(desired: DesiredObject, previous: InventoryEntry | undefined): InventoryEntry {
+  const { identity, manifest, policy, secretPaths, after } = desired;
   const paths = new Map(
     [...(previous?.secret ?? []), ...secretPaths].map((path): [string, FieldPath] => [canonicalJson(path), path]),
   );
   // An object that was only patched so far must not pass for the stack's own.
-  const kept = previous?.role !== 'patch' || tuning.role === 'patch' ? previous : undefined;
+  const kept = previous?.role !== 'patch' || policy.role === 'patch' ? previous : undefined;
   return {
     ...kept,
     identity,
     apiVersion: previous?.apiVersion ?? manifest.apiVersion,
-    protect: tuning.protect || undefined,
-    retain: tuning.retain || undefined,
-    role: tuning.role,
-    chart: tuning.role === 'hook' || kept?.adoptedIn ? tuning.chart : undefined,
+    protect: policy.protect || undefined,
+    retain: policy.retain || undefined,
+    role: policy.role,
+    chart: policy.role === 'hook' || kept?.adoptedIn ? policy.chart : undefined,
     secret: unlessEmpty([...paths.values()]),
-    conditional: tuning.conditional,
+    conditional: policy.conditional,
     after: unlessEmpty(after),
   };
 }
@@ -71,25 +71,25 @@ export function intentFor(member: Member, previous: Entry | undefined): Entry {
 export function entryFor(
   session: Session,
   key: Buffer | undefined,
-  member: Member,
+  desired: DesiredObject,
   live: LiveObject,
-  previous: Entry | undefined,
-): Entry {
+  previous: InventoryEntry | undefined,
+): InventoryEntry {
   const entry = {
-    ...intentFor(member, previous && { ...previous, secret: undefined }),
-    apiVersion: member.manifest.apiVersion,
+    ...intentFor(desired, previous && { ...previous, secret: undefined }),
+    apiVersion: desired.manifest.apiVersion,
     uid: live.metadata.uid,
     // Once a failed Job has expired, this is what tells it from one that succeeded.
-    wanted: isJob(live) && healthOf(live).state === 'failed' ? undefined : member.wanted,
-    shape: member.shape,
-    expires: expires(member.manifest) || undefined,
-    ignore: unlessEmpty(member.ignore),
+    wanted: isJob(live) && healthOf(live).state === 'failed' ? undefined : desired.desiredHash,
+    shape: desired.redactedHash,
+    expires: expires(desired.manifest) || undefined,
+    ignore: unlessEmpty(desired.ignore),
   };
-  return withSuccess({ ...entry, live: liveDigest(session, key, live, entry) }, live);
+  return withSuccess({ ...entry, liveHash: liveDigest(session, key, live, entry) }, live);
 }
 
 /** Notes the version of a task that has succeeded. */
-export function withSuccess(entry: Entry, live: LiveObject | undefined): Entry {
+export function withSuccess(entry: InventoryEntry, live: LiveObject | undefined): InventoryEntry {
   const version = entry.role === 'task' && live && succeededVersion(live);
   return !version || entry.done?.includes(version)
     ? entry
@@ -97,19 +97,19 @@ export function withSuccess(entry: Entry, live: LiveObject | undefined): Entry {
 }
 
 /** If neither the program nor our live fields have changed since the last apply, the server need not be asked. */
-export function isSettled(
+export function isUnchanged(
   session: Session,
   key: Buffer | undefined,
-  member: Member,
+  desired: DesiredObject,
   live: LiveObject,
-  entry: Entry | undefined,
+  entry: InventoryEntry | undefined,
 ): boolean {
   return (
     entry?.uid === live.metadata.uid &&
-    entry.wanted !== undefined &&
-    entry.wanted === member.wanted &&
-    (entry.role === 'patch') === (member.tuning.role === 'patch') &&
-    canonicalJson(entry.ignore ?? []) === canonicalJson(member.ignore) &&
-    entry.live === liveDigest(session, key, live, entry)
+    entry.desiredHash !== undefined &&
+    entry.desiredHash === desired.desiredHash &&
+    (entry.role === 'patch') === (desired.policy.role === 'patch') &&
+    canonicalJson(entry.ignore ?? []) === canonicalJson(desired.ignore) &&
+    entry.liveHash === liveDigest(session, key, live, entry)
   );
 }

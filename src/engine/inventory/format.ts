@@ -10,7 +10,7 @@ import type { Hook } from '../../program/authoring/options.js';
 import { fromBase64, type SecretTemplate, toBase64 } from '../../program/resolve/secret-template.js';
 import type { Revision } from '../model/results.js';
 import type { Displaced, SecretContents, Snapshot, StoredField, StoredHook, StoredObject } from './contents.js';
-import { type ChartRecord, emptyInventory, type Entry, type Inventory } from './inventory.js';
+import { type ChartRecord, emptyInventory, type Inventory, type InventoryEntry } from './inventory.js';
 
 export const FORMAT = 1;
 
@@ -48,8 +48,8 @@ function each(codec: Codec): Codec {
 }
 
 /** The fields of an entry beyond those that its row has by position. */
-const ENTRY = record<Omit<Entry, 'identity' | 'apiVersion' | 'uid' | 'wanted' | 'live'>>({
-  shape: 'shape',
+const ENTRY = record<Omit<InventoryEntry, 'identity' | 'apiVersion' | 'uid' | 'desiredHash' | 'liveHash'>>({
+  redactedHash: 'shape',
   protect: 'protect',
   retain: 'retain',
   role: 'role',
@@ -65,7 +65,7 @@ const ENTRY = record<Omit<Entry, 'identity' | 'apiVersion' | 'uid' | 'wanted' | 
 });
 const REVISION = record<Revision>({ number: 'number', time: 'time', status: 'status', restores: 'restores' });
 const OUTPUT = record<{ value: unknown; secret: true }>({ value: 'value', secret: 'secret' });
-const CHART = record<ChartRecord>({ outline: 'outline', pending: 'pending' });
+const CHART = record<ChartRecord>({ contentHash: 'outline', pending: 'pending' });
 const INVENTORY = record<Omit<Inventory, 'entries'>>({
   revisions: ['revisions', each(REVISION)],
   outputs: ['outputs', each(OUTPUT)],
@@ -73,7 +73,7 @@ const INVENTORY = record<Omit<Inventory, 'entries'>>({
   memo: 'memo',
 });
 
-const OPTIONS = record<NonNullable<StoredObject['tuning']>>({
+const OPTIONS = record<NonNullable<StoredObject['policy']>>({
   protect: 'protect',
   retain: 'retain',
   ignore: 'ignore',
@@ -96,7 +96,7 @@ const FIELD = record<StoredField>({
 });
 const OBJECT = record<StoredObject>({
   manifest: 'manifest',
-  tuning: ['tuning', OPTIONS],
+  policy: ['tuning', OPTIONS],
   secret: 'secret',
   fields: ['fields', each(FIELD)],
 });
@@ -133,7 +133,7 @@ export function encodeInventory(inventory: Inventory): string {
   const objects = [...inventory.entries]
     .toSorted(([a], [b]) => (a < b ? -1 : 1))
     .map(([, entry]): Row => {
-      const { identity, apiVersion, uid = '', wanted = '', live = '' } = entry;
+      const { identity, apiVersion, uid = '', desiredHash: wanted = '', liveHash: live = '' } = entry;
       const more = ENTRY.encode(entry) as Fields;
       const row = [apiVersion, identity.kind, identity.namespace, identity.name, uid, wanted, live] as const;
       return Object.keys(more).length > 0 ? [...row, more] : [...row];
@@ -143,17 +143,19 @@ export function encodeInventory(inventory: Inventory): string {
 
 export function decodeInventory(text: string): Inventory {
   const stored = JSON.parse(text) as { objects: Row[] };
-  const entries = stored.objects.map(([apiVersion, kind, namespace, name, uid, wanted, live, more = {}]): Entry => {
-    const identity = { group: groupOf({ apiVersion, kind }), kind, namespace, name };
-    return {
-      identity,
-      apiVersion,
-      ...(uid && { uid }),
-      ...(wanted && { wanted }),
-      ...(live && { live }),
-      ...(ENTRY.decode(more) as Partial<Entry>),
-    };
-  });
+  const entries = stored.objects.map(
+    ([apiVersion, kind, namespace, name, uid, wanted, live, more = {}]): InventoryEntry => {
+      const identity = { group: groupOf({ apiVersion, kind }), kind, namespace, name };
+      return {
+        identity,
+        apiVersion,
+        ...(uid && { uid }),
+        ...(wanted && { desiredHash: wanted }),
+        ...(live && { liveHash: live }),
+        ...(ENTRY.decode(more) as Partial<InventoryEntry>),
+      };
+    },
+  );
   return {
     ...emptyInventory(),
     ...(INVENTORY.decode(stored) as Partial<Inventory>),
@@ -187,7 +189,7 @@ export function decodeSecret({ key = '', ...parts }: Record<string, string>): Se
   return {
     key: Buffer.from(key, 'base64'),
     outputs,
-    displaced: new Map(Object.entries(displaced as Record<string, Displaced>)),
+    displaced: new Map(Object.entries(displaced)),
     hooks,
     fingerprints,
   };

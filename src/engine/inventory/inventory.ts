@@ -6,17 +6,17 @@ import type { Role } from '../../program/authoring/options.js';
 import type { Revision } from '../model/results.js';
 
 /** What the stack knows of one member. Without a `uid`, it is an intent: the object may or may not have been created. */
-export interface Entry {
+export interface InventoryEntry {
   identity: Identity;
   /** The version that it was last applied in. */
   apiVersion: string;
   uid?: string;
   /** The digest of what was applied. */
-  wanted?: string;
+  desiredHash?: string;
   /** The digest of the live fields that this made ours. */
-  live?: string;
+  liveHash?: string;
   /** As `wanted`, but with no secret in it and no value of another member, so a reader can work it out too. */
-  shape?: string;
+  redactedHash?: string;
   protect?: true;
   retain?: true;
   role?: Role;
@@ -45,14 +45,14 @@ export type StoredOutput = { value: unknown } | { secret: true };
 
 export interface ChartRecord {
   /** A digest of which objects it has, and of its hooks. */
-  outline: string;
+  contentHash: string;
   /** The operation whose hooks have not all run. */
   pending?: 'install' | 'upgrade' | 'rollback' | 'delete' | undefined;
 }
 
 export interface Inventory {
   /** By the key of each identity. */
-  entries: Map<IdentityKey, Entry>;
+  entries: Map<IdentityKey, InventoryEntry>;
   /** The oldest first. */
   revisions: Revision[];
   outputs: Record<string, StoredOutput>;

@@ -6,7 +6,7 @@ import type { Live } from '../../client/live.js';
 import { Lease } from '../../generated/api/coordination/v1.js';
 import type { Session } from '../session/session.js';
 import { describeHolder, isKnownDead, newHolderIdentity } from './lease-holder.js';
-import { recordMetadata, swapRecord } from './state-objects.js';
+import { compareAndSwap, stateMetadata } from './state-objects.js';
 
 const LEASE_SECONDS = 12;
 const RENEW_INTERVAL = 2000;
@@ -28,11 +28,11 @@ export function lockedError({ stack }: Session, problem: string): KubelatheError
  * Resolves once no live run holds the stack, with the lapsed Lease if there is one. A holder is judged by whether its
  * Lease changes while we look, so clocks need not agree. One that proves alive after `deadline` is an error.
  */
-export async function awaitVacancy(session: Session, deadline: number): Promise<Live<Lease> | undefined> {
+export async function waitForLease(session: Session, deadline: number): Promise<Live<Lease> | undefined> {
   let seen: Live<Lease> | undefined;
   let since = 0;
   for (;;) {
-    const lease = await session.client.find(Lease, recordMetadata(session));
+    const lease = await session.client.find(Lease, stateMetadata(session));
     const { holderIdentity, leaseDurationSeconds = LEASE_SECONDS, renewTime = '' } = lease?.spec ?? {};
     if (!holderIdentity) return lease;
     const changed = lease?.metadata.resourceVersion !== seen?.metadata.resourceVersion;
@@ -62,7 +62,7 @@ export class Lock {
     setMaxListeners(0, this.#lost.signal);
   }
 
-  /** Takes the place that `awaitVacancy` found, or returns `undefined` if another run was quicker. */
+  /** Takes the place that `waitForLease` found, or returns `undefined` if another run was quicker. */
   static async take(session: Session, lapsed: Live<Lease> | undefined): Promise<Lock | undefined> {
     const lock = new Lock(session);
     lock.#lease = lapsed;
@@ -101,8 +101,8 @@ export class Lock {
   async #write(signal?: AbortSignal): Promise<boolean> {
     const started = Date.now();
     const spec = { holderIdentity: this.#holder, leaseDurationSeconds: LEASE_SECONDS, renewTime: microTime() };
-    const lease = Lease({ metadata: recordMetadata(this.#session), spec });
-    const written = await swapRecord(
+    const lease = Lease({ metadata: stateMetadata(this.#session), spec });
+    const written = await compareAndSwap(
       this.#session,
       lease,
       this.#lease,

@@ -6,16 +6,19 @@ import { type Identity, type IdentityKey, keyOf } from '../../objects/identity.j
 import type { LiveObject } from '../model/live.js';
 import type { Session } from '../session/session.js';
 
-export function homeIdentity({ namespace }: Session): Identity {
+export function stateNamespaceIdentity({ namespace }: Session): Identity {
   return { group: '', kind: 'Namespace', namespace: '', name: namespace };
 }
 
-export function homeKey(session: Session): IdentityKey {
-  return keyOf(homeIdentity(session));
+export function stateNamespaceKey(session: Session): IdentityKey {
+  return keyOf(stateNamespaceIdentity(session));
 }
 
 /** Someone with rights in one namespace alone may not be allowed to read it. */
-export async function readHome({ client, namespace }: Session): Promise<LiveObject | 'absent' | 'unreadable'> {
+export async function readStateNamespace({
+  client,
+  namespace,
+}: Session): Promise<LiveObject | 'absent' | 'unreadable'> {
   try {
     return (await client.find(Namespace, { name: namespace })) ?? 'absent';
   } catch (error) {

@@ -1,10 +1,10 @@
 /** Where each member came from, which decides what the undoing of a failed run may do to it. */
 
-import type { Entry, Inventory } from './inventory.js';
+import type { Inventory, InventoryEntry } from './inventory.js';
 import { lastSuccess } from './revisions.js';
 
 /** Whether an object was adopted by a run that has not been followed by a successful one. */
-export function isPendingAdoption({ revisions }: Inventory, entry: Entry | undefined): boolean {
+export function isPendingAdoption({ revisions }: Inventory, entry: InventoryEntry | undefined): boolean {
   return (entry?.adoptedIn ?? 0) > (lastSuccess(revisions)?.number ?? 0);
 }
 

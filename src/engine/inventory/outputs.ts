@@ -29,7 +29,7 @@ export async function readOutput(
   if ('value' in stored) return stored;
   return reader.readOnly
     ? { reason: 'secrets are not read', secret: true }
-    : { value: (await open(false)).vault.outputs[name], secret: true };
+    : { value: (await open(false)).secretState.outputs[name], secret: true };
 }
 
 export function noSuchOutput(stack: string | undefined, name: string, others: readonly string[]): KubelatheError {
@@ -41,7 +41,7 @@ export function noSuchOutput(stack: string | undefined, name: string, others: re
 /** An output that is not known yet keeps its stored value, if it has one. */
 export function splitOutputs(
   { value, unknowns, secretPaths }: Resolved<Fields>,
-  { inventory, vault }: Store,
+  { inventory, secretState }: Store,
 ): SplitOutputs {
   const split: SplitOutputs = { open: {}, secret: {} };
   for (const [name, given] of Object.entries(JSON.parse(toJson(value)) as Fields)) {
@@ -52,11 +52,11 @@ export function splitOutputs(
         ? { secret: true as const }
         : { value: given };
     if (stored) split.open[name] = stored;
-    if (stored && 'secret' in stored) split.secret[name] = isUnknown ? vault.outputs[name] : given;
+    if (stored && 'secret' in stored) split.secret[name] = isUnknown ? secretState.outputs[name] : given;
   }
   return split;
 }
 
-export function holdsOutputs({ inventory, vault }: Store, { open, secret }: SplitOutputs): boolean {
-  return canonicalJson([inventory.outputs, vault.outputs]) === canonicalJson([open, secret]);
+export function holdsOutputs({ inventory, secretState }: Store, { open, secret }: SplitOutputs): boolean {
+  return canonicalJson([inventory.outputs, secretState.outputs]) === canonicalJson([open, secret]);
 }

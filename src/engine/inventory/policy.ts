@@ -2,7 +2,7 @@ import { count } from '../../base/text.js';
 import { displayName, keyOfObject } from '../../objects/identity.js';
 import { Refusal } from '../model/errors.js';
 import { type LiveObject, referenceTo } from '../model/live.js';
-import { ownersOf } from '../model/managed-fields.js';
+import { managersOf } from '../model/managed-fields.js';
 import { MEMBER_LABEL } from '../model/names.js';
 import type { Session } from '../session/session.js';
 
@@ -16,7 +16,7 @@ type Recorded = { uid?: string; role?: string } | undefined;
 export function isMember({ id }: Session, live: LiveObject, recorded: Recorded): boolean {
   return (
     live.metadata.labels?.[MEMBER_LABEL] === id &&
-    (live.metadata.uid === recorded?.uid || ownersOf(live).some(({ ours }) => ours))
+    (live.metadata.uid === recorded?.uid || managersOf(live).some(({ ours }) => ours))
   );
 }
 
@@ -34,7 +34,7 @@ export function describeOwner(live: LiveObject): string {
   if (controller) return `it is controlled by ${controller.kind} ${controller.name}`;
   const release = annotations?.['meta.helm.sh/release-name'];
   if (release) return `it belongs to the Helm release ${release}`;
-  const owners = ownersOf(live);
+  const owners = managersOf(live);
   if (labels?.[MEMBER_LABEL] && owners.some(({ ours }) => ours))
     return `it belongs to another stack (${labels[MEMBER_LABEL]})`;
   const managers = [...new Set(owners.map(({ manager }) => manager))];

@@ -8,14 +8,14 @@ import { type Fingerprint, fingerprintOf } from '../session/fingerprints.js';
 import type { Session } from '../session/session.js';
 import type { SecretContents } from './contents.js';
 import { decodeSecret, encodeSecret } from './format.js';
-import { recordMetadata } from './state-objects.js';
+import { stateMetadata } from './state-objects.js';
 
 const KEPT_FINGERPRINTS = 1000;
 
 /** The secret part of a stack's state. A read-only session sees none of it. */
-export class Vault {
+export class SecretState {
   /** The key for digests of secret content. A new stack's is fresh, and is stored with its first write. */
-  readonly key: Buffer | undefined;
+  readonly hmacKey: Buffer | undefined;
   outputs: Fields;
   readonly displaced: SecretContents['displaced'];
   readonly hooks: SecretContents['hooks'];
@@ -27,12 +27,12 @@ export class Vault {
   constructor(session: Session, secret: Secret | undefined) {
     const stored = decodeSecret(secret?.data ?? {});
     this.#session = session;
-    if (!session.readOnly) this.key = secret ? stored.key : randomBytes(32);
+    if (!session.readOnly) this.hmacKey = secret ? stored.key : randomBytes(32);
     this.outputs = stored.outputs;
     this.displaced = stored.displaced;
     this.hooks = stored.hooks;
     this.#fingerprints = stored.fingerprints;
-    if (this.key) session.secrets.addFingerprints(this.#fingerprints, this.key);
+    if (this.hmacKey) session.secrets.addFingerprints(this.#fingerprints, this.hmacKey);
     this.#stored = secret && canonicalJson(this.#data());
   }
 
@@ -42,7 +42,7 @@ export class Vault {
 
   /** Notes the secrets that this command has read, so that later ones can mask them after a rotation. */
   noteSecrets(): void {
-    const { key } = this;
+    const { hmacKey: key } = this;
     if (!key) return;
     const known = new Set(this.#fingerprints.map(([, digest]) => digest));
     const fresh = [...new Set(this.#session.secretReader.bySource.values())]
@@ -57,7 +57,7 @@ export class Vault {
     const write = async (): Promise<void> => {
       const data = this.#data();
       if (canonicalJson(data) === this.#stored) return;
-      await this.#session.client.apply(Secret({ metadata: recordMetadata(this.#session), data }), {
+      await this.#session.client.apply(Secret({ metadata: stateMetadata(this.#session), data }), {
         fieldManager: FIELD_MANAGER,
         force: true,
       });
@@ -70,6 +70,6 @@ export class Vault {
 
   #data(): Record<string, string> {
     const { outputs, displaced, hooks } = this;
-    return encodeSecret(this.key, { outputs, displaced, hooks, fingerprints: this.#fingerprints });
+    return encodeSecret(this.hmacKey, { outputs, displaced, hooks, fingerprints: this.#fingerprints });
   }
 }

@@ -6,27 +6,27 @@ import { digestOf } from '../../base/digest.js';
 import { parseExactJson, toJson } from '../../base/json.js';
 import { Secret } from '../../generated/api/core/v1.js';
 import { withValueAt } from '../../objects/field-path.js';
-import type { Member } from '../model/desired.js';
+import type { DesiredObject } from '../model/desired.js';
 import type { LiveObject } from '../model/live.js';
 import { FIELD_MANAGER } from '../model/names.js';
 import type { Session } from '../session/session.js';
 import type { Snapshot, StoredObject } from './contents.js';
 import { decodeSnapshot, encodeSnapshot } from './format.js';
 import type { SplitOutputs } from './outputs.js';
-import { recordMetadata, splitBytes } from './state-objects.js';
+import { stateMetadata, toChunks } from './state-objects.js';
 import { storedFields } from './stored-secrets.js';
 
 /** Tasks and hooks are left out, since a rollback runs none. A `wait` predicate is code, so such an object is not waited for. */
-export function snapshotOf(all: readonly Member[], outputs: SplitOutputs, key: Buffer): Snapshot {
-  const members = all.filter(({ tuning }) => tuning.role !== 'task' && tuning.role !== 'hook');
-  const objects = members.map((member): StoredObject => {
-    const { manifest, secretPaths, after } = member;
-    const { dependsOn: _, conditional: __, adopt: ___, wait, ...plain } = member.tuning;
-    const tuning = { ...plain, ...(after.length > 0 && { after }), ...(wait !== undefined && { wait: wait === true }) };
+export function snapshotOf(all: readonly DesiredObject[], outputs: SplitOutputs, key: Buffer): Snapshot {
+  const members = all.filter(({ policy }) => policy.role !== 'task' && policy.role !== 'hook');
+  const objects = members.map((desired): StoredObject => {
+    const { manifest, secretPaths, after } = desired;
+    const { dependsOn: _, conditional: __, adopt: ___, wait, ...plain } = desired.policy;
+    const policy = { ...plain, ...(after.length > 0 && { after }), ...(wait !== undefined && { wait: wait === true }) };
     return {
       manifest: secretPaths.reduce((rest, path) => withValueAt(rest, path, null), manifest),
-      ...(Object.keys(tuning).length > 0 && { tuning }),
-      ...(secretPaths.length > 0 && { secret: secretPaths, fields: storedFields(member, key) }),
+      ...(Object.keys(policy).length > 0 && { policy }),
+      ...(secretPaths.length > 0 && { secret: secretPaths, fields: storedFields(desired, key) }),
     };
   });
   const digests = (values: [string, unknown][]): Record<string, string> =>
@@ -42,7 +42,7 @@ export function snapshotOf(all: readonly Member[], outputs: SplitOutputs, key: B
 const ADOPTED = '-adopted';
 
 /** The revision that a record's name belongs to, and whether the record holds the objects that the revision adopted. */
-export function parseRecordName(name: string): { revision: number; holdsAdopted: boolean } {
+export function parseSnapshotName(name: string): { revision: number; holdsAdopted: boolean } {
   const suffix = name.slice(name.lastIndexOf('.') + 1);
   return { revision: Number.parseInt(suffix), holdsAdopted: suffix.includes(ADOPTED) };
 }
@@ -66,12 +66,12 @@ export async function readAdopted(session: Session, revision: number): Promise<L
   return ((await read(session, `${revision}${ADOPTED}`)) as { objects: LiveObject[] } | undefined)?.objects ?? [];
 }
 
-function metadataOf(session: Session, suffix: string, part: number): ReturnType<typeof recordMetadata> {
-  return recordMetadata(session, `kubelathe-revision.${session.stack}.${suffix}${part > 0 ? `-${part}` : ''}`);
+function metadataOf(session: Session, suffix: string, part: number): ReturnType<typeof stateMetadata> {
+  return stateMetadata(session, `kubelathe-revision.${session.stack}.${suffix}${part > 0 ? `-${part}` : ''}`);
 }
 
 async function save(session: Session, suffix: string, content: unknown): Promise<void> {
-  const chunks = splitBytes(await promisify(gzip)(toJson(content)));
+  const chunks = toChunks(await promisify(gzip)(toJson(content)));
   await Promise.all(
     chunks.map((chunk, part) => {
       const data = { parts: btoa(String(chunks.length)), snapshot: chunk.toString('base64') };

@@ -1,13 +1,13 @@
 import { ignoreStatus } from '../../client/api-error.js';
 import { ConfigMap } from '../../generated/api/core/v1.js';
 import type { Session } from '../session/session.js';
-import { RECORD_LABEL } from './state-objects.js';
+import { STATE_LABEL } from './state-objects.js';
 
 /** For a stack that was not found: says so, and where a stack of its name is, since that may be the one meant. */
 export async function describeAbsence({ client, stack, namespace, stateName }: Session): Promise<string> {
   const options = {
     allNamespaces: true,
-    labelSelector: { [RECORD_LABEL]: stack },
+    labelSelector: { [STATE_LABEL]: stack },
     fieldSelector: `metadata.name=${stateName}`,
   };
   const others = ((await client.list(ConfigMap, options).catch(ignoreStatus(403))) ?? []).map(

@@ -11,36 +11,48 @@ import type { Session } from '../session/session.js';
 import { decodeInventory, encodeInventory, FORMAT } from './format.js';
 import { copyInventory, emptyInventory, type Inventory } from './inventory.js';
 import { adoptingRevisions } from './origins.js';
-import { Vault } from './secret-state.js';
-import { parseRecordName } from './snapshots.js';
+import { SecretState } from './secret-state.js';
+import { parseSnapshotName } from './snapshots.js';
 import { describeAbsence } from './stacks.js';
-import { isRecordName, PART_BYTES, RECORD_LABEL, recordMetadata, splitBytes, swapRecord } from './state-objects.js';
+import {
+  CHUNK_BYTES,
+  compareAndSwap,
+  isStateObjectName,
+  STATE_LABEL,
+  stateMetadata,
+  toChunks,
+} from './state-objects.js';
 
 export const ID_LABEL = 'applyset.kubernetes.io/id';
 
 /** A stack's state in the cluster: an ApplySet parent that holds the inventory, or names the parts that do. */
 export class Store {
-  readonly vault: Vault;
+  readonly secretState: SecretState;
   readonly #session: Session;
   #parent: Live<ConfigMap> | undefined;
   #inventory: Inventory;
   #text: string | undefined;
 
-  private constructor(session: Session, parent: Live<ConfigMap> | undefined, inventory: Inventory, vault: Vault) {
+  private constructor(
+    session: Session,
+    parent: Live<ConfigMap> | undefined,
+    inventory: Inventory,
+    secretState: SecretState,
+  ) {
     this.#session = session;
     this.#parent = parent;
     this.#inventory = inventory;
-    this.vault = vault;
+    this.secretState = secretState;
   }
 
   static async open(session: Session): Promise<Store> {
     const { client } = session;
     const [parent, secret] = await Promise.all([
-      client.find(ConfigMap, recordMetadata(session)),
-      session.readOnly ? undefined : client.find(Secret, recordMetadata(session)),
+      client.find(ConfigMap, stateMetadata(session)),
+      session.readOnly ? undefined : client.find(Secret, stateMetadata(session)),
     ]);
     for (const record of [parent, secret]) {
-      if (record && record.metadata.labels?.[RECORD_LABEL] !== session.stack) {
+      if (record && record.metadata.labels?.[STATE_LABEL] !== session.stack) {
         throw new KubelatheError(
           'not-ours',
           `${record.kind} ${session.namespace}/${session.stateName} exists, and is not the state of a stack`,
@@ -52,7 +64,7 @@ export class Store {
       session,
       parent,
       parent ? await readInventory(client, parent) : emptyInventory(),
-      new Vault(session, secret),
+      new SecretState(session, secret),
     );
   }
 
@@ -77,7 +89,7 @@ export class Store {
 
   /** Whether no other run has written since this one read. */
   async isCurrent(): Promise<boolean> {
-    const parent = await this.#session.client.find(ConfigMap, recordMetadata(this.#session));
+    const parent = await this.#session.client.find(ConfigMap, stateMetadata(this.#session));
     return parent?.metadata.resourceVersion === this.#parent?.metadata.resourceVersion;
   }
 
@@ -85,16 +97,16 @@ export class Store {
   async save(inventory: Inventory): Promise<void> {
     const session = this.#session;
     const [stored, text] = [copyInventory(inventory), encodeInventory(inventory)];
-    if (this.exists && text === (this.#text ??= encodeInventory(this.#inventory))) return this.vault.save();
+    if (this.exists && text === (this.#text ??= encodeInventory(this.#inventory))) return this.secretState.save();
     const bytes = gzipSync(text);
     const [parts] = await Promise.all([
-      bytes.length > PART_BYTES ? this.#writeParts(bytes) : ([] as string[]),
-      this.vault.save(),
+      bytes.length > CHUNK_BYTES ? this.#writeChunks(bytes) : ([] as string[]),
+      this.secretState.save(),
     ]);
     const parent = ConfigMap({
       metadata: {
-        ...recordMetadata(session),
-        labels: { [RECORD_LABEL]: session.stack, [ID_LABEL]: session.id },
+        ...stateMetadata(session),
+        labels: { [STATE_LABEL]: session.stack, [ID_LABEL]: session.id },
         annotations: applySetAnnotations(session, inventory),
       },
       data: { format: String(FORMAT), ...(parts.length > 0 && { parts: parts.join('\n') }) },
@@ -102,7 +114,7 @@ export class Store {
     });
     const isOurWrite = ({ data, binaryData }: ConfigMap): boolean =>
       data?.parts === parent.data?.parts && binaryData?.inventory === parent.binaryData?.inventory;
-    const written = await swapRecord(session, parent, this.#parent, isOurWrite);
+    const written = await compareAndSwap(session, parent, this.#parent, isOurWrite);
     if (!written)
       throw new KubelatheError('locked', `another run changed the state of the stack ${session.stack}`, {
         hint: 'Run the command again.',
@@ -118,7 +130,7 @@ export class Store {
       await this.#sweep(ConfigMap, (name) => name === session.stateName || parts.includes(name));
     if (hasSpentRevisions)
       await this.#sweep(Secret, (name) => {
-        const { revision, holdsAdopted } = parseRecordName(name);
+        const { revision, holdsAdopted } = parseSnapshotName(name);
         return name === session.stateName || (holdsAdopted ? adopting.has(revision) : kept.includes(revision));
       });
   }
@@ -129,16 +141,16 @@ export class Store {
       this.#sweep(Secret, () => false),
       this.#sweep(ConfigMap, (name) => name === this.#session.stateName),
     ]);
-    await this.#session.client.delete(ConfigMap, recordMetadata(this.#session));
+    await this.#session.client.delete(ConfigMap, stateMetadata(this.#session));
   }
 
-  #writeParts(bytes: Buffer): Promise<string[]> {
+  #writeChunks(bytes: Buffer): Promise<string[]> {
     const session = this.#session;
     return Promise.all(
-      splitBytes(bytes).map(async (chunk) => {
+      toChunks(bytes).map(async (chunk) => {
         const name = `kubelathe-part.${session.stack}.${createHash('sha256').update(chunk).digest('hex').slice(0, 16)}`;
         const part = ConfigMap({
-          metadata: recordMetadata(session, name),
+          metadata: stateMetadata(session, name),
           binaryData: { inventory: chunk.toString('base64') },
         });
         await session.client.apply(part, { fieldManager: FIELD_MANAGER, force: true });
@@ -149,8 +161,8 @@ export class Store {
 
   async #sweep(kind: typeof ConfigMap | typeof Secret, keeps: (name: string) => boolean): Promise<void> {
     const { client, namespace, stack } = this.#session;
-    for await (const { items } of client.metadataPages(kind, { namespace, labelSelector: { [RECORD_LABEL]: stack } })) {
-      const spent = items.filter((record) => isRecordName(record) && !keeps(record.metadata.name));
+    for await (const { items } of client.metadataPages(kind, { namespace, labelSelector: { [STATE_LABEL]: stack } })) {
+      const spent = items.filter((record) => isStateObjectName(record) && !keeps(record.metadata.name));
       await Promise.all(spent.map(({ metadata }) => client.delete(kind, metadata)));
     }
   }
@@ -160,7 +172,7 @@ export async function readInventory(
   client: Client,
   { metadata, data, binaryData }: Live<ConfigMap>,
 ): Promise<Inventory> {
-  const [stack, namespace] = [metadata.labels?.[RECORD_LABEL], metadata.namespace];
+  const [stack, namespace] = [metadata.labels?.[STATE_LABEL], metadata.namespace];
   if (Number(data?.format) > FORMAT) {
     throw new KubelatheError(
       'unreadable-state',

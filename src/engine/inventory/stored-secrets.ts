@@ -4,7 +4,7 @@ import { createCipheriv, createDecipheriv, createHmac, randomBytes } from 'node:
 import { digestOf } from '../../base/digest.js';
 import { parseExactJson, toJson } from '../../base/json.js';
 import { valueAt } from '../../objects/field-path.js';
-import type { Member } from '../model/desired.js';
+import type { DesiredObject } from '../model/desired.js';
 import type { StoredField } from './contents.js';
 
 const CIPHER = 'aes-256-gcm';
@@ -12,7 +12,10 @@ const NONCE_BYTES = 12;
 const TAG_BYTES = 16;
 
 /** One for each of a member's `secretPaths`. */
-export function storedFields({ manifest, secretPaths, templates, secretValues }: Member, key: Buffer): StoredField[] {
+export function storedFields(
+  { manifest, secretPaths, templates, secretValues }: DesiredObject,
+  key: Buffer,
+): StoredField[] {
   const [sources, secrets] = [[...(secretValues?.keys() ?? [])], [...(secretValues?.values() ?? [])]];
   const canSeal = secrets.length > 0 && !secrets.includes(undefined);
   return secretPaths.map((path, index) => {

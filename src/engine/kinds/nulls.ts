@@ -4,7 +4,7 @@
  */
 
 import { isDeepStrictEqual } from 'node:util';
-import { isDefinition } from '../../objects/crd.js';
+import { isCrd } from '../../objects/crd.js';
 import { identityOf } from '../../objects/identity.js';
 import { fieldAt, isFields, type Manifest } from '../../objects/object.js';
 import { isCustom } from '../model/live.js';
@@ -26,7 +26,7 @@ export function withoutNulls(manifest: Manifest, schema: unknown): Manifest {
     : PLAIN_MAPS.filter((name) => isDeepStrictEqual(manifest[name], {}));
   if (empty.length === 0 && !hasNulls(manifest)) return manifest;
   const { metadata, ...body } = { ...manifest, ...Object.fromEntries(empty.map((name) => [name, null])) };
-  const keepsFreeForm = isDefinition(manifest) || manifest.apiVersion.startsWith('resource.k8s.io/');
+  const keepsFreeForm = isCrd(manifest) || manifest.apiVersion.startsWith('resource.k8s.io/');
   const stripped = isCustom(identityOf(manifest)) ? stripBySchema(body, schema) : strip(body, keepsFreeForm);
   return { ...(stripped as Manifest), metadata: strip(metadata, false) as Manifest['metadata'] };
 }

@@ -3,7 +3,7 @@ import { displayName } from '../../objects/identity.js';
 import { type Fields, isFields, type KubeObject, type Manifest } from '../../objects/object.js';
 import { UNKNOWN } from '../../objects/reference.js';
 import type { Declared } from '../../program/collection.js';
-import type { Member } from '../model/desired.js';
+import type { DesiredObject } from '../model/desired.js';
 import { referenceTo } from '../model/live.js';
 
 export function isSecret({ apiVersion, kind }: Pick<KubeObject, 'apiVersion' | 'kind'>): boolean {
@@ -46,6 +46,6 @@ export function secretValuesOf(...objects: ((KubeObject & Fields) | undefined)[]
   return encoded.flatMap((value) => [String(value), Buffer.from(String(value), 'base64').toString()]);
 }
 
-export function isSensitive({ manifest, secretPaths }: Pick<Member, 'manifest' | 'secretPaths'>): boolean {
+export function isSensitive({ manifest, secretPaths }: Pick<DesiredObject, 'manifest' | 'secretPaths'>): boolean {
   return secretPaths.length > 0 || isSecret(manifest);
 }

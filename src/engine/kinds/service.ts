@@ -10,7 +10,7 @@ export function nodePortIn(claim: string): number | undefined {
 }
 
 /** What an object holds or asks for, in words. */
-export function claimsOf(object: Partial<UntypedObject>): string[] {
+export function allocationsOf(object: Partial<UntypedObject>): string[] {
   if (object.kind !== 'Service' || object.apiVersion !== 'v1') return [];
   const ports = fieldAt(object, 'spec', 'ports');
   const nodePorts = [

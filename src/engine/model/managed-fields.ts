@@ -10,7 +10,7 @@ export interface FieldSet {
   [key: string]: FieldSet;
 }
 
-export interface Owner {
+export interface FieldManagerEntry {
   manager: string;
   /** Whether this is the record of our own applies. */
   ours: boolean;
@@ -22,7 +22,7 @@ export interface Owner {
 /** `kubectl scale` has no suffix. */
 export const HAND_EDITOR = /^kubectl(?:\.exe|-(?:edit|patch|set|label|annotate|replace|rollout|scale))?$/;
 
-export function ownersOf(object: LiveObject | undefined, fieldManager = FIELD_MANAGER): Owner[] {
+export function managersOf(object: LiveObject | undefined, fieldManager = FIELD_MANAGER): FieldManagerEntry[] {
   return (object?.metadata.managedFields ?? []).map(({ manager = '', operation, fieldsV1 }) => ({
     manager,
     ours: manager === fieldManager && operation === 'Apply',
@@ -32,14 +32,14 @@ export function ownersOf(object: LiveObject | undefined, fieldManager = FIELD_MA
 }
 
 /** The owners of one field of what the given owners hold. */
-export function ownersOfField(owners: readonly Owner[], name: string): Owner[] {
+export function managersOfField(owners: readonly FieldManagerEntry[], name: string): FieldManagerEntry[] {
   return owners.flatMap((owner) => {
     const fields = owner.fields[`f:${name}`];
     return fields ? [{ ...owner, fields }] : [];
   });
 }
 
-export function ownersOfItem(owners: readonly Owner[], item: unknown): Owner[] {
+export function managersOfItem(owners: readonly FieldManagerEntry[], item: unknown): FieldManagerEntry[] {
   return owners.flatMap((owner) => {
     const fields = Object.entries(owner.fields).find(([key]) => selects(key, item))?.[1];
     return fields ? [{ ...owner, fields }] : [];
@@ -47,7 +47,7 @@ export function ownersOfItem(owners: readonly Owner[], item: unknown): Owner[] {
 }
 
 /** The fields that identify the items of a list, if it merges by key. */
-export function listKeys(owners: readonly Owner[]): string[] | undefined {
+export function listKeys(owners: readonly FieldManagerEntry[]): string[] | undefined {
   const key = owners.flatMap(({ fields }) => Object.keys(fields)).find((each) => each.startsWith('k:'));
   return key === undefined ? undefined : Object.keys(JSON.parse(key.slice(2)) as Fields);
 }
@@ -61,7 +61,7 @@ function selects(key: string, item: unknown): boolean {
 
 /** The part of a live object that our applies own. */
 export function ownedPart(object: LiveObject, fieldManager = FIELD_MANAGER): Fields {
-  const owners = ownersOf(object, fieldManager);
+  const owners = managersOf(object, fieldManager);
   const ours = owners.find((owner) => owner.ours);
   return ours
     ? (extract(
@@ -72,7 +72,7 @@ export function ownedPart(object: LiveObject, fieldManager = FIELD_MANAGER): Fie
     : {};
 }
 
-function extract(value: unknown, ours: FieldSet, others: readonly Owner[]): unknown {
+function extract(value: unknown, ours: FieldSet, others: readonly FieldManagerEntry[]): unknown {
   const keys = Object.keys(ours);
   if (typeof value !== 'object' || value === null) return value;
   // A childless node is an atomic value, unless others own parts of it: then we applied an empty one.
@@ -80,14 +80,14 @@ function extract(value: unknown, ours: FieldSet, others: readonly Owner[]): unkn
   if (Array.isArray(value)) {
     return value.flatMap((item: unknown) => {
       const fields = ours[keys.find((key) => selects(key, item)) ?? ''];
-      return fields ? [extract(item, fields, ownersOfItem(others, item))] : [];
+      return fields ? [extract(item, fields, managersOfItem(others, item))] : [];
     });
   }
   const part: Fields = {};
   for (const key of keys) {
     const name = key.slice(2);
     if (key.startsWith('f:') && Object.hasOwn(value, name))
-      setField(part, name, extract((value as Fields)[name], ours[key] ?? {}, ownersOfField(others, name)));
+      setField(part, name, extract((value as Fields)[name], ours[key] ?? {}, managersOfField(others, name)));
   }
   return part;
 }
@@ -109,25 +109,29 @@ export function leavesOf(fields: FieldSet, path: FieldPath = []): FieldPath[] {
 
 /** Whether a path lies inside a value that the server does not merge, so that whoever applies that must send it whole. */
 export function isWithinAtomic(object: LiveObject, path: FieldPath): boolean {
-  let owners = ownersOf(object);
+  let owners = managersOf(object);
   for (const [index, step] of path.slice(0, -1).entries()) {
     owners =
       typeof step === 'string'
-        ? ownersOfField(owners, step)
-        : ownersOfItem(owners, valueAt(object, path.slice(0, index + 1)));
+        ? managersOfField(owners, step)
+        : managersOfItem(owners, valueAt(object, path.slice(0, index + 1)));
     if (owners.length > 0 && owners.every(({ fields }) => Object.keys(fields).length === 0)) return true;
   }
   return false;
 }
 
 /** A value without the fields that `leaving` hold and `staying` do not: what the server makes of it once they let go. */
-export function withoutFields(value: unknown, leaving: readonly Owner[], staying: readonly Owner[]): unknown {
+export function withoutFields(
+  value: unknown,
+  leaving: readonly FieldManagerEntry[],
+  staying: readonly FieldManagerEntry[],
+): unknown {
   if (leaving.length === 0) return value;
   const holdsWhole = leaving.some(({ fields }) => '.' in fields || Object.keys(fields).length === 0);
   if (holdsWhole && staying.length === 0) return undefined;
   if (Array.isArray(value)) {
     return value
-      .map((item) => withoutFields(item, ownersOfItem(leaving, item), ownersOfItem(staying, item)))
+      .map((item) => withoutFields(item, managersOfItem(leaving, item), managersOfItem(staying, item)))
       .filter((item) => item !== undefined);
   }
   if (!isFields(value)) return value;
@@ -136,7 +140,7 @@ export function withoutFields(value: unknown, leaving: readonly Owner[], staying
     setField(
       kept,
       name,
-      withoutFields(fieldAt(value, name), ownersOfField(leaving, name), ownersOfField(staying, name)),
+      withoutFields(fieldAt(value, name), managersOfField(leaving, name), managersOfField(staying, name)),
     );
   return kept;
 }

@@ -3,43 +3,43 @@
 import { isKubelatheError, KubelatheError, messageOf } from '../../base/errors.js';
 import { displayName, type IdentityKey, keyOf, keyOfObject } from '../../objects/identity.js';
 import { IN_MEMORY } from '../../program/host.js';
-import type { Entry } from '../inventory/inventory.js';
-import { homeKey } from '../inventory/namespace.js';
+import type { InventoryEntry } from '../inventory/inventory.js';
+import { stateNamespaceKey } from '../inventory/namespace.js';
 import { isPendingAdoption } from '../inventory/origins.js';
 import { lastSuccess } from '../inventory/revisions.js';
 import type { Store } from '../inventory/store.js';
 import { Refusal } from '../model/errors.js';
 import { keyOfReference } from '../model/live.js';
 import type { Loss, Plan } from '../model/results.js';
-import type { Goal } from '../plan/types.js';
+import type { DesiredState } from '../plan/types.js';
 import { select, type Selection } from '../session/selection.js';
 import type { Session } from '../session/session.js';
-import type { Rollout } from './deploy-run.js';
+import type { Deploy } from './deploy-run.js';
 import { deploy, type DeployOptions } from './deploy.js';
-import { goalOf } from './restore.js';
+import { desiredStateOf } from './restore.js';
 
 /** Takes back a revision that has just failed, with any unfinished ones before it, and says how that went. */
-export async function undo(session: Session, failed: number, options: DeployOptions): Promise<string[]> {
+export async function rollBackFailedRun(session: Session, failed: number, options: DeployOptions): Promise<string[]> {
   const { timeout, lockTimeout, wait, hooks, forceConflicts, allowDataLoss } = options;
   const leftOut = new Map<IdentityKey, string>();
   const notes = new Set<string>();
   let newest = failed;
   let target: number | undefined;
 
-  async function goal(opening: Promise<Store>): Promise<Goal> {
+  async function desiredState(opening: Promise<Store>): Promise<DesiredState> {
     const store = await opening;
     const { revisions, entries } = store.inventory;
     if (revisions.at(-1)?.number !== newest)
       throw new KubelatheError('locked', 'another run has changed the stack since');
     target = lastSuccess(revisions)?.number;
-    const whole = await undoGoal(session, store, target);
+    const whole = await desiredStateOfUndo(session, store, target);
     const objects = whole.declaration.objects.filter(({ manifest }) => !leftOut.has(keyOfObject(manifest)));
     const restored = new Set(objects.map(({ manifest }) => keyOfObject(manifest)));
     for (const [key, { createdIn, protect, identity }] of entries)
       if (createdIn && protect && !restored.has(key))
         notes.add(`${displayName(identity)} stays, since it has the option protect.`);
     for (const warning of whole.warnings ?? []) notes.add(`Note that ${warning}.`);
-    const isLeftOut = ({ identity }: Entry): boolean => leftOut.has(keyOf(identity));
+    const isLeftOut = ({ identity }: InventoryEntry): boolean => leftOut.has(keyOf(identity));
     return {
       ...whole,
       declaration: { ...whole.declaration, objects },
@@ -52,11 +52,11 @@ export async function undo(session: Session, failed: number, options: DeployOpti
   session.emit({ type: 'note', message: 'The run has failed, and is being rolled back.' });
   const confirm = (_: Plan, losses: readonly Loss[]): boolean => requireConsent(losses, allowDataLoss);
   for (;;) {
-    let last: Rollout | undefined;
+    let last: Deploy | undefined;
     try {
       await deploy(
         session,
-        goal,
+        desiredState,
         { timeout, lockTimeout, wait, hooks, forceConflicts, confirm },
         (each) => (last = each),
       );
@@ -76,13 +76,14 @@ export async function undo(session: Session, failed: number, options: DeployOpti
 }
 
 /** Where the state does not say who made an object, the object is never deleted. */
-async function undoGoal(
+async function desiredStateOfUndo(
   session: Session,
   store: Store,
   target: number | undefined,
-): Promise<Goal & Required<Pick<Goal, 'keeps' | 'releases'>>> {
-  const isSpared = ({ role, protect }: Entry): boolean => role === 'task' || role === 'hook' || protect === true;
-  const isAdopted = (entry: Entry): boolean => isPendingAdoption(store.inventory, entry);
+): Promise<DesiredState & Required<Pick<DesiredState, 'keeps' | 'releases'>>> {
+  const isSpared = ({ role, protect }: InventoryEntry): boolean =>
+    role === 'task' || role === 'hook' || protect === true;
+  const isAdopted = (entry: InventoryEntry): boolean => isPendingAdoption(store.inventory, entry);
   if (target === undefined) {
     return {
       declaration: { objects: [], later: [], outputs: {}, host: IN_MEMORY },
@@ -92,10 +93,11 @@ async function undoGoal(
     };
   }
   return {
-    ...(await goalOf(session, store, target)),
+    ...(await desiredStateOf(session, store, target)),
     keeps: isSpared,
     releases: (entry) =>
-      isAdopted(entry) || (!entry.createdIn && !isSpared(entry) && keyOf(entry.identity) !== homeKey(session)),
+      isAdopted(entry) ||
+      (!entry.createdIn && !isSpared(entry) && keyOf(entry.identity) !== stateNamespaceKey(session)),
   };
 }
 

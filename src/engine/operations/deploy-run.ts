@@ -15,7 +15,7 @@ import type { RunOptions, TakeLock } from '../apply/with-lock.js';
 import { isHook } from '../hooks/plan.js';
 import { Hooks } from '../hooks/run.js';
 import { copyInventory, type Inventory } from '../inventory/inventory.js';
-import { homeKey } from '../inventory/namespace.js';
+import { stateNamespaceKey } from '../inventory/namespace.js';
 import { forgetCreations } from '../inventory/origins.js';
 import { holdsOutputs, splitOutputs } from '../inventory/outputs.js';
 import { nextRevision, withNewRevision, withOutcome } from '../inventory/revisions.js';
@@ -23,14 +23,14 @@ import { saveAdopted, saveSnapshot, snapshotOf } from '../inventory/snapshots.js
 import { keyOfReference, type LiveObject } from '../model/live.js';
 import type { Change, Loss, Plan, ServerWarning } from '../model/results.js';
 import type { DeletionContext } from '../plan/judge-deletions.js';
-import { makeSchedule, type Schedule } from '../plan/plan.js';
-import { adopts, type Goal, type ScheduleOptions, writes } from '../plan/types.js';
+import { buildPlan, type ExecutionPlan } from '../plan/plan.js';
+import { adopts, type BuildOptions, type DesiredState, writes } from '../plan/types.js';
 import { Consent } from '../session/consent.js';
 import type { Session } from '../session/session.js';
 import { reinstateRelease } from '../ssa/helm-release.js';
 import { describeUnverified } from '../wait/first-status.js';
 
-export interface RolloutOptions extends RunOptions {
+export interface DeployRunOptions extends RunOptions {
   /** With `false`, wait only for what other objects need. */
   wait?: boolean | undefined;
   /** Fail at the first problem of a pod, such as one failed pull or one crash, even if waiting might help. */
@@ -44,7 +44,7 @@ export interface RolloutOptions extends RunOptions {
   expect?: string | undefined;
 }
 
-export class Rollout {
+export class Deploy {
   /** The number of the revision that this run has recorded, if it has. */
   revision: number | undefined;
   /** The changes that were begun, by the keys of their objects. */
@@ -54,41 +54,46 @@ export class Rollout {
   /** The server's warnings in every round's plan, each once. */
   readonly #warnings = new Map<string, ServerWarning>();
   readonly #session: Session;
-  readonly #goal: Goal;
-  readonly #options: RolloutOptions & ScheduleOptions;
+  readonly #desiredState: DesiredState;
+  readonly #options: DeployRunOptions & BuildOptions;
   readonly #first: Plan;
   readonly #consent: Consent;
-  #schedule: Schedule;
+  #execution: ExecutionPlan;
   /** The state as it should be stored now. */
   readonly #inventory: Inventory;
 
-  constructor(session: Session, goal: Goal, schedule: Schedule, options: RolloutOptions & ScheduleOptions) {
+  constructor(
+    session: Session,
+    desiredState: DesiredState,
+    execution: ExecutionPlan,
+    options: DeployRunOptions & BuildOptions,
+  ) {
     this.#session = session;
-    this.#goal = goal;
+    this.#desiredState = desiredState;
     this.#options = options;
-    this.#schedule = schedule;
-    this.#first = schedule.plan;
-    this.#consent = new Consent(session, schedule.plan, options);
-    this.#inventory = copyInventory(schedule.store.inventory);
-    this.#inventory.memo = goal.declaration.memo ?? this.#inventory.memo;
+    this.#execution = execution;
+    this.#first = execution.plan;
+    this.#consent = new Consent(session, execution.plan, options);
+    this.#inventory = copyInventory(execution.store.inventory);
+    this.#inventory.memo = desiredState.declaration.memo ?? this.#inventory.memo;
   }
 
   /** Returns what was done, or `undefined` if another run came between the plan and the lock. */
   async perform(takeLock: TakeLock): Promise<Plan | undefined> {
-    const { store, steps, removals } = this.#schedule;
-    const context = (): DeletionContext => ({ ...this.#schedule.deletions, entries: this.#inventory.entries });
+    const { store, steps, pruneSteps } = this.#execution;
+    const context = (): DeletionContext => ({ ...this.#execution.deletions, entries: this.#inventory.entries });
     const run = new Run(this.#session, new LossGuard(this.#session, this.#consent, context), this.#options);
     const applier = new Applier(run, this.#inventory, this.#options);
     const begun = await run.attempt(async () => {
       const revises = this.#revises();
-      applier.intend(this.#schedule, revises ? nextRevision(store.inventory.revisions) : undefined);
+      applier.intend(this.#execution, revises ? nextRevision(store.inventory.revisions) : undefined);
       const hasHooks =
-        this.#schedule.departingCharts.length + this.#schedule.returnedCharts.length > 0 ||
-        this.#schedule.charts.some(({ record }) => record.pending);
+        this.#execution.staleCharts.length + this.#execution.returnedCharts.length > 0 ||
+        this.#execution.charts.some(({ record }) => record.pending);
       const needsWrites =
         revises ||
         hasHooks ||
-        removals.length + this.#schedule.returnedReleases.length > 0 ||
+        pruneSteps.length + this.#execution.returnedReleases.length > 0 ||
         [...steps.values()].some(writes) ||
         !store.holds(this.#inventory);
       return !needsWrites || !(await this.#consent.obtain()) || this.#begin(run, applier, takeLock, revises);
@@ -96,7 +101,7 @@ export class Rollout {
     if (begun && run.holdsLock) await this.#carryOut(run, applier);
     else if (begun) await applier.settle();
     await run.end();
-    const { unrestored } = this.#schedule;
+    const { unrestored } = this.#execution;
     if (begun && unrestored.length > 0)
       throw new KubelatheError('not-restored', 'the rollback is incomplete', { details: unrestored });
     if (!begun) return undefined;
@@ -110,29 +115,31 @@ export class Rollout {
 
   /** Undoing drift makes no revision, for the stack is then as the last one says. */
   #revises(): boolean {
-    const { store, steps, removals, forgotten, outputs } = this.#schedule;
-    if (this.#goal.restores === 'nothing') return false;
+    const { store, steps, pruneSteps, droppedEntries, outputs } = this.#execution;
+    if (this.#desiredState.restores === 'nothing') return false;
     return (
       store.inventory.revisions.at(-1)?.status !== 'succeeded' ||
-      removals.length + forgotten.length + this.#awaited().length > 0 ||
-      [...steps.values()].some((step) => step.member.wanted !== step.entry?.wanted || adopts(this.#session, step)) ||
+      pruneSteps.length + droppedEntries.length + this.#awaited().length > 0 ||
+      [...steps.values()].some(
+        (step) => step.desired.desiredHash !== step.entry?.desiredHash || adopts(this.#session, step),
+      ) ||
       !holdsOutputs(store, splitOutputs(outputs, store))
     );
   }
 
   async #begin(run: Run, applier: Applier, takeLock: TakeLock, revises: boolean): Promise<boolean> {
-    const { store, steps } = this.#schedule;
-    const { restores } = this.#goal;
+    const { store, steps } = this.#execution;
+    const { restores } = this.#desiredState;
     // The state cannot be stored before its namespace exists. That namespace's label is its own record of intent.
-    const home = steps.get(homeKey(this.#session));
-    if (home?.method === 'defer' && !home.live) {
+    const stateNamespace = steps.get(stateNamespaceKey(this.#session));
+    if (stateNamespace?.method === 'defer' && !stateNamespace.live) {
       throw new KubelatheError(
         'unresolved',
         'the namespace that holds the state cannot wait for a value of the stack',
-        { location: home.member.origin() },
+        { location: stateNamespace.desired.origin() },
       );
     }
-    if (home && !home.live && !(await applier.apply(this.#schedule, home))) return false;
+    if (stateNamespace && !stateNamespace.live && !(await applier.apply(this.#execution, stateNamespace))) return false;
     if (!(await takeLock(run, store))) return false;
     if (revises)
       this.#inventory.revisions = withNewRevision(
@@ -145,15 +152,15 @@ export class Rollout {
   }
 
   async #carryOut(run: Run, applier: Applier): Promise<void> {
-    const { store } = this.#schedule;
+    const { store } = this.#execution;
     await run.attempt(() => this.#rounds(run, applier));
     await applier.settle();
     await run.attempt(() => this.#prune(run));
     const succeeded = !run.stopping.aborted;
-    const isWhole = succeeded && this.#schedule.unrestored.length === 0;
+    const isWhole = succeeded && this.#execution.unrestored.length === 0;
     if (succeeded && this.revision !== undefined) {
-      const { open, secret } = splitOutputs(this.#schedule.outputs, store);
-      [this.#inventory.outputs, store.vault.outputs] = [open, secret];
+      const { open, secret } = splitOutputs(this.#execution.outputs, store);
+      [this.#inventory.outputs, store.secretState.outputs] = [open, secret];
       if (isWhole) forgetCreations(this.#inventory);
     }
     if (this.revision !== undefined)
@@ -164,21 +171,21 @@ export class Rollout {
   async #rounds(run: Run, applier: Applier): Promise<boolean> {
     const met = new Set<string>();
     for (;;) {
-      const schedule = this.#schedule;
-      for (const warning of schedule.plan.warnings) this.#warnings.set(canonicalJson(warning), warning);
+      const execution = this.#execution;
+      for (const warning of execution.plan.warnings) this.#warnings.set(canonicalJson(warning), warning);
       const awaited = this.#awaited();
       // Under `--no-wait` an output gets one more look after the last write, and is not waited for.
       const looksAgain =
-        schedule.outputs.unknowns.length > 0 && [...schedule.steps.values()].some(writes) && !met.has('');
+        execution.outputs.unknowns.length > 0 && [...execution.steps.values()].some(writes) && !met.has('');
       const isLast = awaited.length === 0 && !looksAgain;
-      for (const step of schedule.steps.values()) {
-        if (step.change && step.method !== 'defer' && !this.#begun.has(step.member.key))
-          this.#begun.set(step.member.key, step.change);
+      for (const step of execution.steps.values()) {
+        if (step.change && step.method !== 'defer' && !this.#begun.has(step.desired.key))
+          this.#begun.set(step.desired.key, step.change);
       }
       const recording = isLast && run.attempt(() => this.#record());
       // A rollback tells a secret's newest value by the revisions, so no object may hold one that they do not know.
       if (this.#session.secretReader.bySource.size > 0) await recording;
-      await Promise.all([applier.applyAll(schedule), recording]);
+      await Promise.all([applier.applyAll(execution), recording]);
       if (isLast || run.stopping.aborted) return isLast;
 
       const unknowns = distinctUnknowns(awaited);
@@ -188,40 +195,40 @@ export class Rollout {
         throw new KubelatheError('unresolved', 'some values never became known', { details });
       }
       met.add(round);
-      if (awaited.length > 0 && !(await awaitAnyValue(run, awaited, schedule.steps, applier))) return false;
+      if (awaited.length > 0 && !(await awaitAnyValue(run, awaited, execution.steps, applier))) return false;
       await run.activity.during(() => this.#planAgain(applier));
     }
   }
 
   /** The values without which the run cannot end. */
   #awaited(): Unknown[] {
-    const { steps, pending, outputs } = this.#schedule;
+    const { steps, pending, outputs } = this.#execution;
     return [
       ...pending,
-      ...[...steps.values()].flatMap(({ member }) => member.unknowns),
+      ...[...steps.values()].flatMap(({ desired }) => desired.unknowns),
       ...(this.#options.wait === false ? [] : outputs.unknowns),
     ];
   }
 
   async #record(): Promise<boolean> {
-    const { steps, outputs, store } = this.#schedule;
+    const { steps, outputs, store } = this.#execution;
     for (const { reason } of outputs.unknowns)
       this.#session.emit({ type: 'warning', message: `an output is not updated: ${reason}` });
-    const members = [...steps.values()].map(({ member }) => member);
-    if (this.revision !== undefined && store.vault.key)
+    const members = [...steps.values()].map(({ desired }) => desired);
+    if (this.revision !== undefined && store.secretState.hmacKey)
       await saveSnapshot(
         this.#session,
         this.revision,
-        snapshotOf(members, splitOutputs(outputs, store), store.vault.key),
+        snapshotOf(members, splitOutputs(outputs, store), store.secretState.hmacKey),
       );
     return true;
   }
 
   async #planAgain(applier: Applier): Promise<void> {
-    const { store, plan: earlier } = this.#schedule;
+    const { store, plan: earlier } = this.#execution;
     await store.save(this.#inventory);
-    this.#schedule = await makeSchedule(this.#session, this.#goal, store, this.#options);
-    const { plan } = this.#schedule;
+    this.#execution = await buildPlan(this.#session, this.#desiredState, store, this.#options);
+    const { plan } = this.#execution;
     const shown = new Map(earlier.changes.map((change) => [keyOfReference(change), change.action]));
     const changes = plan.changes.filter(
       (change) => shown.get(keyOfReference(change)) !== change.action && !this.#begun.has(keyOfReference(change)),
@@ -243,13 +250,13 @@ export class Rollout {
       changes,
       plan.losses.filter((loss) => !wasShown(loss)),
     );
-    applier.intend(this.#schedule, this.revision);
+    applier.intend(this.#execution, this.revision);
     await this.#saveIntent(this.revision);
   }
 
   /** What is to be adopted is stored as it is now, so that a rollback can give it back. */
   async #saveIntent(revision: number | undefined): Promise<void> {
-    const { store, steps } = this.#schedule;
+    const { store, steps } = this.#execution;
     const known = this.#adopted.size;
     for (const [key, step] of steps) {
       const isDue = adopts(this.#session, step) && this.#inventory.entries.get(key)?.adoptedIn === revision;
@@ -257,18 +264,18 @@ export class Rollout {
     }
     if (revision !== undefined && this.#adopted.size > known)
       await saveAdopted(this.#session, revision, [...this.#adopted.values()]);
-    store.vault.noteSecrets();
+    store.secretState.noteSecrets();
     await store.save(this.#inventory);
   }
 
   async #prune(run: Run): Promise<boolean> {
-    const { store, removals, departingCharts, returnedCharts, returnedReleases } = this.#schedule;
+    const { store, pruneSteps, staleCharts, returnedCharts, returnedReleases } = this.#execution;
     for (const chart of returnedCharts) {
       delete this.#inventory.charts[chart];
-      delete store.vault.hooks[chart];
+      delete store.secretState.hooks[chart];
     }
-    const due = removals.filter(({ key }) => this.#inventory.entries.has(key));
-    await new Hooks(run, store, this.#inventory).aroundDeletion(departingCharts, due, this.#options.hooks);
+    const due = pruneSteps.filter(({ key }) => this.#inventory.entries.has(key));
+    await new Hooks(run, store, this.#inventory).aroundDeletion(staleCharts, due, this.#options.hooks);
     // Last, so that no object is ever one that both the stack and `helm uninstall` would delete.
     for (const [release, revision] of returnedReleases)
       await run.write(() => reinstateRelease(this.#session, release, revision));
@@ -276,11 +283,11 @@ export class Rollout {
   }
 
   #outcome(): Plan {
-    const { plan, removals, steps } = this.#schedule;
+    const { plan, pruneSteps, steps } = this.#execution;
     if (plan === this.#first) return { ...plan, losses: this.#consent.losses };
     const { stack, namespace, digest } = this.#first;
-    const changes = [...this.#begun.values(), ...removals.map(({ change }) => change)];
-    const unchanged = [...steps.values()].filter((step) => !isHook(step) && !this.#begun.has(step.member.key)).length;
+    const changes = [...this.#begun.values(), ...pruneSteps.map(({ change }) => change)];
+    const unchanged = [...steps.values()].filter((step) => !isHook(step) && !this.#begun.has(step.desired.key)).length;
     const { losses } = this.#consent;
     const warnings = [...this.#warnings.values()];
     return { stack, namespace, digest, changes, unchanged, losses, outputs: plan.outputs, warnings, unchecked: [] };

@@ -1,13 +1,13 @@
 import { KubelatheError } from '../../base/errors.js';
-import { exclusively } from '../apply/with-lock.js';
+import { withLock } from '../apply/with-lock.js';
 import { Store } from '../inventory/store.js';
 import type { Plan } from '../model/results.js';
-import { makeSchedule } from '../plan/plan.js';
-import type { Goal, Permissions } from '../plan/types.js';
+import { buildPlan } from '../plan/plan.js';
+import type { DesiredState, PlanPolicy } from '../plan/types.js';
 import type { Session } from '../session/session.js';
-import { Rollout, type RolloutOptions } from './deploy-run.js';
+import { Deploy, type DeployRunOptions } from './deploy-run.js';
 
-export interface DeployOptions extends RolloutOptions, Permissions {
+export interface DeployOptions extends DeployRunOptions, PlanPolicy {
   /**
    * Of more than 200 new objects, dry-run only one of each shape. That nearly halves a large first deploy, but a value
    * that the server refuses may then be found only once other objects have been written.
@@ -20,24 +20,24 @@ export interface DeployOptions extends RolloutOptions, Permissions {
   isPart?: boolean;
 }
 
-/** Plans, asks and carries out. `goalOf` is called anew for each plan, with the state that the plan starts from. */
+/** Plans, asks and carries out. `desiredStateOf` is called anew for each plan, with the state that the plan starts from. */
 export function deploy(
   session: Session,
-  goalOf: (opening: Promise<Store>) => Goal | Promise<Goal>,
+  desiredStateOf: (opening: Promise<Store>) => DesiredState | Promise<DesiredState>,
   options: DeployOptions,
-  onRollout?: (rollout: Rollout) => void,
+  onDeploy?: (deployRun: Deploy) => void,
 ): Promise<Plan> {
   const settings = { ...options, secrets: 'require' as const };
-  return exclusively(session, options, async (takeLock) => {
+  return withLock(session, options, async (takeLock) => {
     const opening = Store.open(session);
-    const goal = await goalOf(opening);
-    const schedule = await makeSchedule(session, goal, opening, settings);
-    const { plan } = schedule;
+    const desiredState = await desiredStateOf(opening);
+    const execution = await buildPlan(session, desiredState, opening, settings);
+    const { plan } = execution;
     session.emit({ type: 'planned', plan });
     if (!options.isPart) requireReviewed(options.expect, plan.digest);
-    const rollout = new Rollout(session, goal, schedule, settings);
-    onRollout?.(rollout);
-    return rollout.perform(takeLock);
+    const deployRun = new Deploy(session, desiredState, execution, settings);
+    onDeploy?.(deployRun);
+    return deployRun.perform(takeLock);
   });
 }
 

@@ -3,35 +3,35 @@ import { KubelatheError } from '../../base/errors.js';
 import { count } from '../../base/text.js';
 import { identityOf, keyOfObject } from '../../objects/identity.js';
 import { LossGuard } from '../apply/loss-guard.js';
-import { removeAll, requestDeletion } from '../apply/prune.js';
+import { pruneAll, requestDeletion } from '../apply/prune.js';
 import { Run } from '../apply/run.js';
-import { exclusively, type RunOptions } from '../apply/with-lock.js';
+import { type RunOptions, withLock } from '../apply/with-lock.js';
 import { deleteHookChanges } from '../hooks/plan.js';
 import { Hooks } from '../hooks/run.js';
 import { copyInventory } from '../inventory/inventory.js';
-import { homeIdentity, homeKey, readHome } from '../inventory/namespace.js';
+import { readStateNamespace, stateNamespaceIdentity, stateNamespaceKey } from '../inventory/namespace.js';
 import { isMember } from '../inventory/policy.js';
 import { withNewRevision } from '../inventory/revisions.js';
 import { describeAbsence } from '../inventory/stacks.js';
 import { Store } from '../inventory/store.js';
 import { referenceTo } from '../model/live.js';
 import type { Plan } from '../model/results.js';
-import type { Casualty, Fallout } from '../plan/cascade.js';
+import type { Cascade, Dependent } from '../plan/cascade.js';
 import { planDigest } from '../plan/digest.js';
 import { dryRunDeletions, laterDeletions } from '../plan/dry-run-deletions.js';
-import { type DeletionContext, judgeDeletions, judgeRemovals, reasonToStay, spare } from '../plan/judge-deletions.js';
+import { type DeletionContext, judgeDeletions, judgePruning, reasonToStay, spare } from '../plan/judge-deletions.js';
 import { planOutputs } from '../plan/output-changes.js';
-import { deletedBy, planRemovals, type Removal, type Removals } from '../plan/prune.js';
+import { deletedBy, planPruning, type PrunePlan, type PruneStep } from '../plan/prune.js';
 import { type DeployedOptions, withSession } from '../session/connect.js';
 import { Consent } from '../session/consent.js';
 import type { Session } from '../session/session.js';
-import { observe } from '../ssa/read.js';
+import { readLive } from '../ssa/read.js';
 import { awaitGone } from '../wait/wait.js';
 
 export interface DownOptions extends DeployedOptions, RunOptions {}
 
 /** The longest wait for the pods of deleted workloads, which is beyond the usual grace period. */
-const DEPENDANTS_TIMEOUT = 60_000;
+const DEPENDENTS_TIMEOUT = 60_000;
 
 /** Deletes every member of a stack, then its state. A stack that does not exist is no error: there is nothing to do. */
 export function down(options: DownOptions): Promise<Plan> {
@@ -39,31 +39,33 @@ export function down(options: DownOptions): Promise<Plan> {
 }
 
 function takeDown(session: Session, options: RunOptions): Promise<Plan> {
-  return exclusively(session, options, async (takeLock) => {
-    const [store, home] = await Promise.all([Store.open(session), readHome(session)]);
+  return withLock(session, options, async (takeLock) => {
+    const [store, stateNamespace] = await Promise.all([Store.open(session), readStateNamespace(session)]);
     const entries = new Map(store.inventory.entries);
-    const ownsHome = typeof home !== 'string' && isMember(session, home, entries.get(homeKey(session)));
-    if (ownsHome && !entries.has(homeKey(session)))
-      entries.set(homeKey(session), { identity: homeIdentity(session), apiVersion: 'v1' });
-    if (!store.exists && !ownsHome) session.emit({ type: 'warning', message: await describeAbsence(session) });
+    const ownsStateNamespace =
+      typeof stateNamespace !== 'string' && isMember(session, stateNamespace, entries.get(stateNamespaceKey(session)));
+    if (ownsStateNamespace && !entries.has(stateNamespaceKey(session)))
+      entries.set(stateNamespaceKey(session), { identity: stateNamespaceIdentity(session), apiVersion: 'v1' });
+    if (!store.exists && !ownsStateNamespace)
+      session.emit({ type: 'warning', message: await describeAbsence(session) });
 
-    const observation = await observe(
+    const liveState = await readLive(
       session,
       [...entries.values()].map((entry) => ({ ...entry, recorded: true })),
     );
-    const removals = planRemovals(session, [...entries.values()], [], observation);
-    const { losses, casualties, context } = await judgeRemovals(session, store.vault, removals.removals, [], {
+    const pruneSteps = planPruning(session, [...entries.values()], [], liveState);
+    const { losses, dependents, context } = await judgePruning(session, store.secretState, pruneSteps.pruneSteps, [], {
       entries,
       isWanted: () => false,
     });
     const hooks = options.hooks === false ? [] : deleteHookChanges(session, store, Object.keys(store.inventory.charts));
-    const deletions = removals.removals.filter(({ method }) => method === 'delete');
+    const deletions = pruneSteps.pruneSteps.filter(({ method }) => method === 'delete');
     const isLater = laterDeletions(deletions);
     await dryRunDeletions(session, deletions, {
       changing: deletedBy(deletions),
       hasPrelude: (key) => hooks.length > 0 || isLater(key),
     });
-    const changes = [...hooks, ...removals.removals.map(({ change }) => change)];
+    const changes = [...hooks, ...pruneSteps.pruneSteps.map(({ change }) => change)];
     const outputs = planOutputs({ value: {}, unknowns: [], secretPaths: [], volatilePaths: [] }, store);
     const { stack, namespace } = session;
     const plan: Plan = {
@@ -79,15 +81,15 @@ function takeDown(session: Session, options: RunOptions): Promise<Plan> {
     };
     session.emit({ type: 'planned', plan });
     const consent = new Consent(session, plan, options);
-    if (!(store.exists || store.vault.exists || ownsHome) || !(await consent.obtain())) return plan;
+    if (!(store.exists || store.secretState.exists || ownsStateNamespace) || !(await consent.obtain())) return plan;
 
     const run = new Run(session, new LossGuard(session, consent, () => context), options);
     // A namespace that is being deleted admits no Lease, and for that reason no other run either.
-    const terminating = typeof home !== 'string' && home.metadata.deletionTimestamp !== undefined;
+    const terminating = typeof stateNamespace !== 'string' && stateNamespace.metadata.deletionTimestamp !== undefined;
     const begun = await run.attempt(async () => terminating || takeLock(run, store));
     if (begun)
       await run.attempt(() =>
-        dismantle(run, store, { ...removals, casualties, context, losses }, !terminating && options.hooks),
+        dismantle(run, store, { ...pruneSteps, dependents, context, losses }, !terminating && options.hooks),
       );
     await run.end();
     return begun ? { ...plan, losses: consent.losses } : undefined;
@@ -97,41 +99,44 @@ function takeDown(session: Session, options: RunOptions): Promise<Plan> {
 async function dismantle(
   run: Run,
   store: Store,
-  { removals, forgotten, casualties, context, losses }: Removals & Fallout & { context: DeletionContext },
+  { pruneSteps, droppedEntries, dependents, context, losses }: PrunePlan & Cascade & { context: DeletionContext },
   runsHooks: boolean | undefined,
 ): Promise<boolean> {
   const { session } = run;
-  const home = removals.find(({ key }) => key === homeKey(session));
+  const stateNamespace = pruneSteps.find(({ key }) => key === stateNamespaceKey(session));
   const inventory = copyInventory(store.inventory);
-  for (const key of forgotten) inventory.entries.delete(key);
-  const others = removals.filter((removal) => removal !== home);
+  for (const key of droppedEntries) inventory.entries.delete(key);
+  const others = pruneSteps.filter((pruneStep) => pruneStep !== stateNamespace);
   await run.attempt(() =>
     new Hooks(run, store, inventory).aroundDeletion(Object.keys(inventory.charts), others, runsHooks),
   );
   if (run.holdsLock && store.exists) await store.save(inventory);
   if (run.stopping.aborted) return false;
 
-  const left = [...inventory.entries.keys()].filter((key) => key !== home?.key).length;
+  const left = [...inventory.entries.keys()].filter((key) => key !== stateNamespace?.key).length;
   if (left > 0)
     throw new KubelatheError('not-deleted', `${count(left, 'object')} could not be reached`, {
       hint: 'Run the command again once their API group answers.',
     });
-  if (home?.method === 'delete' && !home.live.metadata.deletionTimestamp) {
-    const judgement = await judgeDeletions(session, [home.live], { ...context, entries: inventory.entries });
+  if (stateNamespace?.method === 'delete' && !stateNamespace.live.metadata.deletionTimestamp) {
+    const judgement = await judgeDeletions(session, [stateNamespace.live], { ...context, entries: inventory.entries });
     const shown = new Set(losses.map(({ uid }) => uid));
     const hasNew = judgement.losses.some(({ uid }) => uid === undefined || !shown.has(uid));
-    const reason = reasonToStay(session, home.live, judgement, context);
-    if (reason ?? hasNew) spare(home, reason ?? 'it holds a PVC that the plan did not show');
+    const reason = reasonToStay(session, stateNamespace.live, judgement, context);
+    if (reason ?? hasNew) spare(stateNamespace, reason ?? 'it holds a PVC that the plan did not show');
   }
-  if (home?.method === 'delete') return removeHome(run, home);
-  if (home) {
-    await removeAll(run, [home], inventory, store.vault);
+  if (stateNamespace?.method === 'delete') return deleteStateNamespace(run, stateNamespace);
+  if (stateNamespace) {
+    await pruneAll(run, [stateNamespace], inventory, store.secretState);
     if (run.stopping.aborted) return false;
-    session.emit({ type: 'note', message: `The namespace ${session.namespace} is not deleted: ${home.change.note}.` });
+    session.emit({
+      type: 'note',
+      message: `The namespace ${session.namespace} is not deleted: ${stateNamespace.change.note}.`,
+    });
   }
-  await awaitDependants(
+  await awaitDependents(
     run,
-    casualties.filter(({ cause }) => cause !== home?.live),
+    dependents.filter(({ cause }) => cause !== stateNamespace?.live),
   );
   // If the erasing is cut short, the history must not offer revisions whose objects are gone.
   if (run.holdsLock && store.exists)
@@ -145,19 +150,19 @@ async function dismantle(
 }
 
 /** The state goes with its namespace. */
-async function removeHome(run: Run, home: Removal): Promise<boolean> {
-  const outcome = await requestDeletion(run, home, { isJudged: true });
+async function deleteStateNamespace(run: Run, stateNamespace: PruneStep): Promise<boolean> {
+  const outcome = await requestDeletion(run, stateNamespace, { isJudged: true });
   await run.releaseLock();
-  run.session.report('deleting', referenceTo(home.live));
-  if (!outcome || !(await awaitGone(run, home.live))) return false;
-  run.session.report('deleted', referenceTo(home.live));
+  run.session.report('deleting', referenceTo(stateNamespace.live));
+  if (!outcome || !(await awaitGone(run, stateNamespace.live))) return false;
+  run.session.report('deleted', referenceTo(stateNamespace.live));
   return true;
 }
 
 /** Gives the garbage collector time for the ReplicaSets and pods of what was deleted. They are its job, not ours. */
-async function awaitDependants({ session, timeout, stopping }: Run, casualties: readonly Casualty[]): Promise<void> {
-  const deadline = Date.now() + Math.min(timeout, DEPENDANTS_TIMEOUT);
-  let left = casualties
+async function awaitDependents({ session, timeout, stopping }: Run, dependents: readonly Dependent[]): Promise<void> {
+  const deadline = Date.now() + Math.min(timeout, DEPENDENTS_TIMEOUT);
+  let left = dependents
     .map(({ object }) => object)
     .filter(({ metadata }) => metadata.ownerReferences?.some(({ controller }) => controller));
   for (let delay = 50; left.length > 0 && !stopping.aborted; delay = Math.min(delay * 2, 1000)) {
@@ -170,7 +175,7 @@ async function awaitDependants({ session, timeout, stopping }: Run, casualties: 
     }
     await sleep(delay);
     // A reader's view passes over the kinds that may be listed and not read.
-    const { objects } = await observe(
+    const { objects } = await readLive(
       session.about(session.stack, session.namespace, true),
       left.map((object) => ({ identity: identityOf(object), apiVersion: object.apiVersion, recorded: false })),
     );

@@ -4,7 +4,7 @@ import { isKubelatheError } from '../../base/errors.js';
 import { hasStatus } from '../../client/api-error.js';
 import type { Live } from '../../client/live.js';
 import { ConfigMap } from '../../generated/api/core/v1.js';
-import { RECORD_LABEL } from '../inventory/state-objects.js';
+import { STATE_LABEL } from '../inventory/state-objects.js';
 import { ID_LABEL, readInventory, Store } from '../inventory/store.js';
 import type { Revision } from '../model/results.js';
 import { type ClusterOptions, type DeployedOptions, withClient, withSession } from '../session/connect.js';
@@ -34,7 +34,7 @@ export function history(options: DeployedOptions): Promise<Revision[]> {
 export function list({ namespace, ...options }: ListOptions = {}): Promise<StackSummary[]> {
   return withClient(options, async (client) => {
     const read = (allNamespaces: boolean): Promise<Live<ConfigMap>[]> =>
-      client.list(ConfigMap, { namespace, allNamespaces, labelSelector: `${RECORD_LABEL},${ID_LABEL}` });
+      client.list(ConfigMap, { namespace, allNamespaces, labelSelector: `${STATE_LABEL},${ID_LABEL}` });
     const parents = await read(namespace === undefined).catch((error: unknown) => {
       if (!hasStatus(error, 403) || namespace !== undefined) throw error;
       options.onEvent?.({
@@ -57,7 +57,7 @@ export function list({ namespace, ...options }: ListOptions = {}): Promise<Stack
       const revision = inventory.revisions.at(-1);
       return [
         {
-          stack: parent.metadata.labels?.[RECORD_LABEL] ?? '',
+          stack: parent.metadata.labels?.[STATE_LABEL] ?? '',
           namespace: parent.metadata.namespace ?? '',
           objects,
           ...(revision && { revision }),

@@ -63,7 +63,7 @@ export class LiveSecrets {
 
   /** The newest value that a revision recorded and an object still holds, else this command's own, else a hand edit. */
   async #find(source: string): Promise<string | undefined> {
-    const { inventory, vault } = this.#store;
+    const { inventory, secretState } = this.#store;
     let edited: string | undefined;
     for (const { number } of inventory.revisions.toReversed()) {
       const { objects = [], secrets = {} } = (await this.snapshot(number)) ?? {};
@@ -74,7 +74,7 @@ export class LiveSecrets {
           const extract = (value: unknown): string | undefined => matchTemplate(template, value)?.get(source);
           const recorded = (await this.fieldsOf(object))
             .map(extract)
-            .find((value) => value !== undefined && digestOf(value, vault.key) === secrets[source]);
+            .find((value) => value !== undefined && digestOf(value, secretState.hmacKey) === secrets[source]);
           if (recorded !== undefined) return recorded;
           if (sourcesOf(template).length === 1) edited ??= extract(await this.sameField(object, path));
         }

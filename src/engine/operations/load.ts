@@ -1,11 +1,11 @@
 import { ApiError } from '../../client/api-error.js';
 import type { UntypedObject } from '../../objects/object.js';
-import type { Setting } from '../../program/load-context.js';
+import type { LoadContext } from '../../program/load-context.js';
 import { Store } from '../inventory/store.js';
 import type { Session } from '../session/session.js';
 
 /** What a chart sees of a session's cluster. Secrets that it reads are masked from then on. A read-only session shows none. */
-export function settingOf(session: Session, deploys: boolean): Setting {
+export function loadContextOf(session: Session, deploys: boolean): LoadContext {
   const { client, namespace, secrets, readOnly } = session;
   let hasWarned = false;
 

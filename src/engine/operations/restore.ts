@@ -10,12 +10,12 @@ import type { Declared } from '../../program/collection.js';
 import { IN_MEMORY } from '../../program/host.js';
 import { fillTemplate, sourcesOf } from '../../program/resolve/secret-template.js';
 import type { Snapshot, StoredField, StoredObject } from '../inventory/contents.js';
-import { homeKey } from '../inventory/namespace.js';
+import { stateNamespaceKey } from '../inventory/namespace.js';
 import type { Store } from '../inventory/store.js';
 import { unseal } from '../inventory/stored-secrets.js';
 import { isSecret } from '../kinds/secret.js';
 import { referenceTo } from '../model/live.js';
-import type { Goal } from '../plan/types.js';
+import type { DesiredState } from '../plan/types.js';
 import type { Session } from '../session/session.js';
 import { LiveSecrets } from './live-secrets.js';
 
@@ -28,44 +28,51 @@ interface Restoring {
   unrestored: string[];
 }
 
-export async function goalOf(session: Session, store: Store, revision: number): Promise<Goal> {
-  const { inventory, vault } = store;
+export async function desiredStateOf(session: Session, store: Store, revision: number): Promise<DesiredState> {
+  const { inventory, secretState } = store;
   const secrets = new LiveSecrets(session, store);
   const snapshot = await secrets.snapshot(revision);
-  if (!snapshot || !vault.key)
+  if (!snapshot || !secretState.hmacKey)
     throw new KubelatheError(
       'no-such-revision',
       `the run of revision ${revision} ended before its objects were stored`,
     );
-  const restoring: Restoring = { revision, snapshot, secrets, key: vault.key, warnings: new Set(), unrestored: [] };
+  const restoring: Restoring = {
+    revision,
+    snapshot,
+    secrets,
+    key: secretState.hmacKey,
+    warnings: new Set(),
+    unrestored: [],
+  };
   const origin: Declared['origin'] = () => ({ file: `revision ${revision}` });
   const host = { ...IN_MEMORY, originOf: (): Declared['origin'] => origin };
   const objects = snapshot.objects.map(async (object): Promise<Declared> => {
-    const { tuning, secret = [] } = object;
+    const { policy, secret = [] } = object;
     let { manifest } = object;
     for (const [index, path] of secret.entries())
       manifest = withValueAt(manifest, path, await restoreField(restoring, object, path, object.fields?.[index]));
     // Keep today's `protect` and `retain`, so that a rollback cannot remove them.
-    const { protect = tuning?.protect, retain = tuning?.retain } = inventory.entries.get(keyOfObject(manifest)) ?? {};
-    return { manifest, origin, host, tuning: { ...tuning, protect, retain }, hasReferences: secret.length > 0 };
+    const { protect = policy?.protect, retain = policy?.retain } = inventory.entries.get(keyOfObject(manifest)) ?? {};
+    return { manifest, origin, host, policy: { ...policy, protect, retain }, hasReferences: secret.length > 0 };
   });
   const outputs = Object.entries(snapshot.outputs).flatMap(([name, stored]): [string, unknown][] => {
     if ('value' in stored) return [[name, stored.value]];
     const digest = snapshot.secretOutputs?.[name];
-    if (!(name in vault.outputs))
+    if (!(name in secretState.outputs))
       restoring.warnings.add(`the secret output ${name} is gone, and no revision stores its value`);
-    else if (digest !== undefined && digest !== digestOf(vault.outputs[name], vault.key))
+    else if (digest !== undefined && digest !== digestOf(secretState.outputs[name], secretState.hmacKey))
       restoring.warnings.add(
         `the secret output ${name} has changed since revision ${revision}, and keeps its current value`,
       );
-    return name in vault.outputs ? [[name, secretOf(vault.outputs[name])]] : [];
+    return name in secretState.outputs ? [[name, secretOf(secretState.outputs[name])]] : [];
   });
   return {
     declaration: { objects: await Promise.all(objects), later: [], outputs: Object.fromEntries(outputs), host },
     keeps: ({ role }) => role === 'task' || role === 'hook',
     // A revision that failed may lack an object that was adopted before it, since it pruned nothing.
     releases: ({ adoptedIn = 0, role, identity }) =>
-      adoptedIn > revision || (adoptedIn > 0 && role === undefined && keyOf(identity) !== homeKey(session)),
+      adoptedIn > revision || (adoptedIn > 0 && role === undefined && keyOf(identity) !== stateNamespaceKey(session)),
     restores: revision,
     warnings: [...restoring.warnings].toSorted(),
     unrestored: restoring.unrestored,

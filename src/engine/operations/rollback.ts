@@ -4,7 +4,7 @@ import { describeAbsence } from '../inventory/stacks.js';
 import type { Plan, Revision } from '../model/results.js';
 import { type DeployedOptions, withSession } from '../session/connect.js';
 import { deploy, type DeployOptions } from './deploy.js';
-import { goalOf } from './restore.js';
+import { desiredStateOf } from './restore.js';
 
 export interface RollbackOptions extends DeployedOptions, Omit<DeployOptions, 'sampleCreations'> {
   /** By default, the last one that succeeded before the newest. */
@@ -19,9 +19,9 @@ export function rollback(options: RollbackOptions): Promise<Plan> {
       async (opening) => {
         const store = await opening;
         if (!store.exists) throw new KubelatheError('no-such-stack', await describeAbsence(session));
-        const goal = await goalOf(session, store, choose(store.inventory.revisions, options.revision));
-        for (const message of goal.warnings ?? []) session.emit({ type: 'warning', message });
-        return goal;
+        const desiredState = await desiredStateOf(session, store, choose(store.inventory.revisions, options.revision));
+        for (const message of desiredState.warnings ?? []) session.emit({ type: 'warning', message });
+        return desiredState;
       },
       options,
     ),

@@ -1,14 +1,14 @@
 import { ignoreStatus } from '../../client/api-error.js';
 import { keyOf } from '../../objects/identity.js';
 import { liveDigest } from '../inventory/entry.js';
-import type { Entry } from '../inventory/inventory.js';
+import type { InventoryEntry } from '../inventory/inventory.js';
 import { describeOwner, mayUpdate } from '../inventory/policy.js';
 import { Store } from '../inventory/store.js';
 import { type LiveObject, referenceFor } from '../model/live.js';
 import type { ObjectReference, Revision } from '../model/results.js';
 import { type DeployedOptions, withSession } from '../session/connect.js';
 import type { Session } from '../session/session.js';
-import { observe } from '../ssa/read.js';
+import { readLive } from '../ssa/read.js';
 import { ruleFor } from '../wait/health-rules.js';
 import { checkHealth } from '../wait/ready.js';
 import { isUnverified, UNVERIFIED } from '../wait/unverified.js';
@@ -37,17 +37,17 @@ export interface Status {
 export function status(options: DeployedOptions): Promise<Status> {
   return withSession(options, async (session) => {
     const store = await Store.require(session).catch(ignoreStatus(403));
-    if (store) return survey(session, store);
+    if (store) return listed(session, store);
     const reader = session.about(session.stack, session.namespace, true);
-    return survey(reader, await Store.require(reader));
+    return listed(reader, await Store.require(reader));
   });
 }
 
-async function survey(session: Session, store: Store): Promise<Status> {
+async function listed(session: Session, store: Store): Promise<Status> {
   const { stack, namespace } = session;
   const revision = store.inventory.revisions.at(-1);
   const entries = [...store.inventory.entries.values()].filter(({ role }) => role !== 'hook');
-  const observation = await observe(
+  const liveState = await readLive(
     session,
     entries.map((entry) => ({ ...entry, recorded: true })),
   );
@@ -55,11 +55,11 @@ async function survey(session: Session, store: Store): Promise<Status> {
     entries.map(async (entry): Promise<ObjectStatus> => {
       const key = keyOf(entry.identity);
       const reference = referenceFor(entry.apiVersion, entry.identity);
-      if (observation.unreachable.has(key))
+      if (liveState.unreachable.has(key))
         return { ...reference, health: 'unknown', drifted: false, message: 'its API group does not answer' };
-      if (observation.unread.has(key))
+      if (liveState.unread.has(key))
         return { ...reference, health: 'unknown', drifted: false, message: 'it may not be read' };
-      return { ...reference, ...(await judge(session, store, entry, observation.objects.get(key))) };
+      return { ...reference, ...(await judge(session, store, entry, liveState.objects.get(key))) };
     }),
   );
   return {
@@ -74,11 +74,11 @@ async function survey(session: Session, store: Store): Promise<Status> {
 
 async function judge(
   session: Session,
-  { vault }: Store,
-  entry: Entry,
+  { secretState }: Store,
+  entry: InventoryEntry,
   live: LiveObject | undefined,
 ): Promise<Omit<ObjectStatus, keyof ObjectReference>> {
-  if (!live && (entry.role === 'task' ? entry.done : entry.expires) && entry.wanted)
+  if (!live && (entry.role === 'task' ? entry.done : entry.expires) && entry.desiredHash)
     return { health: 'ready', drifted: false, message: 'it has run, and was removed' };
   if (!live)
     return {
@@ -89,8 +89,8 @@ async function judge(
   if (entry.role !== 'patch' && !mayUpdate(session, live, entry))
     return { health: 'missing', drifted: true, message: `another object has its name: ${describeOwner(live)}` };
   const { state, message } = await checkHealth(session, live);
-  const fields = liveDigest(session, vault.key, live, entry);
-  const drifted = entry.live !== undefined && fields !== undefined && entry.live !== fields;
+  const fields = liveDigest(session, secretState.hmacKey, live, entry);
+  const drifted = entry.liveHash !== undefined && fields !== undefined && entry.liveHash !== fields;
   if (!ruleFor(session, live) && (await isUnverified(session, live)))
     return { health: state, drifted, unverified: true, message: UNVERIFIED };
   return { health: state, drifted, ...(message && { message: session.secrets.message(message) }) };

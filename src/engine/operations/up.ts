@@ -1,19 +1,19 @@
 import { isKubelatheError } from '../../base/errors.js';
 import type { ProgramContext } from '../../program/authoring/stack.js';
-import type { Setting } from '../../program/load-context.js';
+import type { LoadContext } from '../../program/load-context.js';
 import { type Declaration, programOf, type ProgramSource, requireObjects } from '../../program/program.js';
 import { Store } from '../inventory/store.js';
 import { withDetails } from '../model/errors.js';
 import type { Plan } from '../model/results.js';
-import { makeSchedule } from '../plan/plan.js';
-import type { Permissions } from '../plan/types.js';
+import { buildPlan } from '../plan/plan.js';
+import type { PlanPolicy } from '../plan/types.js';
 import { type StackOptions, withSession } from '../session/connect.js';
-import { undo } from './atomic.js';
-import type { Rollout } from './deploy-run.js';
+import { rollBackFailedRun } from './atomic.js';
+import type { Deploy } from './deploy-run.js';
 import { deploy, type DeployOptions } from './deploy.js';
-import { settingOf } from './load.js';
+import { loadContextOf } from './load.js';
 
-export interface PlanOptions extends StackOptions, Permissions {
+export interface PlanOptions extends StackOptions, PlanPolicy {
   /** Send no dry run and read no secret, so that the right to read is enough. What that leaves open is marked. */
   readOnly?: boolean | undefined;
 }
@@ -26,9 +26,12 @@ export interface UpOptions extends StackOptions, DeployOptions {
 /** What `up` would do. This writes nothing. */
 export function plan(program: ProgramSource, options: PlanOptions = {}): Promise<Plan> {
   return withSession({ ...options, program }, async (session, context) => {
-    const goal = { declaration: await declare(program, context, settingOf(session, false)) };
+    const desiredState = { declaration: await declare(program, context, loadContextOf(session, false)) };
     return (
-      await makeSchedule(session, goal, Store.open(session), { ...options, secrets: session.readOnly ? 'skip' : 'try' })
+      await buildPlan(session, desiredState, Store.open(session), {
+        ...options,
+        secrets: session.readOnly ? 'skip' : 'try',
+      })
     ).plan;
   });
 }
@@ -36,13 +39,13 @@ export function plan(program: ProgramSource, options: PlanOptions = {}): Promise
 /** Makes the cluster hold the program's objects, waits until they work, then deletes the members that are no longer wanted. */
 export function up(program: ProgramSource, options: UpOptions = {}): Promise<Plan> {
   return withSession({ ...options, program, readOnly: false }, async (session, context) => {
-    const goal = { declaration: await declare(program, context, settingOf(session, true)) };
-    let last: Rollout | undefined;
+    const desiredState = { declaration: await declare(program, context, loadContextOf(session, true)) };
+    let last: Deploy | undefined;
     return deploy(
       session,
-      () => goal,
+      () => desiredState,
       options,
-      (rollout) => (last = rollout),
+      (deployRun) => (last = deployRun),
     ).catch(async (error: unknown) => {
       if (
         !options.atomic ||
@@ -52,12 +55,12 @@ export function up(program: ProgramSource, options: UpOptions = {}): Promise<Pla
         session.signal?.aborted
       )
         throw error;
-      throw withDetails(error, ...(await undo(session, last.revision, options)));
+      throw withDetails(error, ...(await rollBackFailedRun(session, last.revision, options)));
     });
   });
 }
 
-async function declare(program: ProgramSource, context: ProgramContext, setting: Setting): Promise<Declaration> {
+async function declare(program: ProgramSource, context: ProgramContext, setting: LoadContext): Promise<Declaration> {
   const declaration = await programOf(program).declare(context, setting);
   requireObjects(declaration);
   return declaration;

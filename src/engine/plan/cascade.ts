@@ -2,31 +2,31 @@
 
 import { groupBy } from '../../base/collections.js';
 import type { OwnerReference } from '../../generated/apimachinery/apis/meta/v1.js';
-import { isDefinition } from '../../objects/crd.js';
+import { isCrd } from '../../objects/crd.js';
 import { displayName, groupOf, isKind } from '../../objects/identity.js';
-import { RECORD_LABEL } from '../inventory/state-objects.js';
+import { STATE_LABEL } from '../inventory/state-objects.js';
 import { isClusterMade } from '../kinds/namespace.js';
 import { isSecret } from '../kinds/secret.js';
 import { deletesClaims, isClaimOf } from '../kinds/statefulset.js';
 import { type LiveObject, referenceTo } from '../model/live.js';
 import type { Loss } from '../model/results.js';
 import type { Session } from '../session/session.js';
-import { CLAIMS, Survey, type Unlisted } from './dependents.js';
+import { CLAIMS, DependentList, type Unlisted } from './dependents.js';
 
-export interface Casualty {
+export interface Dependent {
   /** Only its metadata. */
   object: LiveObject;
   /** The deleted member that takes it along. */
   cause: LiveObject;
 }
 
-export interface Fallout {
-  casualties: Casualty[];
+export interface Cascade {
+  dependents: Dependent[];
   losses: Loss[];
 }
 
 export function isContainer(object: LiveObject): boolean {
-  return isKind(object, 'Namespace') || isDefinition(object);
+  return isKind(object, 'Namespace') || isCrd(object);
 }
 
 export function isStorage(object: LiveObject): boolean {
@@ -34,51 +34,51 @@ export function isStorage(object: LiveObject): boolean {
 }
 
 /** What `deleted` take along. `planned` is all that the run deletes, which is no news. */
-export async function findFallout(
+export async function findCascade(
   session: Session,
   deleted: readonly LiveObject[],
   planned: readonly LiveObject[],
-): Promise<Fallout> {
-  if (deleted.length === 0) return { casualties: [], losses: [] };
-  const survey = await Survey.open(session, planned);
+): Promise<Cascade> {
+  if (deleted.length === 0) return { dependents: [], losses: [] };
+  const listed = await DependentList.open(session, planned);
   const covered = new Set<string>();
-  let casualties: Casualty[] = [];
+  let dependents: Dependent[] = [];
   // A deleted object may own a Namespace or a CRD, whose contents must then be listed too.
   for (let fresh = deleted; fresh.length > 0;) {
-    await survey.cover(fresh);
+    await listed.cover(fresh);
     for (const { metadata } of fresh) covered.add(metadata.uid);
-    casualties = cascade(survey, deleted, planned);
-    fresh = casualties
+    dependents = cascade(listed, deleted, planned);
+    fresh = dependents
       .map(({ object }) => object)
       .filter((object) => isContainer(object) && !covered.has(object.metadata.uid));
   }
-  const doomed = [...deleted.map((cause) => ({ object: cause, cause })), ...casualties];
+  const doomed = [...deleted.map((cause) => ({ object: cause, cause })), ...dependents];
   const lost = doomed.filter(
     ({ object, cause }) =>
       (object === cause || !object.metadata.deletionTimestamp) &&
       (isStorage(object) || (object !== cause && !isExpendable(session, object))),
   );
-  return { casualties, losses: [...lost.map(describeLoss), ...doomed.flatMap(blindSpots(survey))] };
+  return { dependents, losses: [...lost.map(describeLoss), ...doomed.flatMap(unlistableKinds(listed))] };
 }
 
 /** Owner references are followed first, so that a Namespace or a CRD is blamed only for what would otherwise stay. */
-function cascade(survey: Survey, deleted: readonly LiveObject[], planned: readonly LiveObject[]): Casualty[] {
-  const objects = [...survey.objects.values()];
-  const dependants = groupBy(
+function cascade(listed: DependentList, deleted: readonly LiveObject[], planned: readonly LiveObject[]): Dependent[] {
+  const objects = [...listed.objects.values()];
+  const byOwner = groupBy(
     objects.flatMap((object) => (object.metadata.ownerReferences ?? []).map(({ uid }) => ({ uid, object }))),
     ({ uid }) => uid,
   );
   const gone = new Set([...deleted, ...planned].map(({ metadata }) => metadata.uid));
-  const doomed = deleted.map((cause): Casualty => ({ object: cause, cause }));
+  const doomed = deleted.map((cause): Dependent => ({ object: cause, cause }));
   const ownedBy = (parent: LiveObject): LiveObject[] => [
-    ...(dependants.get(parent.metadata.uid) ?? [])
+    ...(byOwner.get(parent.metadata.uid) ?? [])
       .map(({ object }) => object)
       .filter(({ metadata }) => metadata.ownerReferences?.every(({ uid }) => gone.has(uid))),
     ...(deletesClaims(parent, 'whenDeleted') ? objects.filter((object) => isClaimOf(parent, object)) : []),
   ];
   for (const opensContainers of [false, true]) {
     for (const { object: parent, cause } of doomed) {
-      for (const object of [...ownedBy(parent), ...(opensContainers ? contentsOf(survey, parent) : [])]) {
+      for (const object of [...ownedBy(parent), ...(opensContainers ? contentsOf(listed, parent) : [])]) {
         if (gone.has(object.metadata.uid)) continue;
         gone.add(object.metadata.uid);
         doomed.push({ object, cause });
@@ -88,11 +88,11 @@ function cascade(survey: Survey, deleted: readonly LiveObject[], planned: readon
   return doomed.slice(deleted.length);
 }
 
-function contentsOf(survey: Survey, parent: LiveObject): LiveObject[] {
+function contentsOf(listed: DependentList, parent: LiveObject): LiveObject[] {
   if (!isContainer(parent)) return [];
-  const defined = isDefinition(parent) ? survey.kindDefinedBy(parent) : undefined;
-  return [...survey.objects.values()].filter((object) =>
-    isDefinition(parent)
+  const defined = isCrd(parent) ? listed.kindDefinedBy(parent) : undefined;
+  return [...listed.objects.values()].filter((object) =>
+    isCrd(parent)
       ? object.kind === defined?.kind && groupOf(object) === groupOf(defined)
       : object.metadata.namespace === parent.metadata.name,
   );
@@ -100,8 +100,8 @@ function contentsOf(survey: Survey, parent: LiveObject): LiveObject[] {
 
 function isExpendable(session: Session, object: LiveObject): boolean {
   const { namespace, labels, annotations, ownerReferences = [] } = object.metadata;
-  if (labels?.[RECORD_LABEL] !== undefined)
-    return labels[RECORD_LABEL] === session.stack && namespace === session.namespace;
+  if (labels?.[STATE_LABEL] !== undefined)
+    return labels[STATE_LABEL] === session.stack && namespace === session.namespace;
   return (
     ownerReferences.length > 0 ||
     isClusterMade(object) ||
@@ -109,7 +109,7 @@ function isExpendable(session: Session, object: LiveObject): boolean {
   );
 }
 
-export function describeLoss({ object, cause }: Casualty): Loss {
+export function describeLoss({ object, cause }: Dependent): Loss {
   const [from, lost] = [referenceTo(cause), referenceTo(object)];
   const consequence = isStorage(object) ? 'and the data in it' : 'which this run was not asked to delete';
   const message =
@@ -123,28 +123,28 @@ export function describeLoss({ object, cause }: Casualty): Loss {
  * What could not be listed counts as lost: all of it in a Namespace or under a CRD. Any other deletion loses only PVCs, so
  * there it counts if the list of PVCs failed, or if it hides the owner of one.
  */
-function blindSpots(survey: Survey): (doomed: Casualty) => Loss[] {
+function unlistableKinds(listed: DependentList): (doomed: Dependent) => Loss[] {
   const covers = (unlisted: Unlisted, type: { apiVersion: string; kind: string }, namespace?: string): boolean =>
     groupOf({ kind: type.kind, ...unlisted }) === groupOf(type) &&
     (unlisted.kind ?? type.kind) === type.kind &&
     (namespace === undefined || (unlisted.namespace ?? namespace) === namespace);
-  const hidingClaims = survey.unlisted.flatMap((unlisted) =>
+  const hidingClaims = listed.unlisted.flatMap((unlisted) =>
     unlisted.forbidden
       ? []
-      : unseenOwnersOfClaims(survey)
+      : unseenOwnersOfClaims(listed)
           .filter(({ owner, namespace }) => covers(unlisted, owner, namespace))
           .map(({ namespace }) => ({ ...unlisted, namespace })),
   );
 
-  function hiddenFrom({ object, cause }: Casualty): Unlisted[] {
+  function hiddenFrom({ object, cause }: Dependent): Unlisted[] {
     const { name, namespace } = object.metadata;
     if (isKind(object, 'Namespace'))
-      return survey.unlisted.filter((each) => each.kind === undefined || each.namespace === name);
-    const defined = isDefinition(object) ? survey.kindDefinedBy(object) : undefined;
-    if (isDefinition(object) && !defined) return [{ apiVersion: '', kind: name }];
+      return listed.unlisted.filter((each) => each.kind === undefined || each.namespace === name);
+    const defined = isCrd(object) ? listed.kindDefinedBy(object) : undefined;
+    if (isCrd(object) && !defined) return [{ apiVersion: '', kind: name }];
     if (object !== cause && !defined) return [];
     return [
-      ...survey.unlisted.filter(
+      ...listed.unlisted.filter(
         (each) =>
           (defined && each.kind && each.namespace === undefined && covers(each, defined)) ||
           (covers(each, CLAIMS, namespace) && (!each.forbidden || deletesClaims(object, 'whenDeleted'))),
@@ -162,7 +162,7 @@ function blindSpots(survey: Survey): (doomed: Casualty) => Loss[] {
 }
 
 /** The places where the chain of owners above a PVC leaves what was listed. */
-function unseenOwnersOfClaims({ objects }: Survey): { owner: OwnerReference; namespace: string | undefined }[] {
+function unseenOwnersOfClaims({ objects }: DependentList): { owner: OwnerReference; namespace: string | undefined }[] {
   const chain = new Set([...objects.values()].filter((object) => isKind(object, 'PersistentVolumeClaim')));
   const unseen = [];
   for (const { metadata } of chain) {

@@ -3,14 +3,14 @@
 import { cached } from '../../base/collections.js';
 import { KubelatheError } from '../../base/errors.js';
 import type { ApiError } from '../../client/api-error.js';
-import { isDefinition } from '../../objects/crd.js';
+import { isCrd } from '../../objects/crd.js';
 import { displayName, type IdentityKey, keyOf, keyOfObject } from '../../objects/identity.js';
 import { fieldAt, type Manifest } from '../../objects/object.js';
 import { type Graph, isObjectNode } from '../graph/graph.js';
 import { looseOrder } from '../graph/order.js';
 import type { Snapshot } from '../inventory/contents.js';
-import { isSettled } from '../inventory/entry.js';
-import type { Entry } from '../inventory/inventory.js';
+import { isUnchanged } from '../inventory/entry.js';
+import type { InventoryEntry } from '../inventory/inventory.js';
 import { isMember, mayUpdate, notOurs } from '../inventory/policy.js';
 import { lastSuccess } from '../inventory/revisions.js';
 import { readSnapshot } from '../inventory/snapshots.js';
@@ -18,8 +18,8 @@ import type { Store } from '../inventory/store.js';
 import { isReplicas, REPLICAS } from '../kinds/autoscaler.js';
 import { isClusterMade, namespaceKey } from '../kinds/namespace.js';
 import { hasNulls } from '../kinds/nulls.js';
-import { claimsOf } from '../kinds/service.js';
-import type { Member, Placed } from '../model/desired.js';
+import { allocationsOf } from '../kinds/service.js';
+import type { DesiredObject, ScopedObject } from '../model/desired.js';
 import { isCustom, type LiveObject, referenceTo } from '../model/live.js';
 import type { Revision, ServerWarning } from '../model/results.js';
 import { select } from '../session/selection.js';
@@ -27,33 +27,33 @@ import type { Session } from '../session/session.js';
 import { causesOf } from '../ssa/admission.js';
 import { deployers, OWN_UPDATES } from '../ssa/adopt.js';
 import { findScaled } from '../ssa/ignore.js';
-import { type Observation, observe } from '../ssa/read.js';
+import { type LiveState, readLive } from '../ssa/read.js';
 import { oneOfEachShape } from './dry-run.js';
-import { Precheck } from './offline-check.js';
+import { OfflineCheck } from './offline-check.js';
 import { requireAdoptable } from './protection.js';
 import { readSchema } from './schemas.js';
 import { findSharedFields } from './shared-fields.js';
-import type { Awaited, Permissions, Situation, StepContext } from './types.js';
+import type { Awaited, ObjectState, PlanPolicy, StepContext } from './types.js';
 
 /** Up to this many creations are always dry-run one by one. */
-const ALWAYS_REHEARSED = 200;
+const ALWAYS_DRY_RUN = 200;
 
-export class Scene implements StepContext {
+export class ClusterState implements StepContext {
   readonly session: Session;
-  readonly key: Buffer | undefined;
+  readonly hmacKey: Buffer | undefined;
   readonly forceConflicts: boolean;
-  readonly placed = new Map<IdentityKey, Placed>();
-  readonly observation: Observation = { objects: new Map(), unreachable: new Set(), unread: new Set() };
+  readonly scoped = new Map<IdentityKey, ScopedObject>();
+  readonly liveState: LiveState = { objects: new Map(), unreachable: new Set(), unread: new Set() };
   /** The keys of what the program's autoscalers scale. */
   readonly scaled = new Set<IdentityKey | undefined>();
   /** For each member whose dry run was denied, the objects whose change or deletion should lift that. */
   readonly denialCauses = new Map<IdentityKey, IdentityKey[]>();
   hasHashed = false;
-  readonly #entries: ReadonlyMap<IdentityKey, Entry>;
-  readonly #adopt: Permissions['adopt'];
+  readonly #entries: ReadonlyMap<IdentityKey, InventoryEntry>;
+  readonly #adopt: PlanPolicy['adopt'];
   readonly #samples: boolean;
-  readonly #precheck: Precheck | undefined;
-  readonly #members = new Map<IdentityKey, Member>();
+  readonly #checkOffline: OfflineCheck | undefined;
+  readonly #members = new Map<IdentityKey, DesiredObject>();
   readonly #autoscaled = new Map<string, Promise<Set<IdentityKey | undefined>>>();
   readonly #warnings = new Map<IdentityKey, Set<string>>();
   readonly #schemas = new Map<string, Promise<unknown>>();
@@ -61,28 +61,28 @@ export class Scene implements StepContext {
   #snapshot: Promise<Snapshot | undefined> | undefined;
   /** The key of the member that holds each node port or address, and does not ask for it any more. */
   #holders = new Map<string, IdentityKey>();
-  #rehearsed: Set<IdentityKey> | undefined;
+  #sampled: Set<IdentityKey> | undefined;
   #order: Graph | undefined;
 
   /** With `samples`, a large first deploy dry-runs only one new object of each shape. */
-  constructor(session: Session, store: Store, options: Permissions, samples: boolean) {
+  constructor(session: Session, store: Store, options: PlanPolicy, samples: boolean) {
     this.session = session;
-    this.key = store.vault.key;
+    this.hmacKey = store.secretState.hmacKey;
     this.forceConflicts = options.forceConflicts ?? false;
     this.#entries = store.inventory.entries;
     this.#revisions = store.inventory.revisions;
     this.#adopt = options.adopt;
     this.#samples = samples;
     if (options.check !== false)
-      this.#precheck = new Precheck(session, () => [...this.placed.values()].map(({ manifest }) => manifest));
+      this.#checkOffline = new OfflineCheck(session, () => [...this.scoped.values()].map(({ manifest }) => manifest));
   }
 
   /** Reads the live forms of objects and of entries, and refuses any object that is somebody else's. */
-  async add(objects: readonly Placed[], recorded: Iterable<Entry>): Promise<void> {
-    const { session, observation, placed } = this;
-    const added = objects.filter(({ key }) => !placed.has(key));
-    for (const object of objects) placed.set(object.key, object);
-    const seen = await observe(session, [
+  async add(objects: readonly ScopedObject[], recorded: Iterable<InventoryEntry>): Promise<void> {
+    const { session, liveState, scoped } = this;
+    const added = objects.filter(({ key }) => !scoped.has(key));
+    for (const object of objects) scoped.set(object.key, object);
+    const seen = await readLive(session, [
       ...added.map(({ key, identity, manifest }) => ({
         identity,
         apiVersion: manifest.apiVersion,
@@ -90,22 +90,22 @@ export class Scene implements StepContext {
         secret: this.#entries.get(key)?.secret,
       })),
       ...[...recorded]
-        .filter(({ identity }) => !placed.has(keyOf(identity)))
+        .filter(({ identity }) => !scoped.has(keyOf(identity)))
         .map((entry) => ({ ...entry, recorded: true })),
     ]);
-    for (const [key, live] of seen.objects) observation.objects.set(key, live);
-    for (const key of seen.unreachable) observation.unreachable.add(key);
-    for (const key of seen.unread) observation.unread.add(key);
+    for (const [key, live] of seen.objects) liveState.objects.set(key, live);
+    for (const key of seen.unreachable) liveState.unreachable.add(key);
+    for (const key of seen.unread) liveState.unread.add(key);
 
-    const foreign = added.flatMap(({ key, tuning = {} }) => {
+    const foreign = added.flatMap(({ key, policy = {} }) => {
       const live = seen.objects.get(key);
       const isForeign =
-        live && tuning.role !== 'patch' && !tuning.ifAbsent && !mayUpdate(session, live, this.#entries.get(key));
-      return isForeign ? { key, live, tuning } : [];
+        live && policy.role !== 'patch' && !policy.ifAbsent && !mayUpdate(session, live, this.#entries.get(key));
+      return isForeign ? { key, live, policy } : [];
     });
     const isOursToTake = (live: LiveObject): boolean =>
       isClusterMade(live) && this.#entries.get(namespaceKey(live.metadata.namespace ?? ''))?.createdIn !== undefined;
-    const unasked = foreign.filter(({ tuning, live }) => !tuning.adopt && !isOursToTake(live));
+    const unasked = foreign.filter(({ policy, live }) => !policy.adopt && !isOursToTake(live));
     const chosen = select(
       this.#adopt,
       unasked.map(({ live }) => referenceTo(live)),
@@ -119,55 +119,55 @@ export class Scene implements StepContext {
       );
     await requireAdoptable(
       session,
-      foreign.filter(({ tuning }) => !tuning.protect).map(({ live }) => live),
+      foreign.filter(({ policy }) => !policy.protect).map(({ live }) => live),
     );
 
-    const creations = objects.filter(({ key }) => !observation.objects.has(key));
-    this.#rehearsed = this.#samples && creations.length > ALWAYS_REHEARSED ? oneOfEachShape(creations) : undefined;
+    const creations = objects.filter(({ key }) => !liveState.objects.has(key));
+    this.#sampled = this.#samples && creations.length > ALWAYS_DRY_RUN ? oneOfEachShape(creations) : undefined;
     this.#order = undefined;
-    this.hasHashed = objects.some(({ tuning }) => tuning?.hashed);
-    const yielding = [...placed.values()].flatMap(({ key, manifest }) =>
-      claimsOf(observation.objects.get(key) ?? {})
-        .filter((claim) => !claimsOf(manifest).includes(claim))
+    this.hasHashed = objects.some(({ policy }) => policy?.hashed);
+    const yielding = [...scoped.values()].flatMap(({ key, manifest }) =>
+      allocationsOf(liveState.objects.get(key) ?? {})
+        .filter((claim) => !allocationsOf(manifest).includes(claim))
         .map((claim) => [claim, key] as const),
     );
-    const departing = this.#leaving().flatMap(([key, live]) => claimsOf(live).map((claim) => [claim, key] as const));
-    this.#holders = new Map([...yielding, ...departing]);
+    const stale = this.#leaving().flatMap(([key, live]) => allocationsOf(live).map((claim) => [claim, key] as const));
+    this.#holders = new Map([...yielding, ...stale]);
   }
 
-  async situationOf(given: Member): Promise<Situation> {
+  async stateOf(given: DesiredObject): Promise<ObjectState> {
     const { manifest, identity } = given;
-    const read = (): Promise<unknown> => readSchema(this.session, given, this.placed.values());
+    const read = (): Promise<unknown> => readSchema(this.session, given, this.scoped.values());
     const built =
       isCustom(identity) && hasNulls(manifest)
         ? { ...given, schema: await cached(this.#schemas, `${manifest.apiVersion}/${manifest.kind}`, read) }
         : given;
-    const [live, entry] = [this.observation.objects.get(built.key), this.#entries.get(built.key)];
-    const situation = { member: built, live, entry };
-    const member =
-      built.tuning.role === 'patch'
-        ? this.#asPatch(situation)
-        : await this.#underAutoscaler({ ...situation, member: await this.#leavingShared(situation) });
-    this.#members.set(member.key, member);
-    return { member, live, entry };
+    const [live, entry] = [this.liveState.objects.get(built.key), this.#entries.get(built.key)];
+    const state = { desired: built, live, entry };
+    const desired =
+      built.policy.role === 'patch'
+        ? this.#asPatch(state)
+        : await this.#underAutoscaler({ ...state, desired: await this.#leavingShared(state) });
+    this.#members.set(desired.key, desired);
+    return { desired, live, entry };
   }
 
-  awaited({ key, identity, after }: Member): Awaited {
+  awaited({ key, identity, after }: DesiredObject): Awaited {
     const home = namespaceKey(identity.namespace);
     const earlier = (): IdentityKey[] => {
-      const order = (this.#order ??= looseOrder([...this.placed.values()]));
+      const order = (this.#order ??= looseOrder([...this.scoped.values()]));
       const edges = (order.get(key) ?? []).flatMap((edge) =>
         isObjectNode(edge.to) ? edge : (order.get(edge.to) ?? []),
       );
       return [...after, ...edges.map(({ to }) => to).filter(isObjectNode)].filter((each) => this.#mayChange(each));
     };
-    const { placed } = this;
+    const { scoped } = this;
     return {
-      namespace: placed.has(home) && !this.observation.objects.has(home),
+      namespace: scoped.has(home) && !this.liveState.objects.has(home),
       get definition(): boolean {
         return earlier()
-          .flatMap((each) => placed.get(each) ?? [])
-          .some(({ manifest }) => isDefinition(manifest));
+          .flatMap((each) => scoped.get(each) ?? [])
+          .some(({ manifest }) => isCrd(manifest));
       },
       get other(): boolean {
         return earlier().length > 0;
@@ -175,25 +175,25 @@ export class Scene implements StepContext {
     };
   }
 
-  liftsDenial({ key, identity, after }: Member, denial: ApiError): boolean {
+  liftsDenial({ key, identity, after }: DesiredObject, denial: ApiError): boolean {
     const leaving = this.#leaving().map(([, live]) => live);
     const named = causesOf(denial, identity, [
-      ...[...this.placed.values()].map(({ manifest }) => manifest),
+      ...[...this.scoped.values()].map(({ manifest }) => manifest),
       ...leaving,
     ]);
     const home = namespaceKey(identity.namespace);
-    const causes = [...named.map(keyOfObject), ...after, ...(this.observation.objects.has(home) ? [home] : [])].filter(
+    const causes = [...named.map(keyOfObject), ...after, ...(this.liveState.objects.has(home) ? [home] : [])].filter(
       (each) => this.#mayChange(each) || leaving.some((live) => keyOfObject(live) === each),
     );
     if (causes.length > 0) this.denialCauses.set(key, causes);
     return causes.length > 0;
   }
 
-  listenerFor({ key }: Member): (message: string) => void {
+  listenerFor({ key }: DesiredObject): (message: string) => void {
     return (message) => cached(this.#warnings, key, () => new Set()).add(message);
   }
 
-  warningsAbout({ key, manifest }: Member): ServerWarning[] {
+  warningsAbout({ key, manifest }: DesiredObject): ServerWarning[] {
     return [...(this.#warnings.get(key) ?? [])].map((message) => ({
       message: this.session.secrets.message(message),
       ...referenceTo(manifest),
@@ -201,53 +201,53 @@ export class Scene implements StepContext {
   }
 
   /** The members that hold what a member needs, by their keys. */
-  blockersOf({ key, manifest }: Member): [key: IdentityKey, claim: string][] {
-    return (this.#holders.size > 0 ? claimsOf(manifest) : []).flatMap((claim) => {
+  blockersOf({ key, manifest }: DesiredObject): [key: IdentityKey, claim: string][] {
+    return (this.#holders.size > 0 ? allocationsOf(manifest) : []).flatMap((claim) => {
       const holder = this.#holders.get(claim);
       return holder === undefined || holder === key ? [] : [[holder, claim]];
     });
   }
 
-  isBlocked(member: Member): boolean {
-    return this.blockersOf(member).length > 0;
+  isBlocked(desired: DesiredObject): boolean {
+    return this.blockersOf(desired).length > 0;
   }
 
   /** Of many, those that the checker doubts are put to the server too, which has the last word. */
-  async rehearses(member: Member): Promise<boolean> {
-    return (this.#rehearsed?.has(member.key) ?? true) || (await this.precheck(member)) !== undefined;
+  async needsDryRun(desired: DesiredObject): Promise<boolean> {
+    return (this.#sampled?.has(desired.key) ?? true) || (await this.checkOffline(desired)) !== undefined;
   }
 
-  async precheck(member: Member): Promise<KubelatheError | undefined> {
-    return this.#precheck?.refusal(member);
+  async checkOffline(desired: DesiredObject): Promise<KubelatheError | undefined> {
+    return this.#checkOffline?.refusal(desired);
   }
 
   /** The members that the program no longer has, and that will be deleted. */
   #leaving(): [IdentityKey, LiveObject][] {
-    return [...this.observation.objects].filter(([key, live]) => {
+    return [...this.liveState.objects].filter(([key, live]) => {
       const entry = this.#entries.get(key);
-      return !this.placed.has(key) && !entry?.retain && isMember(this.session, live, entry);
+      return !this.scoped.has(key) && !entry?.retain && isMember(this.session, live, entry);
     });
   }
 
   #mayChange(key: IdentityKey): boolean {
-    const [member, live] = [this.#members.get(key), this.observation.objects.get(key)];
+    const [desired, live] = [this.#members.get(key), this.liveState.objects.get(key)];
     return (
-      this.placed.has(key) &&
-      (!member || !live || !isSettled(this.session, this.key, member, live, this.#entries.get(key)))
+      this.scoped.has(key) &&
+      (!desired || !live || !isUnchanged(this.session, this.hmacKey, desired, live, this.#entries.get(key)))
     );
   }
 
-  #asPatch({ member, live, entry }: Situation): Member {
-    const { identity, manifest, origin, key } = member;
+  #asPatch({ desired, live, entry }: ObjectState): DesiredObject {
+    const { identity, manifest, origin, key } = desired;
     if (live && entry?.role !== 'patch' && isMember(this.session, live, entry)) {
       throw new KubelatheError('rejected', `${displayName(identity)} is part of this stack, so it cannot be patched`, {
         location: origin(),
         hint: 'To give it up first, deploy it with the option retain, then remove it from the program.',
       });
     }
-    if (live || this.observation.unread.has(key)) return member;
+    if (live || this.liveState.unread.has(key)) return desired;
     const reason = `${displayName(identity)} does not exist`;
-    if (!this.awaited(member).namespace && member.after.length === 0) {
+    if (!this.awaited(desired).namespace && desired.after.length === 0) {
       throw new KubelatheError('rejected', `${reason}, so it cannot be patched`, {
         location: origin(),
         hint: 'If an object of this stack causes it to appear, name that one in dependsOn.',
@@ -255,42 +255,42 @@ export class Scene implements StepContext {
     }
     const awaits = { target: referenceTo(manifest), path: [] };
     return {
-      ...member,
-      wanted: undefined,
-      unknowns: [...member.unknowns, { reason: `${reason} yet`, awaits, path: [] }],
+      ...desired,
+      desiredHash: undefined,
+      unknowns: [...desired.unknowns, { reason: `${reason} yet`, awaits, path: [] }],
     };
   }
 
-  async #leavingShared({ member, live, entry }: Situation): Promise<Member> {
+  async #leavingShared({ desired, live, entry }: ObjectState): Promise<DesiredObject> {
     const { session } = this;
-    const hands = live && !mayUpdate(session, live, entry) ? deployers(session) : OWN_UPDATES;
+    const managers = live && !mayUpdate(session, live, entry) ? deployers(session) : OWN_UPDATES;
     const earlier = async (): Promise<Manifest | undefined> => {
-      if (session.readOnly || !entry || member.wanted === entry.wanted) return undefined;
+      if (session.readOnly || !entry || desired.desiredHash === entry.desiredHash) return undefined;
       const revision = lastSuccess(this.#revisions) ?? this.#revisions.at(-1);
       const snapshot = revision && (await (this.#snapshot ??= readSnapshot(session, revision.number)));
-      return snapshot?.objects.find(({ manifest }) => keyOfObject(manifest) === member.key)?.manifest;
+      return snapshot?.objects.find(({ manifest }) => keyOfObject(manifest) === desired.key)?.manifest;
     };
-    const shared = await findSharedFields(member.manifest, live, hands, earlier);
-    return shared.length > 0 ? { ...member, ignore: [...member.ignore, ...shared] } : member;
+    const shared = await findSharedFields(desired.manifest, live, managers, earlier);
+    return shared.length > 0 ? { ...desired, ignore: [...desired.ignore, ...shared] } : desired;
   }
 
   /** The cluster's own autoscalers are looked for only when the member does not simply stay as it is. */
-  async #underAutoscaler({ member, live, entry }: Situation): Promise<Member> {
-    if (member.ignore.some(isReplicas)) return member;
-    const ignoring = (): Member => ({ ...member, ignore: [...member.ignore, REPLICAS] });
-    if (this.scaled.has(member.key)) return ignoring();
+  async #underAutoscaler({ desired, live, entry }: ObjectState): Promise<DesiredObject> {
+    if (desired.ignore.some(isReplicas)) return desired;
+    const ignoring = (): DesiredObject => ({ ...desired, ignore: [...desired.ignore, REPLICAS] });
+    if (this.scaled.has(desired.key)) return ignoring();
     if (
       !live ||
       typeof fieldAt(live, 'spec', 'replicas') !== 'number' ||
-      isSettled(this.session, this.key, member, live, entry)
+      isUnchanged(this.session, this.hmacKey, desired, live, entry)
     )
-      return member;
-    const { namespace } = member.identity;
+      return desired;
+    const { namespace } = desired.identity;
     const found =
       this.#autoscaled.get(namespace) ?? findScaled(this.session, namespace, (key) => this.#entries.has(key));
     this.#autoscaled.set(namespace, found);
-    return (await found).has(member.key)
+    return (await found).has(desired.key)
       ? ignoring()
-      : { ...member, reclaimsReplicas: entry?.ignore?.some(isReplicas) ?? false };
+      : { ...desired, reclaimsReplicas: entry?.ignore?.some(isReplicas) ?? false };
   }
 }

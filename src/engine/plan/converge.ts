@@ -5,12 +5,12 @@ import { KubelatheError } from '../../base/errors.js';
 import { ApiError, hasStatus } from '../../client/api-error.js';
 import { type FieldPath, formatPath } from '../../objects/field-path.js';
 import { displayName } from '../../objects/identity.js';
-import type { Member } from '../model/desired.js';
+import type { DesiredObject } from '../model/desired.js';
 import type { LiveObject } from '../model/live.js';
-import { afterHandover, type Handover } from '../ssa/adopt.js';
+import { type ManagerFilter, withMigratedManagers } from '../ssa/adopt.js';
 import { correct } from '../ssa/correct.js';
 import { classifyRefusal, orRefusal, refusedFields } from '../ssa/errors.js';
-import { leavingIgnored } from '../ssa/ignore.js';
+import { manifestToApply } from '../ssa/ignore.js';
 import { findLeftovers, suspectsOf } from '../ssa/leftovers.js';
 import type { StepContext } from './types.js';
 
@@ -25,24 +25,24 @@ const MOST_NARROWED = 12;
 /** `applied` is what the dry run of the apply alone gave. The server has looked for field conflicts in it. */
 export async function converge(
   context: StepContext,
-  member: Member,
+  desired: DesiredObject,
   seen: LiveObject,
-  hands: Handover,
+  managers: ManagerFilter,
   applied: LiveObject | ApiError,
 ): Promise<Convergence> {
   const { session } = context;
-  if (member.tuning.role === 'patch') return { outcome: applied };
+  if (desired.policy.role === 'patch') return { outcome: applied };
   const isApplied = !(applied instanceof ApiError);
   // An object that has no record of its managers gains `before-first-apply` only in an apply.
   const { managedFields = isApplied ? applied.metadata.managedFields : undefined } = seen.metadata;
   const live =
     managedFields === seen.metadata.managedFields ? seen : { ...seen, metadata: { ...seen.metadata, managedFields } };
-  const base = afterHandover(live, hands);
-  const wanted = leavingIgnored(session, member, base);
+  const base = withMigratedManagers(live, managers);
+  const wanted = manifestToApply(session, desired, base);
   const known = findLeftovers(base, wanted);
   const attempt = async (more: readonly FieldPath[]): Promise<Convergence> => {
     const leftovers = [...(known ?? []), ...more];
-    const options = { hands, dryRun: true, onWarning: context.listenerFor(member) };
+    const options = { managers, dryRun: true, onWarning: context.listenerFor(desired) };
     return { leftovers, outcome: await orRefusal(correct(session, live, () => wanted, leftovers, options)) };
   };
   const passes = ({ outcome }: Convergence): boolean => !(outcome instanceof ApiError);
@@ -56,7 +56,7 @@ export async function converge(
   }
   if (!hasStatus(first.outcome, 400, 422) || classifyRefusal(first.outcome) === 'immutable') return first;
 
-  for (const { paths, managers } of suspectsOf(base, wanted, refusedFields(first.outcome))) {
+  for (const { paths, managers: holders } of suspectsOf(base, wanted, refusedFields(first.outcome))) {
     let [needed, result] = [paths, await attempt(paths)];
     if (!passes(result)) continue;
     for (const path of paths.length > 1 && paths.length <= MOST_NARROWED ? paths : []) {
@@ -64,13 +64,13 @@ export async function converge(
       const narrower = fewer.length > 0 ? await attempt(fewer) : undefined;
       if (narrower && passes(narrower)) [needed, result] = [fewer, narrower];
     }
-    if (managers.length === 0 || context.forceConflicts || member.tuning.force) return result;
+    if (holders.length === 0 || context.forceConflicts || desired.policy.force) return result;
     throw new KubelatheError(
       'field-conflict',
-      `${displayName(member.identity)} has fields that cannot stay beside the program's`,
+      `${displayName(desired.identity)} has fields that cannot stay beside the program's`,
       {
-        location: member.origin(),
-        details: needed.map((path) => `${formatPath(path)} is held by ${managers.join(' or ')}`),
+        location: desired.origin(),
+        details: needed.map((path) => `${formatPath(path)} is held by ${holders.join(' or ')}`),
         hint: 'To remove them, pass --force-conflicts.',
       },
     );

@@ -5,7 +5,7 @@ import { KubelatheError } from '../../base/errors.js';
 import { ApiError, hasStatus } from '../../client/api-error.js';
 import { formatPath, overlaps } from '../../objects/field-path.js';
 import { displayName } from '../../objects/identity.js';
-import { isSettled, withSuccess } from '../inventory/entry.js';
+import { isUnchanged, withSuccess } from '../inventory/entry.js';
 import { describeOwner, mayUpdate } from '../inventory/policy.js';
 import { findCarriedOver } from '../kinds/carried-over.js';
 import { healthOf } from '../kinds/health.js';
@@ -14,177 +14,182 @@ import { versionOf } from '../kinds/job.js';
 import { isSensitive } from '../kinds/secret.js';
 import { withDetails } from '../model/errors.js';
 import { type LiveObject, referenceTo } from '../model/live.js';
-import { ownedPart, ownersOf } from '../model/managed-fields.js';
+import { managersOf, ownedPart } from '../model/managed-fields.js';
 import type { Action, Change, FieldChange } from '../model/results.js';
 import type { Session } from '../session/session.js';
-import { afterHandover, deployers, OWN_UPDATES } from '../ssa/adopt.js';
+import { deployers, OWN_UPDATES, withMigratedManagers } from '../ssa/adopt.js';
 import { rejection } from '../ssa/apply.js';
 import { classifyRefusal, immutableFields } from '../ssa/errors.js';
-import { leavingIgnored } from '../ssa/ignore.js';
+import { manifestToApply } from '../ssa/ignore.js';
 import { mergeLocally } from '../ssa/merge.js';
 import { canKeepPods, planExpansions } from './claim-templates.js';
 import { diffObjects, estimateDiff, type Secrecy } from './diff.js';
-import { READ_ONLY, rehearseCreate, rehearseUpdate } from './dry-run.js';
+import { dryRunCreate, dryRunUpdate, READ_ONLY } from './dry-run.js';
 import { holdsData, proveValid, refuseUpdate, replacementTrigger, requireUnprotected } from './replace.js';
 import { estimateApply, scalingLosses } from './scale-down.js';
-import type { Situation, Step, StepContext } from './types.js';
+import type { ObjectState, Step, StepContext } from './types.js';
 
-type Existing = Situation & { live: LiveObject };
+type Existing = ObjectState & { live: LiveObject };
 
 /** `unread` is set if the session may not look at the live object. */
-export async function decide(context: StepContext, situation: Situation, unread: boolean): Promise<Step> {
+export async function decide(context: StepContext, state: ObjectState, unread: boolean): Promise<Step> {
   const { session } = context;
-  const { member, live, entry } = situation;
-  if (member.tuning.ifAbsent && isForeign(session, situation)) return { ...situation, method: 'rest' };
-  if (member.tuning.role === 'hook')
-    return { ...situation, method: member.unknowns.some(({ awaits }) => awaits) ? 'defer' : 'rest' };
-  if (unread || member.wanted === undefined) return decideBlindly(session, situation, unread);
-  const job = live && isForeign(session, situation) ? undefined : judgeJob(situation);
-  if (job === 'rest') return { ...situation, method: 'rest' };
+  const { desired, live, entry } = state;
+  if (desired.policy.ifAbsent && isForeign(session, state)) return { ...state, method: 'rest' };
+  if (desired.policy.role === 'hook')
+    return { ...state, method: desired.unknowns.some(({ awaits }) => awaits) ? 'defer' : 'rest' };
+  if (unread || desired.desiredHash === undefined) return decideWithoutDryRun(session, state, unread);
+  const job = live && isForeign(session, state) ? undefined : judgeJob(state);
+  if (job === 'rest') return { ...state, method: 'rest' };
   if (!live) {
-    const { unverified, isWellFormed } = await session.limit(() => rehearseCreate(context, member));
+    const { unverified, isWellFormed } = await session.limit(() => dryRunCreate(context, desired));
     const note = entry?.uid && !entry.expires ? 'it was deleted outside this stack' : undefined;
     let fields: FieldChange[] | undefined;
     const change = {
-      ...changeOf('create', situation, [], { note, unverified }),
+      ...changeOf('create', state, [], { note, unverified }),
       // Few callers look at the fields of a new object, and to list them is the dearest part of its plan.
       get fields(): FieldChange[] {
-        return (fields ??= estimate(session, situation));
+        return (fields ??= estimate(session, state));
       },
     };
-    const losses = await scalingLosses(session, undefined, member.manifest);
-    return { ...situation, method: 'apply', change, isWellFormed, losses };
+    const losses = await scalingLosses(session, undefined, desired.manifest);
+    return { ...state, method: 'apply', change, isWellFormed, losses };
   }
   if (live.metadata.deletionTimestamp) {
-    if (holdsData(member) || member.tuning.role === 'patch' || isForeign(session, situation)) throw beingDeleted(live);
+    if (holdsData(desired) || desired.policy.role === 'patch' || isForeign(session, state)) throw beingDeleted(live);
     return {
-      ...situation,
+      ...state,
       method: 'replace',
-      change: changeOf('replace', situation, [], { note: 'it is being deleted, and is created again once it is gone' }),
+      change: changeOf('replace', state, [], { note: 'it is being deleted, and is created again once it is gone' }),
     };
   }
-  if (job) return session.limit(() => replacement(context, situation, estimate(session, situation), job.rerun));
-  if (isSettled(session, context.key, member, live, entry)) return { ...situation, method: 'keep', settled: true };
-  return session.limit(() => decideUpdate(context, { ...situation, live }));
+  if (job) return session.limit(() => replacement(context, state, estimate(session, state), job.rerun));
+  if (isUnchanged(session, context.hmacKey, desired, live, entry)) return { ...state, method: 'keep', settled: true };
+  return session.limit(() => decideUpdate(context, { ...state, live }));
 }
 
 /** With a value missing, the server cannot be asked. What has kept its shape is presumed to have kept its secrets too. */
-function decideBlindly(session: Session, situation: Situation, unread: boolean): Step {
-  const { member, live, entry } = situation;
-  const awaited = member.unknowns.find(({ awaits }) => awaits);
+function decideWithoutDryRun(session: Session, state: ObjectState, unread: boolean): Step {
+  const { desired, live, entry } = state;
+  const awaited = desired.unknowns.find(({ awaits }) => awaits);
   const reason =
-    (awaited ?? member.unknowns[0])?.reason ?? (isSensitive(member) ? 'secrets are not read' : 'it may not be read');
-  const fields = estimate(session, situation);
+    (awaited ?? desired.unknowns[0])?.reason ?? (isSensitive(desired) ? 'secrets are not read' : 'it may not be read');
+  const fields = estimate(session, state);
   const isAsRecorded =
     entry?.uid !== undefined &&
     (unread || live?.metadata.uid === entry.uid || (!live && (entry.expires === true || entry.done !== undefined)));
   const hidden = new Set(
-    diffObjects(undefined, member.manifest, [], { paths: member.volatilePaths, redactor: session.secrets })
+    diffObjects(undefined, desired.manifest, [], { paths: desired.volatilePaths, redactor: session.secrets })
       .filter(({ secret }) => secret)
       .map(({ path }) => path),
   );
   const hasDrifted = live !== undefined && fields.some(({ secret, path }) => !secret && !hidden.has(path));
-  if (!awaited && isAsRecorded && (member.shape ?? member.wanted) === (entry.shape ?? entry.wanted) && !hasDrifted) {
-    return { ...situation, method: 'keep', settled: true, unchecked: reason };
+  if (
+    !awaited &&
+    isAsRecorded &&
+    (desired.redactedHash ?? desired.desiredHash) === (entry.redactedHash ?? entry.desiredHash) &&
+    !hasDrifted
+  ) {
+    return { ...state, method: 'keep', settled: true, unchecked: reason };
   }
-  let action: Action = live || (unread && entry?.uid) || member.tuning.role === 'patch' ? 'update' : 'create';
-  if (live && isForeign(session, situation)) action = 'adopt';
-  else if (live && member.tuning.role === 'task') action = 'replace';
-  return { ...situation, method: 'defer', change: changeOf(action, situation, fields, { unverified: reason }) };
+  let action: Action = live || (unread && entry?.uid) || desired.policy.role === 'patch' ? 'update' : 'create';
+  if (live && isForeign(session, state)) action = 'adopt';
+  else if (live && desired.policy.role === 'task') action = 'replace';
+  return { ...state, method: 'defer', change: changeOf(action, state, fields, { unverified: reason }) };
 }
 
 async function decideUpdate(context: StepContext, seen: Existing): Promise<Step> {
   const { session } = context;
-  const { member } = seen;
+  const { desired } = seen;
   const adopts = isForeign(session, seen);
-  const carried = member.tuning.role === 'patch' ? undefined : findCarriedOver(seen.live, member.manifest);
-  if (carried && !member.ignore.some((path) => overlaps(path, carried.path))) {
+  const carried = desired.policy.role === 'patch' ? undefined : findCarriedOver(seen.live, desired.manifest);
+  if (carried && !desired.ignore.some((path) => overlaps(path, carried.path))) {
     if (!adopts) return replacement(context, seen, estimate(session, seen), carried.reason);
     throw new KubelatheError(
       'rejected',
-      `${displayName(member.identity)} cannot be adopted as it is wanted: ${carried.reason}`,
+      `${displayName(desired.identity)} cannot be adopted as it is wanted: ${carried.reason}`,
       {
-        location: member.origin(),
+        location: desired.origin(),
         hint: `An adoption never recreates an object. Adopt it with its own ${formatPath(carried.path)}, then change that.`,
       },
     );
   }
-  const { live, outcome, leftovers } = await rehearseUpdate(
+  const { live, outcome, leftovers } = await dryRunUpdate(
     context,
-    member,
+    desired,
     seen.live,
     adopts ? deployers(session) : OWN_UPDATES,
   );
-  const situation = { ...seen, live };
-  if (outcome instanceof ApiError) return decideRefused(context, situation, outcome);
+  const state = { ...seen, live };
+  if (outcome instanceof ApiError) return decideRefused(context, state, outcome);
 
-  const manager = session.managerOf(member.tuning.role);
+  const manager = session.managerOf(desired.policy.role);
   const unverified = typeof outcome === 'string' ? outcome : undefined;
   const after = typeof outcome === 'string' ? undefined : outcome;
   const fields = after
-    ? diffObjects(live, after, ownersOf(live, manager), secrecyOf(session, situation))
-    : estimate(session, situation);
-  const losses = await scalingLosses(session, live, after ?? estimateApply(session, member, live));
+    ? diffObjects(live, after, managersOf(live, manager), secrecyOf(session, state))
+    : estimate(session, state);
+  const losses = await scalingLosses(session, live, after ?? estimateApply(session, desired, live));
   if (adopts)
     return {
-      ...situation,
+      ...state,
       method: 'adopt',
       leftovers,
       losses,
-      change: changeOf('adopt', situation, fields, {
+      change: changeOf('adopt', state, fields, {
         note: describeOwner(live) + (releaseOf(live) ? ', whose record is retired' : ''),
         unverified,
       }),
     };
 
-  const trigger = member.tuning.role === 'patch' ? undefined : replacementTrigger(member, fields);
-  if (trigger) return replacement(context, situation, fields, `${trigger} changes, and replaceOn names it`);
-  if (unverified === READ_ONLY && fields.length === 0) return { ...situation, method: 'keep', unchecked: unverified };
+  const trigger = desired.policy.role === 'patch' ? undefined : replacementTrigger(desired, fields);
+  if (trigger) return replacement(context, state, fields, `${trigger} changes, and replaceOn names it`);
+  if (unverified === READ_ONLY && fields.length === 0) return { ...state, method: 'keep', unchecked: unverified };
   if (!after || fields.length > 0)
     return {
-      ...situation,
+      ...state,
       method: 'apply',
       outcome: after,
       leftovers,
       losses,
-      change: changeOf('update', situation, fields, { unverified }),
+      change: changeOf('update', state, fields, { unverified }),
     };
-  if (leftovers) return { ...situation, method: 'apply', outcome: after, leftovers };
+  if (leftovers) return { ...state, method: 'apply', outcome: after, leftovers };
   const movesOwnership = digestOf(ownedPart(live, manager)) !== digestOf(ownedPart(after, manager));
-  return { ...situation, method: movesOwnership ? 'apply' : 'keep', outcome: after };
+  return { ...state, method: movesOwnership ? 'apply' : 'keep', outcome: after };
 }
 
-async function decideRefused(context: StepContext, situation: Existing, refusal: ApiError): Promise<Step> {
+async function decideRefused(context: StepContext, state: Existing, refusal: ApiError): Promise<Step> {
   const { session } = context;
-  const { member } = situation;
-  const { live } = situation;
-  const estimated = estimate(session, situation);
+  const { desired } = state;
+  const { live } = state;
+  const estimated = estimate(session, state);
   // An estimate passes over empty values, and one of those may be all that changes.
   const fields =
     estimated.length > 0
       ? estimated
-      : diffObjects(live, mergeLocally(live, leavingIgnored(session, member, live)), [], secrecyOf(session, situation));
-  const trigger = hasStatus(refusal, 403, 422) ? replacementTrigger(member, fields) : undefined;
+      : diffObjects(live, mergeLocally(live, manifestToApply(session, desired, live)), [], secrecyOf(session, state));
+  const trigger = hasStatus(refusal, 403, 422) ? replacementTrigger(desired, fields) : undefined;
   const isImmutable = classifyRefusal(refusal) === 'immutable';
-  if (member.tuning.role === 'patch') throw rejection(session, member, refusal);
+  if (desired.policy.role === 'patch') throw rejection(session, desired, refusal);
   if (!trigger && !isImmutable) {
     if (!hasStatus(refusal, 403, 422) || classifyRefusal(refusal) !== 'other')
-      throw rejection(session, member, refusal);
+      throw rejection(session, desired, refusal);
     // If a new object is refused too, its faults are the ones to report.
-    await proveValid(session, member);
+    await proveValid(session, desired);
   }
-  if (isForeign(session, situation))
+  if (isForeign(session, state))
     throw withDetails(
-      rejection(session, member, refusal),
+      rejection(session, desired, refusal),
       'An adoption never recreates an object. Adopt it as it is, then change it.',
     );
-  if (trigger) return replacement(context, situation, fields, `${trigger} changes, and replaceOn names it`);
-  if (holdsData(member) || !isImmutable) throw refuseUpdate(session, member, refusal, fields);
+  if (trigger) return replacement(context, state, fields, `${trigger} changes, and replaceOn names it`);
+  if (holdsData(desired) || !isImmutable) throw refuseUpdate(session, desired, refusal, fields);
   const refused = immutableFields(refusal).filter((field) => field !== 'spec' && field !== '<nil>');
   const note =
     refused.length > 0 ? `${refused.join(' and ')} cannot change` : 'the cluster cannot make this change in place';
-  const step = await replacement(context, situation, fields, note);
-  const wanted = leavingIgnored(session, member, undefined);
+  const step = await replacement(context, state, fields, note);
+  const wanted = manifestToApply(session, desired, undefined);
   if (!step.change || !canKeepPods(live, wanted)) return step;
   const { expansions, effects } = await planExpansions(session, live, wanted);
   const losses = await scalingLosses(session, live, wanted);
@@ -193,20 +198,20 @@ async function decideRefused(context: StepContext, situation: Existing, refusal:
 
 async function replacement(
   context: StepContext,
-  situation: Situation,
+  state: ObjectState,
   fields: FieldChange[],
   note: string,
 ): Promise<Step> {
   const { session } = context;
-  requireUnprotected(situation, note);
+  requireUnprotected(state, note);
   let unverified = session.readOnly ? READ_ONLY : undefined;
   if (!unverified) {
-    await proveValid(session, situation.member, context.listenerFor(situation.member)).catch((error: unknown) => {
-      if (!context.awaited(situation.member).other || hasFindings(error)) throw error;
+    await proveValid(session, state.desired, context.listenerFor(state.desired)).catch((error: unknown) => {
+      if (!context.awaited(state.desired).other || hasFindings(error)) throw error;
       unverified = 'it needs objects that this run has yet to write';
     });
   }
-  return { ...situation, method: 'replace', change: changeOf('replace', situation, fields, { note, unverified }) };
+  return { ...state, method: 'replace', change: changeOf('replace', state, fields, { note, unverified }) };
 }
 
 /** Whether a refusal is of the object's form, which no other write will mend. */
@@ -214,30 +219,30 @@ function hasFindings(error: unknown): boolean {
   return !(error instanceof KubelatheError && hasStatus(error.cause, 403, 500));
 }
 
-function isForeign(session: Session, { member, live, entry }: Situation): boolean {
-  return live !== undefined && member.tuning.role !== 'patch' && !mayUpdate(session, live, entry);
+function isForeign(session: Session, { desired, live, entry }: ObjectState): boolean {
+  return live !== undefined && desired.policy.role !== 'patch' && !mayUpdate(session, live, entry);
 }
 
-function secrecyOf({ secrets }: Session, { member, entry }: Situation): Secrecy {
-  return { paths: [...member.secretPaths, ...(entry?.secret ?? [])], redactor: secrets };
+function secrecyOf({ secrets }: Session, { desired, entry }: ObjectState): Secrecy {
+  return { paths: [...desired.secretPaths, ...(entry?.secret ?? [])], redactor: secrets };
 }
 
-function estimate(session: Session, situation: Situation): FieldChange[] {
-  const { member, live } = situation;
-  const secrecy = secrecyOf(session, situation);
-  if (!live) return diffObjects(undefined, member.manifest, [], secrecy);
-  const manager = session.managerOf(member.tuning.role);
-  const owned = ownedPart(isForeign(session, situation) ? afterHandover(live, deployers(session)) : live, manager);
-  return estimateDiff(live, owned, leavingIgnored(session, member, live), ownersOf(live, manager), secrecy);
+function estimate(session: Session, state: ObjectState): FieldChange[] {
+  const { desired, live } = state;
+  const secrecy = secrecyOf(session, state);
+  if (!live) return diffObjects(undefined, desired.manifest, [], secrecy);
+  const manager = session.managerOf(desired.policy.role);
+  const owned = ownedPart(isForeign(session, state) ? withMigratedManagers(live, deployers(session)) : live, manager);
+  return estimateDiff(live, owned, manifestToApply(session, desired, live), managersOf(live, manager), secrecy);
 }
 
 function changeOf(
   action: Action,
-  { member }: Situation,
+  { desired }: ObjectState,
   fields: FieldChange[],
   { note, unverified }: Pick<Change, 'note' | 'unverified'>,
 ): Change {
-  return { action, ...referenceTo(member.manifest), fields, ...(note && { note }), ...(unverified && { unverified }) };
+  return { action, ...referenceTo(desired.manifest), fields, ...(note && { note }), ...(unverified && { unverified }) };
 }
 
 export function beingDeleted(live: LiveObject): KubelatheError {
@@ -248,11 +253,13 @@ export function beingDeleted(live: LiveObject): KubelatheError {
 }
 
 /** `rest` if a Job has had its run, the reason if a task must run again, and `undefined` where it is like any other object. */
-export function judgeJob({ member, live, entry }: Situation): 'rest' | { rerun: string } | undefined {
-  if (member.tuning.role !== 'task') {
-    return !live && entry?.expires && entry.wanted !== undefined && entry.wanted === member.wanted ? 'rest' : undefined;
+export function judgeJob({ desired, live, entry }: ObjectState): 'rest' | { rerun: string } | undefined {
+  if (desired.policy.role !== 'task') {
+    return !live && entry?.expires && entry.desiredHash !== undefined && entry.desiredHash === desired.desiredHash
+      ? 'rest'
+      : undefined;
   }
-  const version = versionOf(member.manifest) ?? '';
+  const version = versionOf(desired.manifest) ?? '';
   if (live && versionOf(live) === version)
     return healthOf(live).state === 'failed' ? { rerun: 'its last run failed' } : undefined;
   if (entry && withSuccess(entry, live).done?.includes(version)) return 'rest';

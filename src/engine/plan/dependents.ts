@@ -5,7 +5,7 @@ import { hasStatus } from '../../client/api-error.js';
 import type { DiscoveryResult, Resource } from '../../client/discovery.js';
 import type { SelectOptions } from '../../client/options.js';
 import type { CustomResourceDefinition } from '../../generated/api/apiextensions/v1.js';
-import { isDefinition } from '../../objects/crd.js';
+import { isCrd } from '../../objects/crd.js';
 import { groupOf, isKind } from '../../objects/identity.js';
 import { isSecret } from '../kinds/secret.js';
 import type { LiveObject } from '../model/live.js';
@@ -34,7 +34,7 @@ export const CLAIMS: Listable = {
 /** These API groups compute their answers and store no object, and their API services are often down. */
 const METRICS = /^(?:custom\.|external\.)?metrics\.k8s\.io\//;
 
-export class Survey {
+export class DependentList {
   /** By UID. */
   readonly objects = new Map<string, LiveObject>();
   readonly unlisted: Unlisted[];
@@ -65,8 +65,8 @@ export class Survey {
   }
 
   /** `deleted` is all that the run deletes. */
-  static async open(session: Session, deleted: readonly LiveObject[]): Promise<Survey> {
-    return new Survey(session, await session.client.discover(), deleted);
+  static async open(session: Session, deleted: readonly LiveObject[]): Promise<DependentList> {
+    return new DependentList(session, await session.client.discover(), deleted);
   }
 
   /**
@@ -84,7 +84,7 @@ export class Survey {
       ...this.#kinds.flatMap((kind) =>
         (kind.namespaced ? [...namespaces] : clusterWide ? [undefined] : []).map((each) => this.#list(kind, each)),
       ),
-      ...objects.filter(isDefinition).flatMap((crd) => this.#list(this.kindDefinedBy(crd), undefined)),
+      ...objects.filter(isCrd).flatMap((crd) => this.#list(this.kindDefinedBy(crd), undefined)),
       clusterWide && this.#listWithOwners(CLAIMS),
     ]);
   }

@@ -3,7 +3,7 @@ import { quantityValue } from '../../formats/quantity.js';
 import { type FieldPath, formatPath, overlaps, type PathStep } from '../../objects/field-path.js';
 import { fieldAt, type Fields, isFields, type UntypedObject } from '../../objects/object.js';
 import { isSecret, secretValuesOf } from '../kinds/secret.js';
-import { listKeys, type Owner, ownersOfField, ownersOfItem } from '../model/managed-fields.js';
+import { type FieldManagerEntry, listKeys, managersOfField, managersOfItem } from '../model/managed-fields.js';
 import { LAST_APPLIED, MEMBER_LABEL } from '../model/names.js';
 import type { FieldChange } from '../model/results.js';
 import { MASK, redact, type Redactor } from '../session/redactor.js';
@@ -12,7 +12,7 @@ interface Difference {
   path: FieldPath;
   before: unknown;
   after: unknown;
-  owners: readonly Owner[];
+  owners: readonly FieldManagerEntry[];
 }
 
 /** What a diff must not show, beyond the contents of a Secret. */
@@ -25,7 +25,7 @@ export interface Secrecy {
 export function diffObjects(
   before: UntypedObject | undefined,
   after: UntypedObject,
-  owners: readonly Owner[],
+  owners: readonly FieldManagerEntry[],
   secrecy: Secrecy,
 ): FieldChange[] {
   return present(differencesOf(before, after, owners), before, after, secrecy);
@@ -39,7 +39,7 @@ export function estimateDiff(
   live: UntypedObject,
   owned: Fields,
   wanted: UntypedObject,
-  owners: readonly Owner[],
+  owners: readonly FieldManagerEntry[],
   secrecy: Secrecy,
 ): FieldChange[] {
   const set = differencesOf(live, wanted, owners).filter(({ path, before, after }) => {
@@ -61,7 +61,7 @@ const QUANTITY_FIELDS = new Set(['resources', 'hard', 'limits', 'capacity', 'siz
 function differencesOf(
   before: UntypedObject | undefined,
   after: UntypedObject,
-  owners: readonly Owner[],
+  owners: readonly FieldManagerEntry[],
 ): Difference[] {
   const differences: Difference[] = [];
   compare(differences, { path: [], before: before && comparable(before), after: comparable(after), owners });
@@ -147,7 +147,7 @@ function compare(found: Difference[], difference: Difference): void {
         path: [...path, name],
         before: fieldAt(before, name),
         after: fieldAt(after, name),
-        owners: [...inherited, ...ownersOfField(owners, name)],
+        owners: [...inherited, ...managersOfField(owners, name)],
       });
     }
     // An empty mapping, such as `emptyDir: {}`, means something by being there.
@@ -158,7 +158,7 @@ function compare(found: Difference[], difference: Difference): void {
         path: [...path, step],
         before: old,
         after: current,
-        owners: [...inherited, ...ownersOfItem(owners, old)],
+        owners: [...inherited, ...managersOfItem(owners, old)],
       });
     }
     if (found.length > count) return;

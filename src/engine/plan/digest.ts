@@ -19,13 +19,13 @@ export function planDigest(
   session: Session,
   steps: Iterable<Step>,
   unread: ReadonlySet<IdentityKey>,
-  removals: readonly Change[],
+  pruneSteps: readonly Change[],
   outputs: readonly PlannedOutput[],
 ): string {
   const facts = [...steps].flatMap((step) =>
-    factsOf(session, step, unread.has(step.member.key)).map((fact) => `${step.member.key} ${fact}`),
+    factsOf(session, step, unread.has(step.desired.key)).map((fact) => `${step.desired.key} ${fact}`),
   );
-  const departures = removals.map((change) => `${keyOfReference(change)} ${change.action}`);
+  const departures = pruneSteps.map((change) => `${keyOfReference(change)} ${change.action}`);
   // Where objects change, what an output takes from them follows from those changes.
   const values = outputs.flatMap(({ change: { name, action }, fact, isVolatile }) => {
     if (!isVolatile || facts.length === 0) return `output ${name} ${action} ${fact}`;
@@ -38,21 +38,21 @@ export function planDigest(
 }
 
 function factsOf(session: Session, step: Step, unread: boolean): string[] {
-  const { member, live, entry, change, settled } = step;
-  const shape = member.shape ?? member.wanted;
-  const hasNewShape = shape !== (entry?.shape ?? entry?.wanted);
-  if (settled && member.wanted !== undefined && !hasNewShape) return [];
+  const { desired, live, entry, change, settled } = step;
+  const shape = desired.redactedHash ?? desired.desiredHash;
+  const hasNewShape = shape !== (entry?.redactedHash ?? entry?.desiredHash);
+  if (settled && desired.desiredHash !== undefined && !hasNewShape) return [];
   const isSame = unread || live?.metadata.uid === entry?.uid;
-  const fields = live && entry && !isSensitive(member) ? liveDigest(session, undefined, live, entry) : undefined;
+  const fields = live && entry && !isSensitive(desired) ? liveDigest(session, undefined, live, entry) : undefined;
   return [
     hasNewShape && `is wanted as ${shape}`,
     !hasNewShape &&
-      isSensitive(member) &&
+      isSensitive(desired) &&
       (change ?? hasNewSecret(step)) &&
-      member.wanted &&
-      `has the secrets ${member.wanted}`,
+      desired.desiredHash &&
+      `has the secrets ${desired.desiredHash}`,
     !isSame && `is the object ${live?.metadata.uid}`,
-    isSame && fields !== undefined && fields !== entry?.live && `has drifted to ${fields}`,
-    member.tuning.role === 'task' && live && healthOf(live).state === 'failed' && 'has failed',
+    isSame && fields !== undefined && fields !== entry?.liveHash && `has drifted to ${fields}`,
+    desired.policy.role === 'task' && live && healthOf(live).state === 'failed' && 'has failed',
   ].filter((fact) => typeof fact === 'string');
 }

@@ -11,7 +11,7 @@ import type { Change } from '../model/results.js';
 import type { Session } from '../session/session.js';
 import { causesOf, isDenial, mentions } from '../ssa/admission.js';
 import { classifyRefusal, isWebhookDenial, orRefusal } from '../ssa/errors.js';
-import { type Removal, removalOrder } from './prune.js';
+import { pruneOrder, type PruneStep } from './prune.js';
 
 /** Beyond this many deletions, one of each kind and namespace stands for the rest. */
 const ALWAYS_ASKED = 200;
@@ -68,10 +68,10 @@ function excuseFor(refusal: ApiError, live: LiveObject, { changing, hasPrelude }
 }
 
 /** Picks the deletions that come after another. */
-export function laterDeletions(removals: readonly Removal[]): (key: IdentityKey) => boolean {
+export function laterDeletions(pruneSteps: readonly PruneStep[]): (key: IdentityKey) => boolean {
   let order: Graph | undefined;
   return (key) => {
-    const graph = (order ??= removalOrder(removals));
-    return removals.some((other) => other.key !== key && reaches(graph, key, other.key));
+    const graph = (order ??= pruneOrder(pruneSteps));
+    return pruneSteps.some((other) => other.key !== key && reaches(graph, key, other.key));
   };
 }

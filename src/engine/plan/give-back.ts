@@ -2,14 +2,14 @@
 
 import { hasStatus } from '../../client/api-error.js';
 import { displayName, type IdentityKey, keyOf, keyOfObject } from '../../objects/identity.js';
-import type { Entry, Inventory } from '../inventory/inventory.js';
+import type { Inventory, InventoryEntry } from '../inventory/inventory.js';
 import { adoptingRevisions } from '../inventory/origins.js';
 import { readAdopted } from '../inventory/snapshots.js';
 import { releaseOf } from '../kinds/helm.js';
 import type { LiveObject } from '../model/live.js';
 import type { Session } from '../session/session.js';
 import { restoreContent } from '../ssa/give-back.js';
-import type { Removal } from './prune.js';
+import type { PruneStep } from './prune.js';
 import { scalingLosses } from './scale-down.js';
 
 export interface Returns {
@@ -23,10 +23,10 @@ export interface Returns {
 export async function planReturns(
   session: Session,
   inventory: Inventory,
-  departing: readonly Entry[],
-  removals: readonly Removal[],
+  stale: readonly InventoryEntry[],
+  pruneSteps: readonly PruneStep[],
 ): Promise<Returns> {
-  const leaving = new Set(departing.map(({ identity }) => keyOf(identity)));
+  const leaving = new Set(stale.map(({ identity }) => keyOf(identity)));
   const releases = new Map<string, number>();
   const held = new Set<string | undefined>();
   const formers = new Map<IdentityKey, LiveObject>();
@@ -40,13 +40,13 @@ export async function planReturns(
       else if (release) releases.set(release, revision);
     }
   }
-  const problems = removals.map(async (removal) => {
-    const former = formers.get(removal.key);
-    const problem = former && (await session.limit(() => obstacleTo(session, removal, former)));
-    if (problem) return `${displayName(removal.entry.identity)} left the stack, but ${problem}`;
-    if (former?.metadata.uid === removal.live.metadata.uid) {
-      removal.former = former;
-      removal.change.note = 'it goes back to what it was before its adoption';
+  const problems = pruneSteps.map(async (pruneStep) => {
+    const former = formers.get(pruneStep.key);
+    const problem = former && (await session.limit(() => obstacleTo(session, pruneStep, former)));
+    if (problem) return `${displayName(pruneStep.entry.identity)} left the stack, but ${problem}`;
+    if (former?.metadata.uid === pruneStep.live.metadata.uid) {
+      pruneStep.former = former;
+      pruneStep.change.note = 'it goes back to what it was before its adoption';
     }
     return [];
   });
@@ -56,7 +56,11 @@ export async function planReturns(
   };
 }
 
-async function obstacleTo(session: Session, { entry, live }: Removal, former: LiveObject): Promise<string | undefined> {
+async function obstacleTo(
+  session: Session,
+  { entry, live }: PruneStep,
+  former: LiveObject,
+): Promise<string | undefined> {
   // Helm's own hooks are made anew for each run too.
   if (former.metadata.uid !== live.metadata.uid) return entry.role === 'hook' ? undefined : 'it was replaced';
   try {

@@ -2,33 +2,33 @@
 
 import { count } from '../../base/text.js';
 import { displayName, type IdentityKey, keyOfObject } from '../../objects/identity.js';
-import type { Entry } from '../inventory/inventory.js';
-import { homeKey } from '../inventory/namespace.js';
+import type { InventoryEntry } from '../inventory/inventory.js';
+import { stateNamespaceKey } from '../inventory/namespace.js';
 import { isMember } from '../inventory/policy.js';
-import type { Vault } from '../inventory/secret-state.js';
+import type { SecretState } from '../inventory/secret-state.js';
 import { isKeptByChart } from '../kinds/helm.js';
 import { isClaimOf } from '../kinds/statefulset.js';
 import { Refusal } from '../model/errors.js';
 import { keyOfReference, type LiveObject, referenceTo } from '../model/live.js';
 import type { Session } from '../session/session.js';
 import { afterWithdrawal } from '../ssa/patch.js';
-import { type Casualty, describeLoss, type Fallout, findFallout, isContainer, isStorage } from './cascade.js';
+import { type Cascade, type Dependent, describeLoss, findCascade, isContainer, isStorage } from './cascade.js';
 import { describeProtection, findProtections, otherStackOf, protectedError } from './protection.js';
-import { deletedBy, type Removal } from './prune.js';
+import { deletedBy, type PruneStep } from './prune.js';
 import { scalingLosses } from './scale-down.js';
 
 /** What deletions are judged against. */
 export interface DeletionContext {
-  entries: ReadonlyMap<IdentityKey, Entry>;
+  entries: ReadonlyMap<IdentityKey, InventoryEntry>;
   /** All that the run deletes, to prune or to replace. */
   planned: readonly LiveObject[];
   /** Whether the program still has an object. */
   isWanted(key: IdentityKey): boolean;
 }
 
-export interface Judgement extends Fallout {
+export interface Judgement extends Cascade {
   /** The casualties that no consent can cover, with the reason. */
-  guarded: (Casualty & { reason: string })[];
+  guarded: (Dependent & { reason: string })[];
 }
 
 export async function judgeDeletions(
@@ -36,82 +36,82 @@ export async function judgeDeletions(
   deleted: readonly LiveObject[],
   { entries, planned }: DeletionContext,
 ): Promise<Judgement> {
-  const { casualties, losses } = await findFallout(session, deleted, planned);
+  const { dependents, losses } = await findCascade(session, deleted, planned);
   const protections = await findProtections(
     session,
-    casualties.map(({ object }) => object),
+    dependents.map(({ object }) => object),
     entries,
   );
   // A delete hook's objects are made after the plan, and are the stack's to delete.
   const hooks = new Set(
-    casualties
+    dependents
       .map(({ object }) => ({ object, entry: entries.get(keyOfObject(object)) }))
       .filter(({ object, entry }) => entry?.role === 'hook' && !isStorage(object) && isMember(session, object, entry))
       .map(({ object }) => object.metadata.uid),
   );
-  const result: Judgement = { casualties, losses: losses.filter(({ uid = '' }) => !hooks.has(uid)), guarded: [] };
-  for (const casualty of casualties) {
-    const protection = protections.get(casualty.object);
+  const result: Judgement = { dependents, losses: losses.filter(({ uid = '' }) => !hooks.has(uid)), guarded: [] };
+  for (const dependent of dependents) {
+    const protection = protections.get(dependent.object);
     if (protection === 'unknown') {
-      const loss = describeLoss(casualty);
-      const message = `${describeCasualty(casualty)}, which another stack may protect: its state may not be read`;
+      const loss = describeLoss(dependent);
+      const message = `${describeDependent(dependent)}, which another stack may protect: its state may not be read`;
       result.losses = [...result.losses.filter(({ uid }) => uid !== loss.uid), { ...loss, message }];
     } else if (protection) {
       result.guarded.push({
-        ...casualty,
-        reason: `${describeCasualty(casualty)}, which ${describeProtection(protection)}`,
+        ...dependent,
+        reason: `${describeDependent(dependent)}, which ${describeProtection(protection)}`,
       });
     }
   }
   return result;
 }
 
-function describeCasualty({ object, cause }: Casualty): string {
+function describeDependent({ object, cause }: Dependent): string {
   return `deleting ${displayName(referenceTo(cause))} also deletes ${displayName(referenceTo(object))}`;
 }
 
 /** Throws if deletions take along anything that no consent can cover. */
-export function requirePermitted({ casualties, guarded }: Judgement, context: DeletionContext): void {
+export function requirePermitted({ dependents, guarded }: Judgement, context: DeletionContext): void {
   if (guarded.length > 0) throw protectedError(guarded.map(({ cause, reason }) => [keyOfObject(cause), reason]));
-  const needed = casualties.filter(({ object }) => context.isWanted(keyOfObject(object)));
+  const needed = dependents.filter(({ object }) => context.isWanted(keyOfObject(object)));
   if (needed.length === 0) return;
   throw new Refusal(
     'data-loss',
     'a deletion would take along objects that the program still has',
-    needed.map((casualty) => [keyOfObject(casualty.cause), describeCasualty(casualty)]),
+    needed.map((dependent) => [keyOfObject(dependent.cause), describeDependent(dependent)]),
     { hint: 'Put it back in the program, or remove those too.' },
   );
 }
 
 /** Judges removals and replacements. A Namespace or a CRD that must stay has its removal turned into a release. */
-export async function judgeRemovals(
+export async function judgePruning(
   session: Session,
-  vault: Vault,
-  removals: readonly Removal[],
+  secretState: SecretState,
+  pruneSteps: readonly PruneStep[],
   replaced: readonly LiveObject[],
   given: Omit<DeletionContext, 'planned'>,
-): Promise<Fallout & { context: DeletionContext }> {
+): Promise<Cascade & { context: DeletionContext }> {
   for (;;) {
-    const context = { ...given, planned: [...deletedBy(removals), ...replaced] };
+    const context = { ...given, planned: [...deletedBy(pruneSteps), ...replaced] };
     const judgement = await judgeDeletions(session, context.planned, context);
-    const spared = removals.flatMap((removal) => {
-      const reason = removal.method === 'delete' && reasonToStay(session, removal.live, judgement, context);
-      return reason ? { removal, reason } : [];
+    const spared = pruneSteps.flatMap((pruneStep) => {
+      const reason = pruneStep.method === 'delete' && reasonToStay(session, pruneStep.live, judgement, context);
+      return reason ? { pruneStep, reason } : [];
     });
-    for (const { removal, reason } of spared) spare(removal, reason);
+    for (const { pruneStep, reason } of spared) spare(pruneStep, reason);
     if (spared.length > 0) continue;
     requirePermitted(judgement, context);
-    const withdrawals = removals
+    const withdrawals = pruneSteps
       .filter(({ method }) => method === 'withdraw' && !session.readOnly)
-      .map(({ key, live }) => scalingLosses(session, live, afterWithdrawal(session, vault, key, live)));
+      .map(({ key, live }) => scalingLosses(session, live, afterWithdrawal(session, secretState, key, live)));
     const losses = [...judgement.losses, ...(await Promise.all(withdrawals)).flat()];
-    return { casualties: judgement.casualties, losses, context };
+    return { dependents: judgement.dependents, losses, context };
   }
 }
 
-export function spare(removal: Removal, reason: string): void {
-  removal.method = 'release';
-  Object.assign(removal.change, { action: 'release', note: `it stays in the cluster, since ${reason}` });
+export function spare(pruneStep: PruneStep, reason: string): void {
+  pruneStep.method = 'release';
+  Object.assign(pruneStep.change, { action: 'release', note: `it stays in the cluster, since ${reason}` });
 }
 
 /**
@@ -121,19 +121,19 @@ export function spare(removal: Removal, reason: string): void {
 export function reasonToStay(
   session: Session,
   container: LiveObject,
-  { casualties, guarded, losses }: Judgement,
+  { dependents, guarded, losses }: Judgement,
   { entries, planned }: DeletionContext,
 ): string | undefined {
   if (!isContainer(container) || container.metadata.deletionTimestamp) return undefined;
   const key = keyOfObject(container);
-  const contentsAmong = (some: readonly Casualty[]): LiveObject[] =>
+  const contentsAmong = (some: readonly Dependent[]): LiveObject[] =>
     some.filter(({ cause }) => cause === container).map(({ object }) => object);
   const kept = contentsAmong(guarded).filter(
-    (object) => key === homeKey(session) || (isKeptByChart(object) && entries.has(keyOfObject(object))),
+    (object) => key === stateNamespaceKey(session) || (isKeptByChart(object) && entries.has(keyOfObject(object))),
   );
-  const own = key === homeKey(session) ? losses.filter(({ cause }) => keyOfReference(cause) === key) : [];
+  const own = key === stateNamespaceKey(session) ? losses.filter(({ cause }) => keyOfReference(cause) === key) : [];
   const lost = new Set(own.map(({ uid }) => uid));
-  const foreign = contentsAmong(key === homeKey(session) ? casualties : []).filter(
+  const foreign = contentsAmong(key === stateNamespaceKey(session) ? dependents : []).filter(
     (object) =>
       otherStackOf(session, object) !== undefined ||
       (lost.has(object.metadata.uid) && !planned.some((set) => isClaimOf(set, object))),

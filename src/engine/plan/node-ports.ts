@@ -3,7 +3,7 @@
 import { cached } from '../../base/collections.js';
 import { KubelatheError } from '../../base/errors.js';
 import { displayName, type IdentityKey } from '../../objects/identity.js';
-import { claimsOf, nodePortIn } from '../kinds/service.js';
+import { allocationsOf, nodePortIn } from '../kinds/service.js';
 import type { LiveObject } from '../model/live.js';
 import { ownedPart } from '../model/managed-fields.js';
 import type { Session } from '../session/session.js';
@@ -19,22 +19,22 @@ export interface Transfer {
 /** The transfers to each step. It throws if a holder will not let go. */
 export function planTransfers(session: Session, steps: ReadonlyMap<IdentityKey, Step>): Map<IdentityKey, Transfer[]> {
   const holders = new Map(
-    [...steps.values()].flatMap((step) => claimsOf(step.live ?? {}).map((claim) => [claim, step])),
+    [...steps.values()].flatMap((step) => allocationsOf(step.live ?? {}).map((claim) => [claim, step])),
   );
   const transfers = new Map<IdentityKey, Transfer[]>();
-  for (const [key, { member, change }] of holders.size > 0 ? steps : []) {
-    for (const claim of new Set(change ? claimsOf(member.manifest) : [])) {
-      const { live, outcome, method, member: other } = holders.get(claim) ?? {};
+  for (const [key, { desired, change }] of holders.size > 0 ? steps : []) {
+    for (const claim of new Set(change ? allocationsOf(desired.manifest) : [])) {
+      const { live, outcome, method, desired: other } = holders.get(claim) ?? {};
       if (!change || !live || !other || other.key === key) continue;
-      const wasDeclared = claimsOf({ ...live, spec: ownedPart(live).spec }).includes(claim);
+      const wasDeclared = allocationsOf({ ...live, spec: ownedPart(live).spec }).includes(claim);
       const nodePort = wasDeclared ? nodePortIn(claim) : undefined;
-      const letsGo = method !== 'keep' && !claimsOf(outcome ?? {}).includes(claim);
+      const letsGo = method !== 'keep' && !allocationsOf(outcome ?? {}).includes(claim);
       if (!letsGo && nodePort === undefined && !session.readOnly && change.unverified) {
         throw new KubelatheError(
           'rejected',
-          `${displayName(member.identity)} needs ${claim}, which ${displayName(other.identity)} keeps`,
+          `${displayName(desired.identity)} needs ${claim}, which ${displayName(other.identity)} keeps`,
           {
-            location: member.origin(),
+            location: desired.origin(),
             hint: `Give ${displayName(other.identity)} another in the program.`,
           },
         );

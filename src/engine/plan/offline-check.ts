@@ -5,10 +5,10 @@ import type { Inspector } from '../../check/inspector.js';
 import { formatPath } from '../../objects/field-path.js';
 import { displayName } from '../../objects/identity.js';
 import { Catalog } from '../../schema/catalog.js';
-import type { Member } from '../model/desired.js';
+import type { DesiredObject } from '../model/desired.js';
 import type { Session } from '../session/session.js';
 
-export class Precheck {
+export class OfflineCheck {
   readonly #session: Session;
   readonly #objects: () => object[];
   #inspector: Promise<Inspector> | undefined;
@@ -20,8 +20,8 @@ export class Precheck {
   }
 
   /** What the server would refuse in a member. That the cluster serves its kind is known already. */
-  async refusal({ manifest, tuning, identity, origin, resource }: Member): Promise<KubelatheError | undefined> {
-    const { problems } = (await (this.#inspector ??= this.#load())).inspect(manifest, tuning.role === 'patch');
+  async refusal({ manifest, policy, identity, origin, resource }: DesiredObject): Promise<KubelatheError | undefined> {
+    const { problems } = (await (this.#inspector ??= this.#load())).inspect(manifest, policy.role === 'patch');
     const errors = problems.filter(
       ({ severity, rule }) => severity === 'error' && !(resource && /^(?:unknown-kind|removed-api)$/.test(rule)),
     );

@@ -16,7 +16,7 @@ export interface PlannedOutput {
 
 /** How the wanted outputs differ from the stored ones. One whose secret was not read is presumed to be as it is. */
 export function planOutputs(wanted: Resolved<Fields>, store: Store): PlannedOutput[] {
-  const { inventory, vault } = store;
+  const { inventory, secretState } = store;
   const values = JSON.parse(toJson(wanted.value)) as Fields;
   const names = new Set([...Object.keys(values), ...Object.keys(inventory.outputs)]);
   return [...names].flatMap((name): PlannedOutput[] => {
@@ -25,7 +25,7 @@ export function planOutputs(wanted: Resolved<Fields>, store: Store): PlannedOutp
     const after = fieldAt(values, name);
     const unknowns = wanted.unknowns.filter(({ path }) => path[0] === name);
     const [wasSecret, isSecret] = [stored !== undefined && 'secret' in stored, has(wanted.secretPaths)];
-    const before = stored && ('value' in stored ? stored.value : vault.outputs[name]);
+    const before = stored && ('value' in stored ? stored.value : secretState.outputs[name]);
     const isSame =
       unknowns.length > 0
         ? !unknowns.some(({ awaits }) => awaits) && (wasSecret || !unknowns.some(({ secret }) => secret))
@@ -34,7 +34,7 @@ export function planOutputs(wanted: Resolved<Fields>, store: Store): PlannedOutp
     const action = stored ? (after === undefined ? 'delete' : 'update') : 'create';
     const shown = wasSecret || isSecret ? {} : { ...(stored && { before }), ...(after !== undefined && { after }) };
     // A new stack has no key yet, and a read-only plan has no secret, so only a secret's change has a digest.
-    const secretFact = wasSecret && unknowns.length === 0 ? digestOf(after, vault.key) : 'secret';
+    const secretFact = wasSecret && unknowns.length === 0 ? digestOf(after, secretState.hmacKey) : 'secret';
     const fact = isSecret ? secretFact : canonicalJson(after);
     return [{ change: { name, action, ...shown }, fact, isVolatile: has(wanted.volatilePaths) }];
   });

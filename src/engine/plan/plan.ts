@@ -5,38 +5,38 @@ import { distinct } from '../../program/collection.js';
 import { type Declaration, requireObjects } from '../../program/program.js';
 import type { Unknown } from '../../program/resolve/answers.js';
 import type { Resolved } from '../../program/resolve/resolve.js';
-import { placeObjects } from '../desired/scope.js';
+import { scopeObjects } from '../desired/scope.js';
 import type { Graph } from '../graph/graph.js';
 import { creationOrder } from '../graph/order.js';
 import { type ChartPlan, deleteHookChanges, dormantHooks, isHook, planCharts } from '../hooks/plan.js';
-import type { Entry } from '../inventory/inventory.js';
-import { homeKey, readHome } from '../inventory/namespace.js';
+import type { InventoryEntry } from '../inventory/inventory.js';
+import { readStateNamespace, stateNamespaceKey } from '../inventory/namespace.js';
 import type { Store } from '../inventory/store.js';
-import type { Placed } from '../model/desired.js';
+import type { ScopedObject } from '../model/desired.js';
 import { combineErrors, Refusal } from '../model/errors.js';
 import { referenceTo } from '../model/live.js';
 import type { Plan } from '../model/results.js';
 import type { Session } from '../session/session.js';
-import { Scene } from './cluster-state.js';
+import { ClusterState } from './cluster-state.js';
 import { beingDeleted } from './decide.js';
 import { planDigest } from './digest.js';
 import { dryRunDeletions, laterDeletions } from './dry-run-deletions.js';
 import { planReturns, type Returns } from './give-back.js';
-import { type DeletionContext, judgeRemovals } from './judge-deletions.js';
+import { type DeletionContext, judgePruning } from './judge-deletions.js';
 import { planTransfers, type Transfer } from './node-ports.js';
 import { planOutputs } from './output-changes.js';
 import { Planner } from './planner.js';
-import { planRemovals, type Removal, type Removals } from './prune.js';
+import { planPruning, type PrunePlan, type PruneStep } from './prune.js';
 import { effectOnPods } from './replace.js';
-import { type Goal, type ScheduleOptions, type Step, writes } from './types.js';
+import { type BuildOptions, type DesiredState, type Step, writes } from './types.js';
 
 /** A plan, with all that is needed to carry it out. */
-export interface Schedule extends Removals {
+export interface ExecutionPlan extends PrunePlan {
   store: Store;
   steps: Map<IdentityKey, Step>;
   order: Graph;
   /** The removals that must come before a step, by the step's key. */
-  blockers: Map<IdentityKey, Removal[]>;
+  blockers: Map<IdentityKey, PruneStep[]>;
   /** What other members must give up first, by the step's key. */
   transfers: Map<IdentityKey, Transfer[]>;
   /** Why there may be further objects. */
@@ -44,7 +44,7 @@ export interface Schedule extends Removals {
   outputs: Resolved<Fields>;
   charts: ChartPlan[];
   /** The charts that the stack has, and no longer wants. */
-  departingCharts: string[];
+  staleCharts: string[];
   /** The charts that were adopted, and that a rollback gives back. Their delete hooks do not run. */
   returnedCharts: string[];
   returnedReleases: Returns['releases'];
@@ -58,120 +58,123 @@ export interface Schedule extends Removals {
 const REFUSALS = new Set(['rejected', 'field-conflict', 'protected', 'missing-secret', 'unresolved']);
 
 /** Works out what `up` would do. It writes nothing, and throws whatever would stop `up` before its first change. */
-export async function makeSchedule(
+export async function buildPlan(
   session: Session,
-  goal: Goal,
+  desiredState: DesiredState,
   opening: Store | Promise<Store>,
-  options: ScheduleOptions,
-): Promise<Schedule> {
-  const { declaration } = goal;
+  options: BuildOptions,
+): Promise<ExecutionPlan> {
+  const { declaration } = desiredState;
   const [store, objects] = await Promise.all([opening, wantedObjects(session, declaration)]);
   const { entries } = store.inventory;
-  const scene = new Scene(session, store, options, options.sampleCreations ?? false);
-  await scene.add(objects, entries.values());
-  const planner = new Planner(session, scene, options.secrets);
+  const cluster = new ClusterState(session, store, options, options.sampleCreations ?? false);
+  await cluster.add(objects, entries.values());
+  const planner = new Planner(session, cluster, options.secrets);
   const pending = await planner.expand(declaration.later);
   const isBlind =
     options.secrets !== 'require' && declaration.later.length > 0 && session.secretReader.bySource.size === 0;
-  if (isBlind && [...entries].some(([key, { conditional }]) => conditional && !scene.placed.has(key)))
+  if (isBlind && [...entries].some(([key, { conditional }]) => conditional && !cluster.scoped.has(key)))
     pending.push({ reason: 'secrets are not read, and some objects depend on their values' });
-  if (goal.restores === undefined && pending.length === 0)
+  if (desiredState.restores === undefined && pending.length === 0)
     requireObjects({
-      objects: [...scene.placed.values()].filter(
-        ({ key }) => key !== homeKey(session) || declaration.objects.length > 0,
+      objects: [...cluster.scoped.values()].filter(
+        ({ key }) => key !== stateNamespaceKey(session) || declaration.objects.length > 0,
       ),
       later: [],
     });
-  const steps = await planSteps(planner, [...scene.placed.values()]);
+  const steps = await planSteps(planner, [...cluster.scoped.values()]);
   const outputs = await planner.resolveOutputs(declaration.outputs, declaration.host);
   const transfers = planTransfers(session, steps);
   const order = creationOrder(
-    [...steps.values()].map(({ member: { key, identity, manifest, after } }) => ({
+    [...steps.values()].map(({ desired: { key, identity, manifest, after } }) => ({
       key,
       identity,
       manifest,
-      after: [...after, ...(scene.denialCauses.get(key) ?? [])],
+      after: [...after, ...(cluster.denialCauses.get(key) ?? [])],
       follows: transfers.get(key)?.map(({ holder }) => keyOfObject(holder)),
     })),
   );
-  for (const [key, step] of steps) if (scene.denialCauses.has(key)) step.wasDenied = true;
+  for (const [key, step] of steps) if (cluster.denialCauses.has(key)) step.wasDenied = true;
 
-  const dormant = dormantHooks(store, steps, scene.observation);
+  const dormant = dormantHooks(store, steps, cluster.liveState);
   const charts = planCharts(session, store, steps, dormant, order, {
-    rollback: goal.restores !== undefined,
+    rollback: desiredState.restores !== undefined,
     hooks: options.hooks !== false,
   });
-  const stays = (key: IdentityKey, entry: Entry): boolean =>
+  const stays = (key: IdentityKey, entry: InventoryEntry): boolean =>
     pending.length > 0 ||
     steps.has(key) ||
-    (!goal.releases?.(entry) && (dormant.has(key) || key === homeKey(session) || goal.keeps?.(entry) === true));
-  const departing = [...entries].filter(([key, entry]) => !stays(key, entry)).map(([, entry]) => entry);
+    (!desiredState.releases?.(entry) &&
+      (dormant.has(key) || key === stateNamespaceKey(session) || desiredState.keeps?.(entry) === true));
+  const stale = [...entries].filter(([key, entry]) => !stays(key, entry)).map(([, entry]) => entry);
   const unwanted = Object.keys(pending.length > 0 ? {} : store.inventory.charts).filter(
     (id) => !charts.some((chart) => chart.id === id),
   );
   const returnedCharts = unwanted.filter((id) =>
-    departing.some((entry) => entry.chart === id && entry.adoptedIn && goal.releases?.(entry)),
+    stale.some((entry) => entry.chart === id && entry.adoptedIn && desiredState.releases?.(entry)),
   );
-  const departingCharts = unwanted.filter(
+  const staleCharts = unwanted.filter(
     (id) =>
       !returnedCharts.includes(id) &&
-      (goal.restores !== 'nothing' || store.inventory.charts[id]?.pending === 'install'),
+      (desiredState.restores !== 'nothing' || store.inventory.charts[id]?.pending === 'install'),
   );
-  const removals = planRemovals(session, departing, steps.keys(), scene.observation, goal.releases);
+  const pruneSteps = planPruning(session, stale, steps.keys(), cluster.liveState, desiredState.releases);
   const replaced = [...steps.values()].flatMap(({ method, live, keepsPods }) =>
     method === 'replace' && live && !keepsPods && !live.metadata.deletionTimestamp ? live : [],
   );
-  const fallout = await judgeRemovals(session, store.vault, removals.removals, replaced, {
+  const cascade = await judgePruning(session, store.secretState, pruneSteps.pruneSteps, replaced, {
     entries,
-    isWanted: (key) => steps.has(key) && steps.get(key)?.member.tuning.role !== 'patch',
+    isWanted: (key) => steps.has(key) && steps.get(key)?.desired.policy.role !== 'patch',
   });
   for (const step of steps.values())
     if (step.change?.action === 'replace')
-      step.change.effects = [effectOnPods(step, fallout.casualties), ...(step.change.effects ?? [])];
-  const deletions = removals.removals.filter(({ method }) => method === 'delete');
+      step.change.effects = [effectOnPods(step, cascade.dependents), ...(step.change.effects ?? [])];
+  const deletions = pruneSteps.pruneSteps.filter(({ method }) => method === 'delete');
   const isLater = laterDeletions(deletions);
   const replacements = [...steps.values()].flatMap(({ method, live, change }) =>
     method === 'replace' && live && change ? { live, change } : [],
   );
   await dryRunDeletions(session, [...deletions, ...replacements], {
     changing: [
-      ...[...steps.values()].filter(writes).map(({ member }) => member.manifest),
+      ...[...steps.values()].filter(writes).map(({ desired }) => desired.manifest),
       ...deletions.map(({ live }) => live),
     ],
-    hasPrelude: (key) => departingCharts.length > 0 || isLater(key),
+    hasPrelude: (key) => staleCharts.length > 0 || isLater(key),
   });
-  const blockers = findBlockers(scene, steps, removals.removals);
-  const unreachable = departing
-    .filter(({ identity }) => scene.observation.unreachable.has(keyOf(identity)))
+  const blockers = findBlockers(cluster, steps, pruneSteps.pruneSteps);
+  const unreachable = stale
+    .filter(({ identity }) => cluster.liveState.unreachable.has(keyOf(identity)))
     .map(({ identity }) => `${displayName(identity)}: its API group does not answer`);
   const returns =
-    goal.restores === undefined ? undefined : await planReturns(session, store.inventory, departing, removals.removals);
-  const unrestored = returns ? [...(goal.unrestored ?? []), ...unreachable, ...returns.unrestored] : [];
+    desiredState.restores === undefined
+      ? undefined
+      : await planReturns(session, store.inventory, stale, pruneSteps.pruneSteps);
+  const unrestored = returns ? [...(desiredState.unrestored ?? []), ...unreachable, ...returns.unrestored] : [];
 
   const changes = [...steps.values()].flatMap(({ change }) => change ?? []);
-  const departures = [...removals.removals.map(({ change }) => change), ...removals.presumed];
-  const outputChanges = goal.restores === 'nothing' ? [] : planOutputs(outputs, store);
+  const departures = [...pruneSteps.pruneSteps.map(({ change }) => change), ...pruneSteps.presumed];
+  const outputChanges = desiredState.restores === 'nothing' ? [] : planOutputs(outputs, store);
   const plan: Plan = {
     stack: session.stack,
     namespace: session.namespace,
-    digest: planDigest(session, steps.values(), scene.observation.unread, departures, outputChanges),
+    digest: planDigest(session, steps.values(), cluster.liveState.unread, departures, outputChanges),
     changes: [
       ...changes,
       ...charts.flatMap((chart) => chart.changes),
-      ...(options.hooks === false ? [] : deleteHookChanges(session, store, departingCharts)),
+      ...(options.hooks === false ? [] : deleteHookChanges(session, store, staleCharts)),
       ...departures,
     ],
     unchanged: [...steps.values()].filter((step) => !step.change && !isHook(step)).length,
-    losses: [...[...steps.values()].flatMap(({ losses }) => losses ?? []), ...fallout.losses],
+    losses: [...[...steps.values()].flatMap(({ losses }) => losses ?? []), ...cascade.losses],
     outputs: outputChanges.map(({ change }) => change),
-    warnings: [...steps.values()].flatMap(({ member }) => scene.warningsAbout(member)),
-    unchecked: [...steps.values()].flatMap(({ member, unchecked }) =>
-      unchecked ? { ...referenceTo(member.manifest), reason: unchecked } : [],
+    warnings: [...steps.values()].flatMap(({ desired }) => cluster.warningsAbout(desired)),
+    unchecked: [...steps.values()].flatMap(({ desired, unchecked }) =>
+      unchecked ? { ...referenceTo(desired.manifest), reason: unchecked } : [],
     ),
     ...(pending[0] && { incomplete: pending[0].reason }),
   };
   return {
-    ...removals,
+    ...pruneSteps,
     store,
     steps,
     order,
@@ -180,35 +183,37 @@ export async function makeSchedule(
     pending,
     outputs,
     charts,
-    departingCharts,
+    staleCharts,
     returnedCharts,
     returnedReleases: returns?.releases ?? [],
-    deletions: fallout.context,
+    deletions: cascade.context,
     unrestored,
     plan,
   };
 }
 
 /** The program's objects, and the stack's own namespace if nothing else would create it. */
-async function wantedObjects(session: Session, { objects }: Declaration): Promise<Placed[]> {
-  const [home, placed] = await Promise.all([readHome(session), placeObjects(session, objects, [])]);
-  if (typeof home !== 'string' && home.metadata.deletionTimestamp) throw beingDeleted(home);
-  if (home !== 'absent' || placed.some(({ key }) => key === homeKey(session))) return distinct(placed);
+async function wantedObjects(session: Session, { objects }: Declaration): Promise<ScopedObject[]> {
+  const [stateNamespace, scoped] = await Promise.all([readStateNamespace(session), scopeObjects(session, objects, [])]);
+  if (typeof stateNamespace !== 'string' && stateNamespace.metadata.deletionTimestamp)
+    throw beingDeleted(stateNamespace);
+  if (stateNamespace !== 'absent' || scoped.some(({ key }) => key === stateNamespaceKey(session)))
+    return distinct(scoped);
   const manifest = { apiVersion: 'v1', kind: 'Namespace', metadata: { name: session.namespace } };
   return distinct([
-    ...(await placeObjects(session, [{ manifest, origin: () => ({ file: '--namespace' }) }], [])),
-    ...placed,
+    ...(await scopeObjects(session, [{ manifest, origin: () => ({ file: '--namespace' }) }], [])),
+    ...scoped,
   ]);
 }
 
-async function planSteps(planner: Planner, objects: readonly Placed[]): Promise<Map<IdentityKey, Step>> {
+async function planSteps(planner: Planner, objects: readonly ScopedObject[]): Promise<Map<IdentityKey, Step>> {
   const steps = new Map<IdentityKey, Step>();
-  const refusals = new Map<Placed, KubelatheError>();
-  const results = await Promise.allSettled(objects.map((placed) => planner.stepOf(placed)));
-  for (const [index, placed] of objects.entries()) {
+  const refusals = new Map<ScopedObject, KubelatheError>();
+  const results = await Promise.allSettled(objects.map((scoped) => planner.stepOf(scoped)));
+  for (const [index, scoped] of objects.entries()) {
     const result = results[index];
-    if (result?.status === 'fulfilled') steps.set(placed.key, result.value);
-    else if (isKubelatheError(result?.reason) && REFUSALS.has(result.reason.code)) refusals.set(placed, result.reason);
+    if (result?.status === 'fulfilled') steps.set(scoped.key, result.value);
+    else if (isKubelatheError(result?.reason) && REFUSALS.has(result.reason.code)) refusals.set(scoped, result.reason);
     else throw result?.reason;
   }
   // An object that refers to a refused one fails with the very same error.
@@ -225,21 +230,21 @@ async function planSteps(planner: Planner, objects: readonly Placed[]): Promise<
 
 /** Also says in each such removal's change why it comes first. */
 function findBlockers(
-  scene: Scene,
+  cluster: ClusterState,
   steps: ReadonlyMap<IdentityKey, Step>,
-  removals: readonly Removal[],
-): Map<IdentityKey, Removal[]> {
+  pruneSteps: readonly PruneStep[],
+): Map<IdentityKey, PruneStep[]> {
   const deletions = new Map(
-    removals.filter(({ method }) => method === 'delete').map((removal) => [removal.key, removal]),
+    pruneSteps.filter(({ method }) => method === 'delete').map((pruneStep) => [pruneStep.key, pruneStep]),
   );
-  const blockers = new Map<IdentityKey, Removal[]>();
-  for (const [key, { member, change }] of steps) {
-    const denials = (scene.denialCauses.get(key) ?? []).map((cause) => [cause, 'it out of the way'] as const);
-    for (const [holder, claim] of change ? [...scene.blockersOf(member), ...denials] : []) {
-      const removal = deletions.get(holder);
-      if (!removal) continue;
-      removal.change.note = `first, since ${displayName(member.identity)} needs ${claim}`;
-      blockers.set(key, [...(blockers.get(key) ?? []), removal]);
+  const blockers = new Map<IdentityKey, PruneStep[]>();
+  for (const [key, { desired, change }] of steps) {
+    const denials = (cluster.denialCauses.get(key) ?? []).map((cause) => [cause, 'it out of the way'] as const);
+    for (const [holder, claim] of change ? [...cluster.blockersOf(desired), ...denials] : []) {
+      const pruneStep = deletions.get(holder);
+      if (!pruneStep) continue;
+      pruneStep.change.note = `first, since ${displayName(desired.identity)} needs ${claim}`;
+      blockers.set(key, [...(blockers.get(key) ?? []), pruneStep]);
     }
   }
   return blockers;

@@ -3,48 +3,48 @@
 import { KubelatheError } from '../../base/errors.js';
 import { displayName, type IdentityKey } from '../../objects/identity.js';
 import type { Fields } from '../../objects/object.js';
-import type { Target } from '../../objects/reference.js';
-import { mergeTuning, type Tuning } from '../../program/authoring/options.js';
+import type { ReferenceTarget } from '../../objects/reference.js';
+import { mergePolicies, type ObjectPolicy } from '../../program/authoring/options.js';
 import { type Declared, distinct } from '../../program/collection.js';
-import { type Host, IN_MEMORY } from '../../program/host.js';
+import { IN_MEMORY, type SourceLocator } from '../../program/host.js';
 import { NO_CLUSTER, partOf, type Sources, type Unknown } from '../../program/resolve/answers.js';
 import { type Collected, collectObjects } from '../../program/resolve/collect.js';
 import { keysUsedBy } from '../../program/resolve/content-hash.js';
 import { type Resolved, Resolver } from '../../program/resolve/resolve.js';
-import { buildMember } from '../desired/build.js';
-import { findTarget, placeObjects } from '../desired/scope.js';
+import { buildDesired } from '../desired/build.js';
+import { findTarget, scopeObjects } from '../desired/scope.js';
 import { breakCycles, type Graph, isObjectNode, reaches } from '../graph/graph.js';
 import { readOutput } from '../inventory/outputs.js';
 import { isAutoscaler, scaledBy } from '../kinds/autoscaler.js';
-import type { Member, Placed } from '../model/desired.js';
+import type { DesiredObject, ScopedObject } from '../model/desired.js';
 import type { Session } from '../session/session.js';
-import type { Scene } from './cluster-state.js';
+import type { ClusterState } from './cluster-state.js';
 import { decide } from './decide.js';
-import { Outsiders, valueOfMember } from './references.js';
+import { ExternalObjects, valueOfMember } from './references.js';
 import type { Step } from './types.js';
 
 export class Planner {
   readonly #session: Session;
-  readonly #scene: Scene;
+  readonly #cluster: ClusterState;
   readonly #secrets: Sources['secrets'];
-  readonly #outsiders: Outsiders;
+  readonly #external: ExternalObjects;
   readonly #steps = new Map<IdentityKey, Promise<Step>>();
   readonly #uses: Graph = new Map();
   /** Many objects may share one `dependsOn`. */
   readonly #dependencies = new Map<unknown, Promise<Collected>>();
 
-  constructor(session: Session, scene: Scene, secrets: Sources['secrets']) {
+  constructor(session: Session, cluster: ClusterState, secrets: Sources['secrets']) {
     this.#session = session;
-    this.#scene = scene;
+    this.#cluster = cluster;
     this.#secrets = secrets;
-    this.#outsiders = new Outsiders(session);
+    this.#external = new ExternalObjects(session);
   }
 
   /** Adds the objects that references stand for, and returns why any of those are not known yet. */
   async expand(pending: Collected['later']): Promise<Unknown[]> {
     const unknowns: Unknown[] = [];
     const queue = [...pending];
-    await this.#findScaleTargets([...this.#scene.placed.values()]);
+    await this.#findScaleTargets([...this.#cluster.scoped.values()]);
     for (const each of queue) {
       const { expression, host } = each;
       const used = new Set<IdentityKey>();
@@ -53,14 +53,14 @@ export class Planner {
       );
       if (expression.type === 'live') continue;
       if (unknown) unknowns.push(unknown);
-      const ordered = <T extends { tuning?: Tuning }>(item: T): T => ({
+      const ordered = <T extends { policy?: ObjectPolicy }>(item: T): T => ({
         ...item,
-        tuning: mergeTuning(item.tuning ?? {}, { after: [...used] }),
+        policy: mergePolicies(item.policy ?? {}, { after: [...used] }),
       });
-      const earlier = [...this.#scene.placed.values()];
-      const placed = await placeObjects(this.#session, objects.map(ordered), earlier);
-      await this.#scene.add(distinct([...earlier, ...placed]), []);
-      await this.#findScaleTargets(placed);
+      const earlier = [...this.#cluster.scoped.values()];
+      const scoped = await scopeObjects(this.#session, objects.map(ordered), earlier);
+      await this.#cluster.add(distinct([...earlier, ...scoped]), []);
+      await this.#findScaleTargets(scoped);
       queue.push(...later.map(ordered));
     }
     return unknowns;
@@ -70,7 +70,7 @@ export class Planner {
    * An autoscaler may name its target through `live()`, and the target's step must know of the autoscaler. So such names are
    * taken from the program's own text.
    */
-  async #findScaleTargets(objects: readonly Placed[]): Promise<void> {
+  async #findScaleTargets(objects: readonly ScopedObject[]): Promise<void> {
     const literally: Sources = {
       ...NO_CLUSTER,
       secrets: 'skip',
@@ -86,78 +86,79 @@ export class Planner {
       const { value } = hasReferences
         ? await new Resolver(literally, host, origin).resolve(manifest)
         : { value: manifest };
-      this.#scene.scaled.add(scaledBy(value));
+      this.#cluster.scaled.add(scaledBy(value));
     }
   }
 
-  stepOf(placed: Placed): Promise<Step> {
-    const step = this.#steps.get(placed.key) ?? Promise.resolve(placed).then((each) => this.#plan(each));
-    this.#steps.set(placed.key, step);
+  stepOf(scoped: ScopedObject): Promise<Step> {
+    const step = this.#steps.get(scoped.key) ?? Promise.resolve(scoped).then((each) => this.#plan(each));
+    this.#steps.set(scoped.key, step);
     return step;
   }
 
-  resolveOutputs(outputs: Fields, host: Host): Promise<Resolved<Fields>> {
+  resolveOutputs(outputs: Fields, host: SourceLocator): Promise<Resolved<Fields>> {
     return this.#resolver(undefined, new Set(), host, host.originOf({}), false).resolve(outputs);
   }
 
-  async #plan(placed: Placed): Promise<Step> {
-    const scene = this.#scene;
-    const situation = await scene.situationOf(await this.#build(placed));
-    const step = await decide(scene, situation, scene.observation.unread.has(placed.key));
-    const refusal = step.change?.unverified && !step.isWellFormed ? await scene.precheck(step.member) : undefined;
+  async #plan(scoped: ScopedObject): Promise<Step> {
+    const cluster = this.#cluster;
+    const state = await cluster.stateOf(await this.#build(scoped));
+    const step = await decide(cluster, state, cluster.liveState.unread.has(scoped.key));
+    const refusal =
+      step.change?.unverified && !step.isWellFormed ? await cluster.checkOffline(step.desired) : undefined;
     if (refusal) throw refusal;
     return step;
   }
 
-  async #build(placed: Placed): Promise<Member> {
-    const { key, manifest, tuning = {}, host = IN_MEMORY, origin, identity } = placed;
-    const scene = this.#scene;
-    const used = new Set(tuning.after);
-    const resolver = this.#resolver(key, used, host, origin, tuning.dependsOn !== undefined);
-    const resolved = placed.hasReferences
-      ? await resolver.resolveObject(placed)
+  async #build(scoped: ScopedObject): Promise<DesiredObject> {
+    const { key, manifest, policy = {}, host = IN_MEMORY, origin, identity } = scoped;
+    const cluster = this.#cluster;
+    const used = new Set(policy.after);
+    const resolver = this.#resolver(key, used, host, origin, policy.dependsOn !== undefined);
+    const resolved = scoped.hasReferences
+      ? await resolver.resolveObject(scoped)
       : { value: manifest, unknowns: [], secretPaths: [], volatilePaths: [] };
-    for (const dependency of tuning.dependsOn ?? []) {
+    for (const dependency of policy.dependsOn ?? []) {
       const collected = this.#dependencies.get(dependency) ?? collectObjects(host, dependency);
       this.#dependencies.set(dependency, collected);
-      await this.#depend(placed, await collected, resolver, used, resolved.unknowns);
+      await this.#depend(scoped, await collected, resolver, used, resolved.unknowns);
     }
     used.delete(key);
-    const sources = scene.hasHashed
-      ? keysUsedBy(resolved.value, identity.namespace).flatMap((each) => scene.placed.get(each) ?? [])
+    const sources = cluster.hasHashed
+      ? keysUsedBy(resolved.value, identity.namespace).flatMap((each) => cluster.scoped.get(each) ?? [])
       : [];
     const hashed = await Promise.all(
-      sources.filter((source) => source.tuning?.hashed).map(async (source) => (await this.#use(key, source)).member),
+      sources.filter((source) => source.policy?.hashed).map(async (source) => (await this.#use(key, source)).desired),
     );
-    return buildMember(this.#session, scene.key, placed, { ...resolved, after: [...used].toSorted(), hashed });
+    return buildDesired(this.#session, cluster.hmacKey, scoped, { ...resolved, after: [...used].toSorted(), hashed });
   }
 
   async #depend(
-    placed: Placed,
+    scoped: ScopedObject,
     { objects, later }: Collected,
     resolver: Resolver,
     used: Set<IdentityKey>,
-    unknowns: Member['unknowns'],
+    unknowns: DesiredObject['unknowns'],
   ): Promise<void> {
-    for (const { manifest } of objects.filter(({ tuning }) => tuning?.role !== 'hook')) {
+    for (const { manifest } of objects.filter(({ policy }) => policy?.role !== 'hook')) {
       const target = { apiVersion: manifest.apiVersion, kind: manifest.kind, ...manifest.metadata };
       const found = this.#find(target);
       if (found) used.add(found.key);
       else {
         throw new KubelatheError(
           'unresolved',
-          `${displayName(placed.identity)} depends on ${displayName(target)}, which is not in the program`,
-          { location: placed.origin() },
+          `${displayName(scoped.identity)} depends on ${displayName(target)}, which is not in the program`,
+          { location: scoped.origin() },
         );
       }
     }
     for (const each of later) {
-      const member = each.expression.type === 'live' ? this.#find(each.expression.target) : undefined;
-      if (member) used.add(member.key);
+      const desired = each.expression.type === 'live' ? this.#find(each.expression.target) : undefined;
+      if (desired) used.add(desired.key);
       else {
         const { unknown, ...found } = await resolver.identify(each);
         if (unknown?.awaits) unknowns.push({ ...unknown, path: [] });
-        await this.#depend(placed, found, resolver, used, unknowns);
+        await this.#depend(scoped, found, resolver, used, unknowns);
       }
     }
   }
@@ -166,7 +167,7 @@ export class Planner {
   #resolver(
     user: IdentityKey | undefined,
     used: Set<IdentityKey>,
-    host: Host,
+    host: SourceLocator,
     origin: Declared['origin'],
     hasDependencies: boolean,
   ): Resolver {
@@ -177,27 +178,27 @@ export class Planner {
       onSecret: (value) => session.secrets.addValue(value),
       output: (expression) => readOutput(session, expression),
       live: async (target, path) => {
-        const member = this.#find(target);
-        if (!member) return this.#outsiders.valueOf(target, path, hasDependencies);
-        used.add(member.key);
-        return valueOfMember(session, await this.#use(user, member), target, path);
+        const desired = this.#find(target);
+        if (!desired) return this.#external.valueOf(target, path, hasDependencies);
+        used.add(desired.key);
+        return valueOfMember(session, await this.#use(user, desired), target, path);
       },
     };
     return new Resolver(sources, host, origin);
   }
 
-  #use(user: IdentityKey | undefined, used: Placed): Promise<Step> {
+  #use(user: IdentityKey | undefined, used: ScopedObject): Promise<Step> {
     if (user !== undefined) {
       this.#uses.set(user, [...(this.#uses.get(user) ?? []), { to: used.key, explicit: true }]);
       if (reaches(this.#uses, used.key, user))
         breakCycles(this.#uses, (key) =>
-          displayName(((isObjectNode(key) && this.#scene.placed.get(key)) || used).identity),
+          displayName(((isObjectNode(key) && this.#cluster.scoped.get(key)) || used).identity),
         );
     }
     return this.stepOf(used);
   }
 
-  #find(target: Target): Placed | undefined {
-    return findTarget(this.#session, this.#scene.placed, target);
+  #find(target: ReferenceTarget): ScopedObject | undefined {
+    return findTarget(this.#session, this.#cluster.scoped, target);
   }
 }

@@ -5,13 +5,13 @@ import { KubelatheError } from '../../base/errors.js';
 import { ignoreStatus } from '../../client/api-error.js';
 import { ConfigMap } from '../../generated/api/core/v1.js';
 import { displayName, type IdentityKey, keyOfObject } from '../../objects/identity.js';
-import type { Entry } from '../inventory/inventory.js';
-import { RECORD_LABEL } from '../inventory/state-objects.js';
+import type { InventoryEntry } from '../inventory/inventory.js';
+import { STATE_LABEL } from '../inventory/state-objects.js';
 import { ID_LABEL, readInventory } from '../inventory/store.js';
 import { isKeptByChart } from '../kinds/helm.js';
 import { Refusal } from '../model/errors.js';
 import { type LiveObject, referenceTo } from '../model/live.js';
-import { ownersOf } from '../model/managed-fields.js';
+import { managersOf } from '../model/managed-fields.js';
 import { MEMBER_LABEL } from '../model/names.js';
 import type { Session } from '../session/session.js';
 
@@ -21,20 +21,20 @@ export type Protection = { option: 'protect' | 'retain'; stack?: string } | 'unk
 interface OtherStack {
   /** `namespace/name`. */
   name: string;
-  entries: ReadonlyMap<IdentityKey, Entry>;
+  entries: ReadonlyMap<IdentityKey, InventoryEntry>;
 }
 
 /** The ApplySet id of the other stack that deployed an object. Controllers copy labels, so its fields must say so too. */
 export function otherStackOf({ id }: Session, object: LiveObject): string | undefined {
   const label = object.metadata.labels?.[MEMBER_LABEL];
-  return label !== id && ownersOf(object).some(({ ours }) => ours) ? label : undefined;
+  return label !== id && managersOf(object).some(({ ours }) => ours) ? label : undefined;
 }
 
 /** The protection of each of some objects that has any. `entries` are this stack's. */
 export async function findProtections(
   session: Session,
   objects: readonly LiveObject[],
-  entries: ReadonlyMap<IdentityKey, Entry>,
+  entries: ReadonlyMap<IdentityKey, InventoryEntry>,
 ): Promise<Map<LiveObject, Protection>> {
   const found = new Map<LiveObject, Protection>();
   for (const [id, group] of groupBy(objects, (object) => otherStackOf(session, object) ?? '')) {
@@ -56,12 +56,12 @@ async function readOtherStack(
   id: string,
   likely: string | undefined,
 ): Promise<OtherStack | 'unknown' | undefined> {
-  const labelSelector = `${RECORD_LABEL},${ID_LABEL}=${id}`;
+  const labelSelector = `${STATE_LABEL},${ID_LABEL}=${id}`;
   for (const scope of [{ allNamespaces: true }, { namespace: likely ?? own }, { namespace: own }]) {
     const parents = await client.list(ConfigMap, { ...scope, labelSelector }).catch(ignoreStatus(403));
     const [parent] = parents ?? [];
     if (parent) {
-      const name = `${parent.metadata.namespace}/${parent.metadata.labels?.[RECORD_LABEL]}`;
+      const name = `${parent.metadata.namespace}/${parent.metadata.labels?.[STATE_LABEL]}`;
       return { name, entries: (await readInventory(client, parent)).entries };
     }
     if (parents && scope.allNamespaces) return undefined;

@@ -1,20 +1,20 @@
 import { displayName, type IdentityKey, keyOf } from '../../objects/identity.js';
 import type { Graph } from '../graph/graph.js';
 import { deletionOrder } from '../graph/order.js';
-import type { Entry } from '../inventory/inventory.js';
+import type { InventoryEntry } from '../inventory/inventory.js';
 import { isMember } from '../inventory/policy.js';
 import { isKeptByChart } from '../kinds/helm.js';
 import { isUndeletable } from '../kinds/namespace.js';
 import { keyOfReference, type LiveObject, referenceFor, referenceTo } from '../model/live.js';
 import type { Change } from '../model/results.js';
 import type { Session } from '../session/session.js';
-import type { Observation } from '../ssa/read.js';
+import type { LiveState } from '../ssa/read.js';
 import { READ_ONLY } from './dry-run.js';
 import { protectedError } from './protection.js';
 
-export interface Removal {
+export interface PruneStep {
   key: IdentityKey;
-  entry: Entry;
+  entry: InventoryEntry;
   live: LiveObject;
   /** `release` leaves the object without the stack's label. `withdraw` undoes a patch. */
   method: 'delete' | 'release' | 'withdraw';
@@ -26,26 +26,26 @@ export interface Removal {
 }
 
 /** What becomes of the entries that are no longer wanted. */
-export interface Removals {
-  removals: Removal[];
+export interface PrunePlan {
+  pruneSteps: PruneStep[];
   /** The keys of entries whose object is gone or is no longer ours. Only the entry goes. */
-  forgotten: IdentityKey[];
+  droppedEntries: IdentityKey[];
   /** The likely fate of those that a read-only session may not look at. */
   presumed: Change[];
 }
 
 /** `wanted` holds the keys of the members that stay. `releases` picks further entries to treat as retained. */
-export function planRemovals(
+export function planPruning(
   session: Session,
-  departing: readonly Entry[],
+  stale: readonly InventoryEntry[],
   wanted: Iterable<IdentityKey>,
-  observation: Observation,
-  releases?: (entry: Entry) => boolean,
-): Removals {
-  const { objects, unreachable, unread } = observation;
+  liveState: LiveState,
+  releases?: (entry: InventoryEntry) => boolean,
+): PrunePlan {
+  const { objects, unreachable, unread } = liveState;
   const wantedUids = new Set([...wanted].map((key) => objects.get(key)?.metadata.uid));
-  const result: Removals = { removals: [], forgotten: [], presumed: [] };
-  for (const entry of departing) {
+  const result: PrunePlan = { pruneSteps: [], droppedEntries: [], presumed: [] };
+  for (const entry of stale) {
     const key = keyOf(entry.identity);
     const live = objects.get(key);
     const isKept = entry.retain ?? (entry.role === 'hook' && live !== undefined && isKeptByChart(live));
@@ -63,32 +63,32 @@ export function planRemovals(
       session.emit({ type: 'warning', message: `${displayName(entry.identity)} is not deleted: ${problem}` });
     if (unreachable.has(key)) warn('its API group does not answer');
     else if (unread.has(key)) result.presumed.push({ ...change, unverified: READ_ONLY });
-    else if (!live || wantedUids.has(live.metadata.uid)) result.forgotten.push(key);
+    else if (!live || wantedUids.has(live.metadata.uid)) result.droppedEntries.push(key);
     else if (method === 'withdraw' || isMember(session, live, entry))
-      result.removals.push({ key, entry, live, method, change });
+      result.pruneSteps.push({ key, entry, live, method, change });
     else {
       if (entry.uid && method === 'delete') warn('it is no longer part of this stack');
-      result.forgotten.push(key);
+      result.droppedEntries.push(key);
     }
   }
 
   const doomed = new Set(
-    [...result.removals.map(({ change }) => change), ...result.presumed]
+    [...result.pruneSteps.map(({ change }) => change), ...result.presumed]
       .filter(({ action }) => action === 'delete')
       .map(keyOfReference),
   );
-  const guarded = departing.filter(({ protect, identity }) => protect && doomed.has(keyOf(identity)));
+  const guarded = stale.filter(({ protect, identity }) => protect && doomed.has(keyOf(identity)));
   if (guarded.length > 0)
     throw protectedError(guarded.map(({ identity }) => [keyOf(identity), `${displayName(identity)} would be deleted`]));
   return result;
 }
 
-export function deletedBy(removals: readonly Removal[]): LiveObject[] {
-  return removals.filter(({ method }) => method === 'delete').map(({ live }) => live);
+export function deletedBy(pruneSteps: readonly PruneStep[]): LiveObject[] {
+  return pruneSteps.filter(({ method }) => method === 'delete').map(({ live }) => live);
 }
 
-export function removalOrder(removals: readonly Removal[]): Graph {
+export function pruneOrder(pruneSteps: readonly PruneStep[]): Graph {
   return deletionOrder(
-    removals.map(({ key, entry, live }) => ({ key, identity: entry.identity, manifest: live, after: entry.after })),
+    pruneSteps.map(({ key, entry, live }) => ({ key, identity: entry.identity, manifest: live, after: entry.after })),
   );
 }

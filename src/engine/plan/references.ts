@@ -5,7 +5,7 @@ import { canonicalJson } from '../../base/json.js';
 import { hasStatus } from '../../client/api-error.js';
 import { type FieldPath, overlaps } from '../../objects/field-path.js';
 import { displayName } from '../../objects/identity.js';
-import { type Target, UNKNOWN } from '../../objects/reference.js';
+import { type ReferenceTarget, UNKNOWN } from '../../objects/reference.js';
 import { type Answer, describeReference, partOf, type Unknown } from '../../program/resolve/answers.js';
 import { isSecret } from '../kinds/secret.js';
 import type { LiveObject } from '../model/live.js';
@@ -19,22 +19,27 @@ export function mayComeLater([first]: FieldPath): boolean {
   return first === 'status' || first === 'data';
 }
 
-function isSecretPart(target: Target, [first, second = 'annotations']: FieldPath): boolean {
+function isSecretPart(target: ReferenceTarget, [first, second = 'annotations']: FieldPath): boolean {
   return isSecret(target) && first !== 'type' && (first !== 'metadata' || second === 'annotations');
 }
 
-function awaiting(target: Target, path: FieldPath): Unknown {
+function awaiting(target: ReferenceTarget, path: FieldPath): Unknown {
   return { reason: `${describeReference(target, path)} is not known yet`, awaits: { target, path } };
 }
 
-function missing(target: Target, path: FieldPath): KubelatheError {
+function missing(target: ReferenceTarget, path: FieldPath): KubelatheError {
   return new KubelatheError('unresolved', `there is no ${describeReference(target, path)}`);
 }
 
 /** A value of a member, if it is sure to be that once the member's step is done. */
-export async function valueOfMember(session: Session, step: Step, target: Target, path: FieldPath): Promise<Answer> {
-  const { member, unchecked } = step;
-  const secret = isSecretPart(target, path) || member.secretPaths.some((each) => overlaps(each, path));
+export async function valueOfMember(
+  session: Session,
+  step: Step,
+  target: ReferenceTarget,
+  path: FieldPath,
+): Promise<Answer> {
+  const { desired, unchecked } = step;
+  const secret = isSecretPart(target, path) || desired.secretPaths.some((each) => overlaps(each, path));
   if (!secret) return readMember(session, step, target, path);
   const answer =
     session.readOnly || unchecked
@@ -43,19 +48,19 @@ export async function valueOfMember(session: Session, step: Step, target: Target
   return { ...answer, secret, volatile: false };
 }
 
-async function readMember(session: Session, step: Step, target: Target, path: FieldPath): Promise<Answer> {
-  const { member, live, outcome, unchecked } = step;
+async function readMember(session: Session, step: Step, target: ReferenceTarget, path: FieldPath): Promise<Answer> {
+  const { desired, live, outcome, unchecked } = step;
   const known = (value: unknown): Answer => ({ value, volatile: true });
   const readsStatus = path.length === 0 || path[0] === 'status';
 
   if (live && !writes(step)) {
-    if (readsStatus && (await checkReadiness(session, member, live)).state !== 'ready') return awaiting(target, path);
+    if (readsStatus && (await checkReadiness(session, desired, live)).state !== 'ready') return awaiting(target, path);
     const value = partOf(live, path);
     if (value !== undefined) return known(value);
     if (mayComeLater(path)) return awaiting(target, path);
     throw missing(target, path);
   }
-  const literal = member.ignore.some((each) => overlaps(each, path)) ? undefined : partOf(member.manifest, path);
+  const literal = desired.ignore.some((each) => overlaps(each, path)) ? undefined : partOf(desired.manifest, path);
   // The server takes an empty value for a request to choose one.
   if (typeof literal !== 'object' && literal !== UNKNOWN && literal) return known(literal);
   const [before, after] = [live, outcome].map((object) => partOf(object, path));
@@ -70,7 +75,7 @@ async function readMember(session: Session, step: Step, target: Target, path: Fi
 }
 
 /** Reads objects that are not the stack's, each once. */
-export class Outsiders {
+export class ExternalObjects {
   readonly #session: Session;
   readonly #reads = new Map<string, Promise<LiveObject | undefined>>();
 
@@ -79,7 +84,7 @@ export class Outsiders {
   }
 
   /** `mayCome` is set if something in this run may yet cause the object or its field to appear. */
-  async valueOf(target: Target, path: FieldPath, mayCome: boolean): Promise<Answer> {
+  async valueOf(target: ReferenceTarget, path: FieldPath, mayCome: boolean): Promise<Answer> {
     const session = this.#session;
     const secret = isSecretPart(target, path);
     if (session.readOnly && isSecret(target)) return { reason: 'secrets are not read', secret };

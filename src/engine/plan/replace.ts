@@ -5,15 +5,15 @@ import { type ApiError, hasStatus } from '../../client/api-error.js';
 import { overlaps, parsePath } from '../../objects/field-path.js';
 import { displayName, groupKindOf, isKind } from '../../objects/identity.js';
 import { podTemplateOf } from '../../objects/pod-spec.js';
-import type { Member } from '../model/desired.js';
+import type { DesiredObject } from '../model/desired.js';
 import { FIELD_MANAGER } from '../model/names.js';
 import type { FieldChange } from '../model/results.js';
 import type { Session } from '../session/session.js';
 import { rejection } from '../ssa/apply.js';
 import { classifyRefusal, refusedFields } from '../ssa/errors.js';
-import { leavingIgnored } from '../ssa/ignore.js';
-import type { Casualty } from './cascade.js';
-import type { Situation, Step } from './types.js';
+import { manifestToApply } from '../ssa/ignore.js';
+import type { Dependent } from './cascade.js';
+import type { ObjectState, Step } from './types.js';
 
 /** These hold data, so only `replaceOn` replaces them. */
 const HOLDERS = new Set([
@@ -26,43 +26,43 @@ const HOLDERS = new Set([
 const MOST_NAMED = 3;
 
 /** The first changed field that `replaceOn` names. */
-export function replacementTrigger({ tuning }: Member, fields: readonly FieldChange[]): string | undefined {
-  const patterns = (tuning.replaceOn ?? []).map(parsePath);
+export function replacementTrigger({ policy }: DesiredObject, fields: readonly FieldChange[]): string | undefined {
+  const patterns = (policy.replaceOn ?? []).map(parsePath);
   return fields.find(({ path }) => patterns.some((pattern) => overlaps(pattern, parsePath(path))))?.path;
 }
 
-export function holdsData({ identity }: Member): boolean {
+export function holdsData({ identity }: DesiredObject): boolean {
   return HOLDERS.has(groupKindOf(identity));
 }
 
 /** The refusal of an update that a new object would not meet. `fields` are those that change. */
 export function refuseUpdate(
   session: Session,
-  member: Member,
+  desired: DesiredObject,
   refusal: ApiError,
   fields: readonly FieldChange[],
 ): KubelatheError {
   const refused = refusedFields(refusal).map((path) => path.split(/[.[]/));
   const near = fields.filter(({ path }) => refused.some((steps) => path.startsWith(steps.slice(0, 2).join('.'))));
   const paths = JSON.stringify((near.length > 0 ? near : fields).slice(0, MOST_NAMED).map(({ path }) => path));
-  const replacing = holdsData(member)
+  const replacing = holdsData(desired)
     ? 'To replace it, which loses all that it holds,'
     : 'To delete it and create it again,';
   const hint = refusedFields(refusal).some((path) => path.startsWith('status.storedVersions'))
     ? 'Keep that version, with served: false, until every object is stored in another and status.storedVersions no longer lists it.'
     : `To leave those fields as they are, give the object the option ignore: ${paths}\n${replacing} give it the option replaceOn: ${paths}`;
-  return amended(rejection(session, member, refusal), { hint });
+  return amended(rejection(session, desired, refusal), { hint });
 }
 
 /** Protection that the stack has recorded holds until a run has lifted it. */
-export function requireUnprotected({ member, entry }: Situation, why: string): void {
-  const option = (['protect', 'retain'] as const).find((name) => member.tuning[name] === true || entry?.[name]);
+export function requireUnprotected({ desired, entry }: ObjectState, why: string): void {
+  const option = (['protect', 'retain'] as const).find((name) => desired.policy[name] === true || entry?.[name]);
   if (!option) return;
   throw new KubelatheError(
     'protected',
-    `${displayName(member.identity)} would be replaced, but it has the option ${option}`,
+    `${displayName(desired.identity)} would be replaced, but it has the option ${option}`,
     {
-      location: member.origin(),
+      location: desired.origin(),
       details: [why],
       hint: `To let it be replaced, first deploy it as it was, without ${option}.`,
     },
@@ -72,22 +72,22 @@ export function requireUnprotected({ member, entry }: Situation, why: string): v
 /** The server validates and admits an object before it finds that the name, an address or the quota is taken by the old one. */
 export async function proveValid(
   session: Session,
-  member: Member,
+  desired: DesiredObject,
   onWarning?: (message: string) => void,
 ): Promise<void> {
   await session.client
-    .create(leavingIgnored(session, member, undefined), { dryRun: true, fieldManager: FIELD_MANAGER, onWarning })
+    .create(manifestToApply(session, desired, undefined), { dryRun: true, fieldManager: FIELD_MANAGER, onWarning })
     .catch((error: unknown) => {
       if (!hasStatus(error, 400, 403, 409, 422, 500)) throw error;
       const onlyTaken = error.status.code === 409 || ['allocated', 'quota'].includes(classifyRefusal(error));
-      if (!onlyTaken) throw rejection(session, member, error);
+      if (!onlyTaken) throw rejection(session, desired, error);
     });
 }
 
-/** What a plan says of a replacement's pods. `casualties` are all that the run's deletions take along. */
-export function effectOnPods({ member, live, keepsPods }: Step, casualties: readonly Casualty[]): string {
+/** What a plan says of a replacement's pods. `dependents` are all that the run's deletions take along. */
+export function effectOnPods({ desired, live, keepsPods }: Step, dependents: readonly Dependent[]): string {
   if (keepsPods) return 'its pods keep running';
   const hasPods =
-    podTemplateOf(member.manifest) ?? casualties.some(({ object, cause }) => cause === live && isKind(object, 'Pod'));
+    podTemplateOf(desired.manifest) ?? dependents.some(({ object, cause }) => cause === live && isKind(object, 'Pod'));
   return hasPods ? 'its pods stop, all at once' : 'no pods stop';
 }

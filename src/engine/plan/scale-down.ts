@@ -10,12 +10,12 @@ import { displayName } from '../../objects/identity.js';
 import { fieldAt, type Fields, isFields, type UntypedObject } from '../../objects/object.js';
 import { scaledBy } from '../kinds/autoscaler.js';
 import { claimPrefixes, deletesClaims } from '../kinds/statefulset.js';
-import type { Member } from '../model/desired.js';
+import type { DesiredObject } from '../model/desired.js';
 import { type LiveObject, referenceTo } from '../model/live.js';
 import { ownedPart } from '../model/managed-fields.js';
 import type { Loss, ObjectReference } from '../model/results.js';
 import type { Session } from '../session/session.js';
-import { leavingIgnored } from '../ssa/ignore.js';
+import { manifestToApply } from '../ssa/ignore.js';
 import { CLAIMS, listMetadata } from './dependents.js';
 
 const PODS = { apiVersion: 'v1', kind: 'Pod', plural: 'pods', namespaced: true };
@@ -77,9 +77,9 @@ async function podOrdinals(session: Session, live: LiveObject | undefined, after
 }
 
 /** As much of an apply's result as `scalingLosses` reads, where no dry run gives it. */
-export function estimateApply(session: Session, member: Member, live: LiveObject): UntypedObject {
+export function estimateApply(session: Session, desired: DesiredObject, live: LiveObject): UntypedObject {
   const specOf = (object: Fields): Fields => (isFields(object.spec) ? object.spec : {});
-  const owned = specOf(ownedPart(live, session.managerOf(member.tuning.role)));
+  const owned = specOf(ownedPart(live, session.managerOf(desired.policy.role)));
   const others = Object.entries(specOf(live)).filter(([name]) => !(name in owned));
-  return { ...live, spec: { ...Object.fromEntries(others), ...specOf(leavingIgnored(session, member, live)) } };
+  return { ...live, spec: { ...Object.fromEntries(others), ...specOf(manifestToApply(session, desired, live)) } };
 }

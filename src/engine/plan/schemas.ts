@@ -1,10 +1,10 @@
 /** The OpenAPI schemas of custom resources, which are read only for the few objects that need one. */
 
 import { ignoreStatus } from '../../client/api-error.js';
-import { definedKind, isDefinition } from '../../objects/crd.js';
+import { crdGroupKind, isCrd } from '../../objects/crd.js';
 import { valueAt } from '../../objects/field-path.js';
 import { fieldAt } from '../../objects/object.js';
-import type { Placed } from '../model/desired.js';
+import type { ScopedObject } from '../model/desired.js';
 import type { Session } from '../session/session.js';
 
 const CRD = { apiVersion: 'apiextensions.k8s.io/v1', kind: 'CustomResourceDefinition' };
@@ -12,12 +12,12 @@ const CRD = { apiVersion: 'apiextensions.k8s.io/v1', kind: 'CustomResourceDefini
 /** From the program's own CRD, else from the cluster's, else from the OpenAPI document that needs no RBAC permission. */
 export async function readSchema(
   { client }: Session,
-  { manifest, resource }: Placed,
-  program: Iterable<Placed>,
+  { manifest, resource }: ScopedObject,
+  program: Iterable<ScopedObject>,
 ): Promise<unknown> {
   const [group, version] = manifest.apiVersion.split('/');
   const own = [...program].find(
-    (each) => isDefinition(each.manifest) && definedKind(each.manifest) === `${group}/${manifest.kind}`,
+    (each) => isCrd(each.manifest) && crdGroupKind(each.manifest) === `${group}/${manifest.kind}`,
   );
   const crd =
     own?.manifest ?? (await client.get(CRD, { name: `${resource?.plural}.${group}` }).catch(ignoreStatus(403, 404)));

@@ -4,8 +4,8 @@ import { type FieldPath, pathsMatching, valueAt } from '../../objects/field-path
 import { isFields, type Manifest } from '../../objects/object.js';
 import type { LiveObject } from '../model/live.js';
 import { ownedPart } from '../model/managed-fields.js';
-import { afterHandover, type Handover } from '../ssa/adopt.js';
-import { findFields, hasForeignOwner, isAtomic, isOurs, rootField } from '../ssa/fields.js';
+import { type ManagerFilter, withMigratedManagers } from '../ssa/adopt.js';
+import { findFields, hasForeignManager, isAtomic, isOurs, rootField } from '../ssa/fields.js';
 
 const CA_BUNDLES: FieldPath[] = [
   ['webhooks', '*', 'clientConfig', 'caBundle'],
@@ -22,17 +22,17 @@ function isBlank(value: unknown): boolean {
 export async function findSharedFields(
   manifest: Manifest,
   live: LiveObject | undefined,
-  hands: Handover,
+  managers: ManagerFilter,
   earlier: () => Promise<Manifest | undefined>,
 ): Promise<FieldPath[]> {
-  const base = live && afterHandover(live, hands);
+  const base = live && withMigratedManagers(live, managers);
   // Whoever has put a certificate there, no apply may blank it, unless that was the stack itself.
   const bundles = CA_BUNDLES.flatMap((pattern) => pathsMatching(manifest, pattern)).filter(
     (path) => isBlank(valueAt(manifest, path)) && isBlank(valueAt(live && ownedPart(live), path) ?? ''),
   );
   const held = base
     ? findFields(rootField(base, manifest), (field) => {
-        if (field.wanted === undefined || !hasForeignOwner(field)) return 'skip';
+        if (field.wanted === undefined || !hasForeignManager(field)) return 'skip';
         return isAtomic(field) && !isOurs(field) && field.path.at(-1) !== 'caBundle';
       })
     : [];

@@ -2,9 +2,9 @@ import type { ApiError } from '../../client/api-error.js';
 import type { FieldPath } from '../../objects/field-path.js';
 import type { Declaration } from '../../program/program.js';
 import type { Sources } from '../../program/resolve/answers.js';
-import type { Entry } from '../inventory/inventory.js';
+import type { InventoryEntry } from '../inventory/inventory.js';
 import { isMember } from '../inventory/policy.js';
-import type { Member } from '../model/desired.js';
+import type { DesiredObject } from '../model/desired.js';
 import type { LiveObject } from '../model/live.js';
 import type { Change, Loss } from '../model/results.js';
 import type { Selection } from '../session/selection.js';
@@ -12,14 +12,14 @@ import type { Session } from '../session/session.js';
 import type { ClaimExpansion } from './claim-templates.js';
 
 /** What is known of one member before it is judged. */
-export interface Situation {
-  member: Member;
+export interface ObjectState {
+  desired: DesiredObject;
   live: LiveObject | undefined;
-  entry: Entry | undefined;
+  entry: InventoryEntry | undefined;
 }
 
 /** What `up` does about one member. */
-export interface Step extends Situation {
+export interface Step extends ObjectState {
   /**
    * `keep`: it is as wanted. `rest`: it is a hook, or a Job that has had its run. `defer`: it needs a value that is still to come.
    * `apply` may be needed with no visible change, when only the ownership of fields moves.
@@ -53,22 +53,22 @@ export interface Awaited {
 export interface StepContext {
   session: Session;
   /** The key for digests of secret content. */
-  key: Buffer | undefined;
+  hmacKey: Buffer | undefined;
   forceConflicts: boolean;
-  awaited(member: Member): Awaited;
+  awaited(desired: DesiredObject): Awaited;
   /** Hears the server's warnings about a member's dry runs. */
-  listenerFor(member: Member): (message: string) => void;
+  listenerFor(desired: DesiredObject): (message: string) => void;
   /** Whether the run changes or deletes what a denial comes from. If so, the member is written after that. */
-  liftsDenial(member: Member, denial: ApiError): boolean;
+  liftsDenial(desired: DesiredObject, denial: ApiError): boolean;
   /** Whether a departing member must first make way for it. */
-  isBlocked(member: Member): boolean;
+  isBlocked(desired: DesiredObject): boolean;
   /** Whether to ask the server about a member that is to be created. */
-  rehearses(member: Member): Promise<boolean>;
+  needsDryRun(desired: DesiredObject): Promise<boolean>;
 }
 
 /** Whether a step takes over somebody else's object, or what a hook of Helm's own has left behind. */
-export function adopts(session: Session, { member, live, entry, change }: Step): boolean {
-  const isLeftover = member.tuning.role === 'hook' && live !== undefined && !isMember(session, live, entry);
+export function adopts(session: Session, { desired, live, entry, change }: Step): boolean {
+  const isLeftover = desired.policy.role === 'hook' && live !== undefined && !isMember(session, live, entry);
   return change?.action === 'adopt' || isLeftover;
 }
 
@@ -76,7 +76,7 @@ export function writes({ method }: Step): boolean {
   return method !== 'keep' && method !== 'rest';
 }
 
-export interface Permissions {
+export interface PlanPolicy {
   /** Take over objects that exist and are not the stack's, without recreating them. */
   adopt?: Selection | undefined;
   /** Take fields that another manager holds. Hand edits are undone without this. */
@@ -86,12 +86,12 @@ export interface Permissions {
 }
 
 /** What a stack is to become. */
-export interface Goal {
+export interface DesiredState {
   declaration: Declaration;
   /** Picks entries that stay as they are, though the declaration lacks them. */
-  keeps?: (entry: Entry) => boolean;
+  keeps?: (entry: InventoryEntry) => boolean;
   /** Picks entries that leave the stack without being deleted. This comes before `keeps`. */
-  releases?: (entry: Entry) => boolean;
+  releases?: (entry: InventoryEntry) => boolean;
   /** The revision that it returns to, or `nothing` if it only clears up and is no revision. */
   restores?: number | 'nothing';
   /** Why some objects of that revision are left out. */
@@ -100,7 +100,7 @@ export interface Goal {
   warnings?: readonly string[];
 }
 
-export interface ScheduleOptions extends Permissions {
+export interface BuildOptions extends PlanPolicy {
   secrets: Sources['secrets'];
   /** In a large first deploy, dry-run only one new object of each shape. */
   sampleCreations?: boolean | undefined;

@@ -12,13 +12,14 @@ const DEPLOYER =
 const ATTEMPTS = 5;
 
 /** Says which records of ownership are to become ours. */
-export type Handover = (entry: Pick<ManagedFieldsEntry, 'manager' | 'operation' | 'subresource'>) => boolean;
+export type ManagerFilter = (entry: Pick<ManagedFieldsEntry, 'manager' | 'operation' | 'subresource'>) => boolean;
 
 /** The few writes of ours that are no applies. */
-export const OWN_UPDATES: Handover = ({ manager, operation }) => manager === FIELD_MANAGER && operation === 'Update';
+export const OWN_UPDATES: ManagerFilter = ({ manager, operation }) =>
+  manager === FIELD_MANAGER && operation === 'Update';
 
 /** Those, the stack's own patch, and the tools that deploy. Never controllers or hand edits. */
-export function deployers({ patchManager }: Session): Handover {
+export function deployers({ patchManager }: Session): ManagerFilter {
   return (entry) => {
     const { manager = '', operation, subresource } = entry;
     return (
@@ -32,11 +33,11 @@ export function deployers({ patchManager }: Session): Handover {
 }
 
 /** An object as it is once the handover is done. */
-export function afterHandover(live: LiveObject, hands: Handover): LiveObject {
+export function withMigratedManagers(live: LiveObject, managers: ManagerFilter): LiveObject {
   const entries = live.metadata.managedFields ?? [];
-  if (!entries.some(hands)) return live;
+  if (!entries.some(managers)) return live;
   const joins = (entry: ManagedFieldsEntry): boolean =>
-    hands(entry) || (entry.manager === FIELD_MANAGER && !entry.subresource);
+    managers(entry) || (entry.manager === FIELD_MANAGER && !entry.subresource);
   const fieldsV1 = entries
     .filter(joins)
     .reduce((all: FieldSet, entry) => mergeFieldSets(all, (entry.fieldsV1 ?? {}) as FieldSet), {});
@@ -53,13 +54,18 @@ export function afterHandover(live: LiveObject, hands: Handover): LiveObject {
   };
 }
 
-export function handOver(
+export function migrateFieldManagers(
   session: Session,
   live: LiveObject,
-  hands: Handover,
+  managers: ManagerFilter,
   signal: AbortSignal | undefined,
 ): Promise<LiveObject> {
-  return rewriteOwnership(session, live, (current) => afterHandover(current, hands).metadata.managedFields, signal);
+  return rewriteOwnership(
+    session,
+    live,
+    (current) => withMigratedManagers(current, managers).metadata.managedFields,
+    signal,
+  );
 }
 
 /** Replaces an object's `managedFields`, unless `change` returns them as they are. No value of it changes. */

@@ -7,22 +7,22 @@ import type { Manifest } from '../../objects/object.js';
 import { mayUpdate, notOurs } from '../inventory/policy.js';
 import { CREATE_ONLY } from '../inventory/state-objects.js';
 import { isClusterMade } from '../kinds/namespace.js';
-import type { Member } from '../model/desired.js';
+import type { DesiredObject } from '../model/desired.js';
 import type { LiveObject } from '../model/live.js';
 import { HAND_EDITOR } from '../model/managed-fields.js';
 import { MEMBER_LABEL } from '../model/names.js';
 import type { Session } from '../session/session.js';
 import { isDenial } from './admission.js';
-import { afterHandover, type Handover, OWN_UPDATES, rewriteOwnership } from './adopt.js';
+import { type ManagerFilter, OWN_UPDATES, rewriteOwnership, withMigratedManagers } from './adopt.js';
 import { classifyRefusal, removedVersionIn } from './errors.js';
-import { leavingIgnored } from './ignore.js';
+import { manifestToApply } from './ignore.js';
 
 export interface ApplyOptions {
   dryRun?: boolean;
   /** Take fields from any manager, and not only from hand edits. */
   forceConflicts: boolean;
   /** The managers whose fields count as ours, though a dry run cannot move them. */
-  hands?: Handover | undefined;
+  managers?: ManagerFilter | undefined;
   /** Set if the member's CRD was just written. The server takes a moment to act on one, and refuses until then. */
   definitionIsNew?: boolean;
   /** Set if this run, or a failed one before it, created the member's Namespace. What the cluster has put there is ours to take. */
@@ -38,30 +38,30 @@ interface Conflict {
 
 /** A dry run that fails in passing is marked unverified, so it need not try for long. */
 const DRY_RUN_RETRIES = 4;
-const MOST_TRIPS = 6;
+const MOST_CONFLICT_RETRIES = 6;
 
 /**
  * Applies a member over the live object that the plan saw, or creates it if there was none. Apply is an upsert, so each
  * request carries a guard against the other case; when a guard trips, the object is read and judged again.
  */
-export async function applyMember(
+export async function serverSideApply(
   session: Session,
-  member: Member,
+  desired: DesiredObject,
   seen: LiveObject | undefined,
   options: ApplyOptions,
 ): Promise<LiveObject> {
   const { client } = session;
-  const { identity, tuning } = member;
-  const { dryRun, signal, hands, onWarning } = options;
-  const fieldManager = session.managerOf(tuning.role);
+  const { identity, policy } = desired;
+  const { dryRun, signal, managers, onWarning } = options;
+  const fieldManager = session.managerOf(policy.role);
   const bodyOver = (live: LiveObject | undefined): Manifest =>
-    leavingIgnored(session, member, live && hands ? afterHandover(live, hands) : live);
+    manifestToApply(session, desired, live && managers ? withMigratedManagers(live, managers) : live);
   const definedAt = options.definitionIsNew ? Date.now() : -Infinity;
   let live = seen;
   // Force must not take back an ignored field that has just changed hands.
-  const forceConflicts = options.forceConflicts || tuning.force === true;
-  let force = forceConflicts && member.ignore.length === 0;
-  for (let trips = 0; ;) {
+  const forceConflicts = options.forceConflicts || policy.force === true;
+  let force = forceConflicts && desired.ignore.length === 0;
+  for (let conflictRetries = 0; ;) {
     const body = bodyOver(live);
     const metadata = { ...body.metadata, ...(live ? { uid: live.metadata.uid } : CREATE_ONLY) };
     try {
@@ -70,7 +70,7 @@ export async function applyMember(
         { fieldManager, force, dryRun, signal, onWarning, retries: dryRun ? DRY_RUN_RETRIES : undefined },
       );
     } catch (error) {
-      if (Date.now() < definedAt + patienceWith(error)) {
+      if (Date.now() < definedAt + retryWindow(error)) {
         await sleep(100, undefined, { signal });
         continue;
       }
@@ -80,15 +80,15 @@ export async function applyMember(
         live = mended;
         continue;
       }
-      if (!tripsGuard(error) || ++trips === MOST_TRIPS) throw error;
+      if (!failsPrecondition(error) || ++conflictRetries === MOST_CONFLICT_RETRIES) throw error;
       // The server looks for field conflicts before it looks at a guard, so a conflict may be with a stranger's object.
       live = await client.find(body, body.metadata, { signal });
       const isAsSeen =
         live?.metadata.uid === seen?.metadata.uid &&
         live?.metadata.labels?.[MEMBER_LABEL] === seen?.metadata.labels?.[MEMBER_LABEL];
-      if (tuning.role === 'patch' && live?.metadata.uid !== seen?.metadata.uid) {
+      if (policy.role === 'patch' && live?.metadata.uid !== seen?.metadata.uid) {
         throw new KubelatheError('rejected', `${displayName(identity)} was deleted before it could be patched`, {
-          location: member.origin(),
+          location: desired.origin(),
         });
       }
       const isOursToTake = options.namespaceIsNew && live && isClusterMade(live);
@@ -97,8 +97,8 @@ export async function applyMember(
       if (canonicalJson(bodyOver(live)) !== canonicalJson(body)) continue;
       const conflicts = (error.status.details?.causes ?? []).filter(({ reason }) => reason === 'FieldManagerConflict');
       const foreign =
-        forceConflicts || isOursToTake ? [] : conflicts.filter((conflict) => !isExcused(member, conflict, hands));
-      if (foreign.length > 0) throw fieldConflict(member, foreign);
+        forceConflicts || isOursToTake ? [] : conflicts.filter((conflict) => !isExcused(desired, conflict, managers));
+      if (foreign.length > 0) throw fieldConflict(desired, foreign);
       force ||= conflicts.length > 0;
     }
   }
@@ -123,7 +123,7 @@ function renameVersion(
 }
 
 /** For how many milliseconds after its CRD was written an object's failure may only mean that it came too soon. */
-function patienceWith(error: unknown): number {
+function retryWindow(error: unknown): number {
   // A server lists an established kind only once it has digested the CRDs before it.
   if (isKubelatheError(error) && error.code === 'unknown-kind') return 60_000;
   // Several API servers wait five seconds for each other.
@@ -131,24 +131,24 @@ function patienceWith(error: unknown): number {
 }
 
 function isExcused(
-  { reclaimsReplicas }: Member,
+  { reclaimsReplicas }: DesiredObject,
   { message = '', field }: Conflict,
-  hands: Handover = OWN_UPDATES,
+  managers: ManagerFilter = OWN_UPDATES,
 ): boolean {
   const [, manager, subresource, using] =
     /^conflict with "(.*?)"(?: with subresource "(\w+)")?( using)?/.exec(message) ?? [];
   if (reclaimsReplicas && field === '.spec.replicas') return true;
   return (
     (using !== undefined && HAND_EDITOR.test(manager ?? '')) ||
-    hands({ manager, subresource, operation: using ? 'Update' : 'Apply' })
+    managers({ manager, subresource, operation: using ? 'Update' : 'Apply' })
   );
 }
 
-function tripsGuard(error: unknown): error is ApiError {
+function failsPrecondition(error: unknown): error is ApiError {
   return hasStatus(error, 409) || (hasStatus(error, 422) && classifyRefusal(error) === 'other-uid');
 }
 
-function fieldConflict({ identity, origin }: Member, causes: readonly Conflict[]): KubelatheError {
+function fieldConflict({ identity, origin }: DesiredObject, causes: readonly Conflict[]): KubelatheError {
   return new KubelatheError('field-conflict', `${displayName(identity)} has fields that another manager holds`, {
     location: origin(),
     details: causes.map(
@@ -162,7 +162,7 @@ function fieldConflict({ identity, origin }: Member, causes: readonly Conflict[]
 }
 
 /** The server's refusal of a member, as an error that points at its source and quotes none of its secrets. */
-export function rejection({ secrets }: Session, { identity, origin }: Member, error: ApiError): KubelatheError {
+export function rejection({ secrets }: Session, { identity, origin }: DesiredObject, error: ApiError): KubelatheError {
   const causes = error.status.reason === 'Invalid' ? (error.status.details?.causes ?? []) : [];
   const reasons =
     causes.length > 0

@@ -10,7 +10,7 @@ import type { Fields, Manifest } from '../../objects/object.js';
 import type { LiveObject } from '../model/live.js';
 import { FIELD_MANAGER } from '../model/names.js';
 import type { Session } from '../session/session.js';
-import { afterHandover, type Handover, OWN_UPDATES, rewriteOwnership } from './adopt.js';
+import { type ManagerFilter, OWN_UPDATES, rewriteOwnership, withMigratedManagers } from './adopt.js';
 import { mergeLocally, mergePatch } from './merge.js';
 
 const ATTEMPTS = 5;
@@ -20,7 +20,7 @@ export interface CorrectionOptions {
   signal?: AbortSignal | undefined;
   onWarning?: ((message: string) => void) | undefined;
   /** The managers whose fields count as ours. */
-  hands: Handover;
+  managers: ManagerFilter;
 }
 
 export async function correct(
@@ -28,10 +28,10 @@ export async function correct(
   seen: LiveObject,
   wanted: (live: LiveObject) => Manifest,
   leftovers: readonly FieldPath[],
-  { hands, ...options }: CorrectionOptions,
+  { managers, ...options }: CorrectionOptions,
 ): Promise<LiveObject> {
   for (let [live, attempt] = [seen, 1]; ; attempt++) {
-    const base = afterHandover(live, hands);
+    const base = withMigratedManagers(live, managers);
     const target = leftovers.reduce(
       (rest, path) => withValueAt(rest, path, undefined),
       mergeLocally(base, wanted(base)),
@@ -64,7 +64,7 @@ export function suspendOwnership(
   signal: AbortSignal | undefined,
 ): Promise<LiveObject> {
   const asUpdate = (current: LiveObject): ManagedFieldsEntry[] | undefined =>
-    afterHandover(current, OWN_UPDATES).metadata.managedFields?.map((entry) =>
+    withMigratedManagers(current, OWN_UPDATES).metadata.managedFields?.map((entry) =>
       entry.manager === FIELD_MANAGER ? { ...entry, operation: 'Update' } : entry,
     );
   return rewriteOwnership(session, live, asUpdate, signal);

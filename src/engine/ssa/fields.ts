@@ -3,7 +3,13 @@
 import type { FieldPath } from '../../objects/field-path.js';
 import { fieldAt, type Fields, isFields, type Manifest } from '../../objects/object.js';
 import type { LiveObject } from '../model/live.js';
-import { listKeys, type Owner, ownersOf, ownersOfField, ownersOfItem } from '../model/managed-fields.js';
+import {
+  type FieldManagerEntry,
+  listKeys,
+  managersOf,
+  managersOfField,
+  managersOfItem,
+} from '../model/managed-fields.js';
 
 export interface Field {
   /** With list items named by their keys. */
@@ -12,12 +18,12 @@ export interface Field {
   position: readonly (string | number)[];
   live: unknown;
   wanted: unknown;
-  owners: readonly Owner[];
+  owners: readonly FieldManagerEntry[];
   parent?: Field;
 }
 
 export function rootField(live: LiveObject, wanted: Manifest, fieldManager?: string): Field {
-  return { path: [], position: [], live, wanted, owners: ownersOf(live, fieldManager) };
+  return { path: [], position: [], live, wanted, owners: managersOf(live, fieldManager) };
 }
 
 /** Whether the server treats a value as one field, which a single manager replaces whole. */
@@ -37,7 +43,7 @@ export function childrenOf(parent: Field): Field[] {
         position: [...position, name],
         live: value,
         wanted: fieldAt(wanted, name),
-        owners: ownersOfField(owners, name),
+        owners: managersOfField(owners, name),
         parent,
       }));
   }
@@ -47,7 +53,7 @@ export function childrenOf(parent: Field): Field[] {
     position: [...position, index],
     live: item,
     wanted: Array.isArray(wanted) ? (wanted as unknown[]).find((each) => isSameItem(keys, each, item)) : undefined,
-    owners: ownersOfItem(owners, item),
+    owners: managersOfItem(owners, item),
     parent,
   }));
 }
@@ -73,6 +79,6 @@ export function isOurs({ owners }: Field): boolean {
 }
 
 /** Whether a manager other than the stack and a person with kubectl holds some of a field. */
-export function hasForeignOwner({ owners }: Field): boolean {
+export function hasForeignManager({ owners }: Field): boolean {
   return owners.some(({ ours, isHandEdit }) => !ours && !isHandEdit);
 }

@@ -2,10 +2,10 @@
 
 import type { ManagedFieldsEntry } from '../../generated/apimachinery/apis/meta/v1.js';
 import type { LiveObject } from '../model/live.js';
-import { ownersOf, withoutFields } from '../model/managed-fields.js';
+import { managersOf, withoutFields } from '../model/managed-fields.js';
 import { FIELD_MANAGER } from '../model/names.js';
 import type { Session } from '../session/session.js';
-import { deployers, handOver, OWN_UPDATES, rewriteOwnership } from './adopt.js';
+import { deployers, migrateFieldManagers, OWN_UPDATES, rewriteOwnership } from './adopt.js';
 import { correct } from './correct.js';
 import { findLeftovers } from './leftovers.js';
 
@@ -17,17 +17,17 @@ export async function restoreContent(
   options: { dryRun?: boolean; signal?: AbortSignal | undefined },
 ): Promise<LiveObject> {
   const wasDeployed = (former.metadata.managedFields ?? []).map((entry) => isTakenOver(session, entry));
-  const owners = ownersOf(former);
+  const owners = managersOf(former);
   const { metadata, ...body } = withoutFields(
     former,
     owners.filter((_, index) => !wasDeployed[index]),
-    [...owners.filter((_, index) => wasDeployed[index]), ...ownersOf(live).filter(({ ours }) => ours)],
+    [...owners.filter((_, index) => wasDeployed[index]), ...managersOf(live).filter(({ ours }) => ours)],
   ) as LiveObject;
   const { name, namespace, uid, labels, annotations, finalizers, ownerReferences } = metadata;
   const manifest = { ...body, metadata: { name, namespace, uid, labels, annotations, finalizers, ownerReferences } };
   const leftovers = findLeftovers(live, manifest);
   const corrected =
-    leftovers && (await correct(session, live, () => manifest, leftovers, { ...options, hands: OWN_UPDATES }));
+    leftovers && (await correct(session, live, () => manifest, leftovers, { ...options, managers: OWN_UPDATES }));
   return (
     (options.dryRun && corrected) ||
     session.client.apply(manifest, { fieldManager: FIELD_MANAGER, force: true, ...options })
@@ -40,9 +40,14 @@ export async function giveBack(
   former: LiveObject,
   signal: AbortSignal | undefined,
 ): Promise<void> {
-  const restored = await restoreContent(session, await handOver(session, live, OWN_UPDATES, signal), former, {
-    signal,
-  });
+  const restored = await restoreContent(
+    session,
+    await migrateFieldManagers(session, live, OWN_UPDATES, signal),
+    former,
+    {
+      signal,
+    },
+  );
   const earlier = (former.metadata.managedFields ?? []).filter(({ subresource }) => !subresource);
   const isSuperseded = ({ manager, operation, subresource }: ManagedFieldsEntry): boolean =>
     !subresource &&

@@ -8,7 +8,7 @@ import type { Manifest } from '../../objects/object.js';
 import { scaledBy } from '../kinds/autoscaler.js';
 import { withFamilyPolicy } from '../kinds/carried-over.js';
 import { withoutNulls } from '../kinds/nulls.js';
-import type { Member } from '../model/desired.js';
+import type { DesiredObject } from '../model/desired.js';
 import type { LiveObject } from '../model/live.js';
 import { isWithinAtomic, ownedPart } from '../model/managed-fields.js';
 import type { Session } from '../session/session.js';
@@ -17,14 +17,14 @@ import type { Session } from '../session/session.js';
  * The manifest to apply over a live object, or to create. An ignored field that is still ours is sent as it is, since to leave it out
  * would reset it. Once another manager has taken it, it is left out.
  */
-export function leavingIgnored(session: Session, member: Member, live: LiveObject | undefined): Manifest {
-  const { ignore, tuning } = member;
-  const given = withoutNulls(member.manifest, member.schema);
+export function manifestToApply(session: Session, desired: DesiredObject, live: LiveObject | undefined): Manifest {
+  const { ignore, policy } = desired;
+  const given = withoutNulls(desired.manifest, desired.schema);
   if (!live) return given;
   const isOurs = (path: FieldPath): boolean => valueAt(ownedPart(live), path) !== undefined;
-  const manifest = tuning.role === 'patch' ? given : withFamilyPolicy(given, live, isOurs);
+  const manifest = policy.role === 'patch' ? given : withFamilyPolicy(given, live, isOurs);
   if (ignore.length === 0) return manifest;
-  const owned = ownedPart(live, session.managerOf(tuning.role));
+  const owned = ownedPart(live, session.managerOf(policy.role));
   const paths = ignore.flatMap((pattern) => [...pathsMatching(manifest, pattern), ...pathsMatching(owned, pattern)]);
   return paths.reduceRight(
     (body, path) => withValueAt(body, path, valueAt(isWithinAtomic(live, path) ? live : owned, path)),

@@ -5,7 +5,7 @@ import { fieldAt, isFields, type Manifest } from '../../objects/object.js';
 import { isStaleDefault } from '../kinds/defaults.js';
 import type { LiveObject } from '../model/live.js';
 import { leavesOf } from '../model/managed-fields.js';
-import { childrenOf, type Field, findFields, hasForeignOwner, isOurs, rootField } from './fields.js';
+import { childrenOf, type Field, findFields, hasForeignManager, isOurs, rootField } from './fields.js';
 import { mergeLocally } from './merge.js';
 
 /** `undefined` if an apply alone is right. An empty list means that no field is left over, and yet the apply would go wrong. */
@@ -32,14 +32,14 @@ function isEmptied(field: Field): boolean {
 
 /** A list item that the manifest drops would stay for the sake of a hand edit within it. */
 function isEditedItem(field: Field): boolean {
-  return isFields(field.path.at(-1)) && !hasForeignOwner(field) && field.owners.some(({ isHandEdit }) => isHandEdit);
+  return isFields(field.path.at(-1)) && !hasForeignManager(field) && field.owners.some(({ isHandEdit }) => isHandEdit);
 }
 
 /** A hand edit of an item's key, such as a port's number, made a new item. The manifest's own is about to come back beside it. */
 function isRivalItem(field: Field): boolean {
   const { parent } = field;
   const name = fieldAt(field.live, 'name');
-  if (!parent || !Array.isArray(parent.wanted) || name === undefined || hasForeignOwner(field)) return false;
+  if (!parent || !Array.isArray(parent.wanted) || name === undefined || hasForeignManager(field)) return false;
   const present = new Set(childrenOf(parent).map(({ wanted }) => wanted));
   return parent.wanted.some((item) => fieldAt(item, 'name') === name && !present.has(item));
 }

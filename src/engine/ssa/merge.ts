@@ -3,7 +3,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import { fieldAt, type Fields, isFields, type Manifest } from '../../objects/object.js';
 import type { LiveObject } from '../model/live.js';
-import { type Owner, ownersOfItem } from '../model/managed-fields.js';
+import { type FieldManagerEntry, managersOfItem } from '../model/managed-fields.js';
 import { childrenOf, type Field, isAtomic, isOurs, rootField } from './fields.js';
 
 export function mergeLocally(live: LiveObject, wanted: Manifest): LiveObject {
@@ -48,9 +48,9 @@ function mergeList(children: readonly Field[], wanted: readonly unknown[]): unkn
   return items;
 }
 
-function mergeSet(live: readonly unknown[], wanted: unknown, owners: readonly Owner[]): unknown[] {
+function mergeSet(live: readonly unknown[], wanted: unknown, owners: readonly FieldManagerEntry[]): unknown[] {
   const staying = live.filter((item) => {
-    const holders = ownersOfItem(owners, item);
+    const holders = managersOfItem(owners, item);
     return holders.length === 0 || holders.some(({ ours }) => !ours);
   });
   return [...new Set([...(Array.isArray(wanted) ? (wanted as unknown[]) : []), ...staying])];

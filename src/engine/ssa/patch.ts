@@ -5,60 +5,65 @@ import { type FieldPath, valueAt, withValueAt } from '../../objects/field-path.j
 import type { IdentityKey } from '../../objects/identity.js';
 import { type Fields, isFields, type Manifest } from '../../objects/object.js';
 import type { Displaced } from '../inventory/contents.js';
-import type { Vault } from '../inventory/secret-state.js';
-import type { Member } from '../model/desired.js';
+import type { SecretState } from '../inventory/secret-state.js';
+import type { DesiredObject } from '../model/desired.js';
 import type { LiveObject } from '../model/live.js';
-import { leavesOf, ownersOf } from '../model/managed-fields.js';
+import { leavesOf, managersOf } from '../model/managed-fields.js';
 import type { Session } from '../session/session.js';
 import { rewriteOwnership } from './adopt.js';
-import { applyMember, type ApplyOptions } from './apply.js';
+import { type ApplyOptions, serverSideApply } from './apply.js';
 
 function heldPaths({ patchManager }: Session, object: LiveObject): Map<string, FieldPath> {
-  const fields = ownersOf(object, patchManager).find(({ ours }) => ours)?.fields ?? {};
+  const fields = managersOf(object, patchManager).find(({ ours }) => ours)?.fields ?? {};
   return new Map(leavesOf(fields).map((path) => [canonicalJson(path), path]));
 }
 
 /** A restore from backup changes the UID and keeps the owners of fields. An object that was made anew has neither. */
-function displacedIn(session: Session, vault: Vault, key: IdentityKey, live: LiveObject): Displaced['values'] {
-  const record = vault.displaced.get(key);
+function displacedIn(
+  session: Session,
+  secretState: SecretState,
+  key: IdentityKey,
+  live: LiveObject,
+): Displaced['values'] {
+  const record = secretState.displaced.get(key);
   return record && (record.uid === live.metadata.uid || heldPaths(session, live).size > 0) ? record.values : [];
 }
 
 /** Records what the patch is about to displace, puts back what it no longer sets, and applies it. */
 export async function applyPatch(
   session: Session,
-  vault: Vault,
-  member: Member,
+  secretState: SecretState,
+  desired: DesiredObject,
   seen: LiveObject,
   options: ApplyOptions,
 ): Promise<LiveObject> {
-  const { key, manifest } = member;
+  const { key, manifest } = desired;
   let live: LiveObject = await session.client.get(seen, seen.metadata);
   if (live.metadata.uid !== seen.metadata.uid) live = seen;
   const held = heldPaths(session, live);
-  const recorded = displacedIn(session, vault, key, live);
+  const recorded = displacedIn(session, secretState, key, live);
   const dropped = recorded.filter(([path]) => held.has(canonicalJson(path)) && valueAt(manifest, path) === undefined);
   const restoring = dropped.reduce((body, [path, value]) => graft(body, path, value), manifest);
 
   const wanted = heldPaths(
     session,
-    await applyMember(session, { ...member, manifest: restoring }, live, { ...options, dryRun: true }),
+    await serverSideApply(session, { ...desired, manifest: restoring }, live, { ...options, dryRun: true }),
   );
   const known = new Set([...held.keys(), ...recorded.map(([path]) => canonicalJson(path))]);
   const found = [...wanted].filter(([id, path]) => !known.has(id) && valueAt(live, path) !== undefined);
   const values = [...recorded, ...found.map(([, path]): Displaced['values'][number] => [path, valueAt(live, path)])];
-  vault.displaced.set(key, { uid: live.metadata.uid, values });
-  await vault.save();
+  secretState.displaced.set(key, { uid: live.metadata.uid, values });
+  await secretState.save();
 
   if (dropped.length > 0)
     live = await letGo(
       session,
-      await applyMember(session, { ...member, manifest: restoring }, live, options),
+      await serverSideApply(session, { ...desired, manifest: restoring }, live, options),
       options.signal,
     );
-  const applied = await applyMember(session, member, live, options);
+  const applied = await serverSideApply(session, desired, live, options);
   const kept = heldPaths(session, applied);
-  vault.displaced.set(key, {
+  secretState.displaced.set(key, {
     uid: live.metadata.uid,
     values: values.filter(([path]) => kept.has(canonicalJson(path))),
   });
@@ -68,7 +73,7 @@ export async function applyPatch(
 /** Removes what the patch added and restores what it displaced, in the fields that nobody has taken from it since. */
 export async function withdrawPatch(
   session: Session,
-  vault: Vault,
+  secretState: SecretState,
   key: IdentityKey,
   seen: LiveObject,
   signal: AbortSignal | undefined,
@@ -81,7 +86,7 @@ export async function withdrawPatch(
   const live = await session.client.find(seen, seen.metadata, { signal });
   if (live?.metadata.uid === uid) {
     const held = heldPaths(session, live);
-    const restored = displacedIn(session, vault, key, live).filter(([path]) => held.has(canonicalJson(path)));
+    const restored = displacedIn(session, secretState, key, live).filter(([path]) => held.has(canonicalJson(path)));
     const body = restored.reduce<Manifest>((rest, [path, value]) => graft(rest, path, value), {
       apiVersion,
       kind,
@@ -93,13 +98,18 @@ export async function withdrawPatch(
       signal,
     );
   }
-  vault.displaced.delete(key);
+  secretState.displaced.delete(key);
 }
 
 /** The object as `withdrawPatch` leaves it. */
-export function afterWithdrawal(session: Session, vault: Vault, key: IdentityKey, live: LiveObject): LiveObject {
+export function afterWithdrawal(
+  session: Session,
+  secretState: SecretState,
+  key: IdentityKey,
+  live: LiveObject,
+): LiveObject {
   const displaced = new Map(
-    displacedIn(session, vault, key, live).map(([path, value]) => [canonicalJson(path), value]),
+    displacedIn(session, secretState, key, live).map(([path, value]) => [canonicalJson(path), value]),
   );
   return [...heldPaths(session, live)].reduce((rest, [id, path]) => withValueAt(rest, path, displaced.get(id)), live);
 }

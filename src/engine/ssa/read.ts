@@ -3,13 +3,13 @@ import { hasStatus, ignoreStatus } from '../../client/api-error.js';
 import type { Resource } from '../../client/discovery.js';
 import type { FieldPath } from '../../objects/field-path.js';
 import { type Identity, type IdentityKey, keyOf, keyOfObject } from '../../objects/identity.js';
-import type { Target } from '../../objects/reference.js';
+import type { ReferenceTarget } from '../../objects/reference.js';
 import { isSecret } from '../kinds/secret.js';
 import type { LiveObject } from '../model/live.js';
 import { MEMBER_LABEL } from '../model/names.js';
 import type { Session } from '../session/session.js';
 
-export interface Subject {
+export interface ObjectRef {
   identity: Identity;
   /** The version to read it in, if the cluster still or already serves that. */
   apiVersion: string;
@@ -19,7 +19,7 @@ export interface Subject {
   secret?: readonly FieldPath[] | undefined;
 }
 
-export interface Observation {
+export interface LiveState {
   /** The objects that exist, by the keys of their identities. */
   objects: Map<IdentityKey, LiveObject>;
   /** The keys of those about which nothing is known, because their API group does not answer. */
@@ -34,38 +34,37 @@ const FEW = 3;
 const GETS_PER_PAGE = 20;
 
 /** Reads objects with one paged LIST for each kind and namespace, or with GETs where that is cheaper or the only way. */
-export async function observe(session: Session, subjects: readonly Subject[]): Promise<Observation> {
-  const observation: Observation = { objects: new Map(), unreachable: new Set(), unread: new Set() };
-  const kinds = groupBy(subjects, ({ apiVersion, identity }) => `${apiVersion}/${identity.kind}`);
+export async function readLive(session: Session, refs: readonly ObjectRef[]): Promise<LiveState> {
+  const liveState: LiveState = { objects: new Map(), unreachable: new Set(), unread: new Set() };
+  const kinds = groupBy(refs, ({ apiVersion, identity }) => `${apiVersion}/${identity.kind}`);
   await Promise.all(
     [...kinds.values()].map(async (ofKind) => {
       const resource = await findResource(session, ofKind[0]);
-      if (resource === 'unreachable') for (const { identity } of ofKind) observation.unreachable.add(keyOf(identity));
+      if (resource === 'unreachable') for (const { identity } of ofKind) liveState.unreachable.add(keyOf(identity));
       if (typeof resource === 'string') return;
       const buckets = [...groupBy(ofKind, ({ identity }) => identity.namespace).values()];
-      const read = (bucket: [Subject, ...Subject[]]): Promise<LiveObject[] | undefined> => {
+      const read = (bucket: [ObjectRef, ...ObjectRef[]]): Promise<LiveObject[] | undefined> => {
         if (!session.readOnly) return readBucket(session, resource, bucket);
         return isSecret(resource)
           ? Promise.resolve(undefined)
           : readBucket(session, resource, bucket).catch(ignoreStatus(403));
       };
       for (const [index, found] of (await Promise.all(buckets.map(read))).entries()) {
-        if (!found) for (const { identity } of buckets[index] ?? []) observation.unread.add(keyOf(identity));
+        if (!found) for (const { identity } of buckets[index] ?? []) liveState.unread.add(keyOf(identity));
         for (const live of found ?? []) {
-          observation.objects.set(keyOfObject(live), live);
+          liveState.objects.set(keyOfObject(live), live);
           session.secrets.addObject(live);
         }
       }
     }),
   );
-  for (const { identity, secret } of subjects)
-    session.secrets.addFields(observation.objects.get(keyOf(identity)), secret);
-  return observation;
+  for (const { identity, secret } of refs) session.secrets.addFields(liveState.objects.get(keyOf(identity)), secret);
+  return liveState;
 }
 
 async function findResource(
   { client }: Session,
-  { apiVersion, identity: { group, kind } }: Subject,
+  { apiVersion, identity: { group, kind } }: ObjectRef,
 ): Promise<Resource | 'unserved' | 'unreachable'> {
   try {
     const exact = await client.resource({ apiVersion, kind });
@@ -80,14 +79,14 @@ async function findResource(
 async function readBucket(
   session: Session,
   resource: Resource,
-  subjects: readonly [Subject, ...Subject[]],
+  refs: readonly [ObjectRef, ...ObjectRef[]],
 ): Promise<LiveObject[]> {
   const { client, limit, id } = session;
-  const { namespace } = subjects[0].identity;
-  const unseen = new Set(subjects.map(({ identity }) => identity.name));
+  const { namespace } = refs[0].identity;
+  const unseen = new Set(refs.map(({ identity }) => identity.name));
   let listed: LiveObject[] = [];
   try {
-    if (subjects.filter(({ recorded }) => recorded).length > FEW) {
+    if (refs.filter(({ recorded }) => recorded).length > FEW) {
       const members = await limit(() => client.list(resource, { namespace, labelSelector: { [MEMBER_LABEL]: id } }));
       listed = members.filter(({ metadata }) => unseen.delete(metadata.name));
     }
@@ -119,7 +118,7 @@ async function listNames(
   return names;
 }
 
-export async function readTarget(session: Session, target: Target): Promise<LiveObject | undefined> {
+export async function readTarget(session: Session, target: ReferenceTarget): Promise<LiveObject | undefined> {
   const { client, limit, secrets } = session;
   const resource = await client.resource(target);
   const object: LiveObject | undefined =

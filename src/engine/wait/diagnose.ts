@@ -14,15 +14,15 @@ import type { LiveObject } from '../model/live.js';
 import { FIELD_MANAGER } from '../model/names.js';
 import type { Session } from '../session/session.js';
 import type { Activity } from './activity.js';
-import { Mirror } from './informer.js';
+import { Informer } from './informer.js';
 import { type History, isExhausted, recordObservation } from './patience.js';
 
 interface Mirrors {
   /** By the UID of their controller. */
-  pods: Mirror<Pod>;
-  replicaSets: Mirror<ReplicaSet>;
+  pods: Informer<Pod>;
+  replicaSets: Informer<ReplicaSet>;
   /** By the UID of their subject. */
-  warnings: Mirror<Event>;
+  warnings: Informer<Event>;
 }
 
 export interface Diagnosis {
@@ -81,10 +81,10 @@ export class Diagnoser {
         (each) => !condition(each, 'Ready', 'True') && each.status?.phase !== 'Succeeded',
       );
     const { warnings } = this.#mirrorsOf(object);
-    const subjects = new Set(
+    const refs = new Set(
       [object, ...(await this.#replicaSetsOf(object)), ...(pod ? [pod] : [])].map(({ metadata }) => metadata.uid),
     );
-    const events = (await Promise.all([...subjects].map((uid) => warnings.group(uid))))
+    const events = (await Promise.all([...refs].map((uid) => warnings.group(uid))))
       .flat()
       .toSorted((a, b) => timeOf(a).localeCompare(timeOf(b)));
     const unready = pod?.status?.containerStatuses?.find(({ ready, state }) => !ready && state?.running);
@@ -198,9 +198,9 @@ export class Diagnoser {
     const options = { namespace, signal: this.#closing.signal };
     const controllerOf = ({ metadata }: Pick<Pod, 'metadata'>): string => metadata?.ownerReferences?.[0]?.uid ?? '';
     const mirrors = this.#mirrors.get(namespace) ?? {
-      pods: new Mirror(client, Pod, options, controllerOf),
-      replicaSets: new Mirror(client, ReplicaSet, options, controllerOf),
-      warnings: new Mirror(
+      pods: new Informer(client, Pod, options, controllerOf),
+      replicaSets: new Informer(client, ReplicaSet, options, controllerOf),
+      warnings: new Informer(
         client,
         Event,
         { ...options, fieldSelector: 'type=Warning' },

@@ -6,7 +6,7 @@ import type { KindReference } from '../../objects/kind.js';
 import type { KubeObject } from '../../objects/object.js';
 
 /** A copy of some objects that a watch keeps fresh. It only serves to explain, so if the watch is refused it stays empty. */
-export class Mirror<T extends KubeObject> {
+export class Informer<T extends KubeObject> {
   readonly #objects = new Map<string, Live<T>>();
   readonly #groupOf: (object: Live<T>) => string;
   readonly #filled: Promise<void>;

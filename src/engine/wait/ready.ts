@@ -5,7 +5,7 @@ import { fieldAt } from '../../objects/object.js';
 import { IN_MEMORY } from '../../program/host.js';
 import type { Health } from '../kinds/conditions.js';
 import { healthOf } from '../kinds/health.js';
-import type { Member } from '../model/desired.js';
+import type { DesiredObject } from '../model/desired.js';
 import type { LiveObject } from '../model/live.js';
 import type { Session } from '../session/session.js';
 import { applyRule, ruleFor } from './health-rules.js';
@@ -17,7 +17,7 @@ export function checkHealth(session: Session, object: LiveObject): Promise<Healt
 }
 
 /** Whether the program, and no built-in rule, says when a member is ready. */
-export function isJudgedByProgram(session: Session, { tuning: { wait, role }, manifest }: Member): boolean {
+export function isJudgedByProgram(session: Session, { policy: { wait, role }, manifest }: DesiredObject): boolean {
   return role !== 'hook' && ((wait ?? true) !== true || ruleFor(session, manifest) !== undefined);
 }
 
@@ -32,7 +32,7 @@ async function builtInHealth(session: Session, object: LiveObject): Promise<Heal
 /** As `checkHealth`, unless the member's `wait` says otherwise. */
 export async function checkReadiness(
   session: Session,
-  { tuning: { wait, role }, host = IN_MEMORY }: Member,
+  { policy: { wait, role }, host = IN_MEMORY }: DesiredObject,
   object: LiveObject,
 ): Promise<Health> {
   if (role === 'hook' && fieldAt(object, 'status', 'phase') === 'Running')

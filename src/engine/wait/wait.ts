@@ -6,7 +6,7 @@ import { fieldAt } from '../../objects/object.js';
 import type { Run } from '../apply/run.js';
 import { UNSEEN } from '../kinds/conditions.js';
 import { healthOf } from '../kinds/health.js';
-import type { Member } from '../model/desired.js';
+import type { DesiredObject } from '../model/desired.js';
 import { type LiveObject, referenceTo } from '../model/live.js';
 import type { Work } from './activity.js';
 import type { Diagnosis } from './diagnose.js';
@@ -20,8 +20,8 @@ const DIAGNOSIS_DELAY = 1000;
 /** A task whose pod has not started for so long is replaced. Its next version may be what mends the cause. */
 const TASK_START_GRACE = 15_000;
 
-function timeoutOf(run: Run, { tuning }: Member): number {
-  return tuning.timeout === undefined ? run.timeout : parseDuration(tuning.timeout);
+function timeoutOf(run: Run, { policy }: DesiredObject): number {
+  return policy.timeout === undefined ? run.timeout : parseDuration(policy.timeout);
 }
 
 /**
@@ -30,29 +30,29 @@ function timeoutOf(run: Run, { tuning }: Member): number {
  */
 export async function awaitReady(
   run: Run,
-  member: Member,
+  desired: DesiredObject,
   applied: LiveObject,
   isWritten = true,
 ): Promise<LiveObject | undefined> {
   const { session, activity, firstStatus, stopping } = run;
   const started = Date.now();
-  firstStatus.unverified.delete(member.key);
-  if (isJudgedByProgram(session, member) || !isSilent(applied)) {
+  firstStatus.unverified.delete(desired.key);
+  if (isJudgedByProgram(session, desired) || !isSilent(applied)) {
     return activity.during(async (work) =>
-      (await checkReadiness(session, member, applied)).state === 'ready'
+      (await checkReadiness(session, desired, applied)).state === 'ready'
         ? applied
-        : followUntilReady(run, member, { applied, isWritten, started }, work),
+        : followUntilReady(run, desired, { applied, isWritten, started }, work),
     );
   }
   // The controller of an unchanged object has had its time in an earlier run.
-  const answered = isWritten && (await firstStatus.track(member.key, awaitFirstStatus(run, member, applied)));
+  const answered = isWritten && (await firstStatus.track(desired.key, awaitFirstStatus(run, desired, applied)));
   if (answered)
     return activity.during((work) =>
-      followUntilReady(run, member, { applied: answered, isWritten: false, started }, work),
+      followUntilReady(run, desired, { applied: answered, isWritten: false, started }, work),
     );
   if (stopping.aborted) return undefined;
   if (await isUnverified(session, applied)) {
-    firstStatus.unverified.set(member.key, referenceTo(applied));
+    firstStatus.unverified.set(desired.key, referenceTo(applied));
     if (isWritten) session.report('ready', referenceTo(applied), UNVERIFIED);
   }
   return applied;
@@ -62,12 +62,16 @@ export async function awaitReady(
  * Resolves to a custom resource once it has a status, or to `undefined` if none comes. The time runs from the run's last
  * change, since the controller itself may be among what is still on its way.
  */
-async function awaitFirstStatus(run: Run, member: Member, applied: LiveObject): Promise<LiveObject | undefined> {
-  const { session, tracker, activity, firstStatus, stopping } = run;
+async function awaitFirstStatus(
+  run: Run,
+  desired: DesiredObject,
+  applied: LiveObject,
+): Promise<LiveObject | undefined> {
+  const { session, watcher, activity, firstStatus, stopping } = run;
   const started = Date.now();
   if (firstStatus.time === 0 || !(await isUnverified(session, applied))) return undefined;
   let isSaid = false;
-  for await (const { object, gone } of tracker.follow(applied, started + timeoutOf(run, member), stopping)) {
+  for await (const { object, gone } of watcher.follow(applied, started + timeoutOf(run, desired), stopping)) {
     if (gone || object.metadata.deletionTimestamp) break;
     if (!isSilent(object)) return object;
     if (activity.isIdle && Date.now() >= (activity.lastChangeAt ?? started) + firstStatus.time) break;
@@ -80,27 +84,27 @@ async function awaitFirstStatus(run: Run, member: Member, applied: LiveObject): 
 
 async function followUntilReady(
   run: Run,
-  member: Member,
+  desired: DesiredObject,
   { applied, isWritten, started }: { applied: LiveObject; isWritten: boolean; started: number },
   work: Work,
 ): Promise<LiveObject | undefined> {
-  const { session, tracker, diagnoser, activity, stopping } = run;
-  const [reference, timeout] = [referenceTo(applied), timeoutOf(run, member)];
+  const { session, watcher, diagnoser, activity, stopping } = run;
+  const [reference, timeout] = [referenceTo(applied), timeoutOf(run, desired)];
   const reporter = new WaitReporter(session, diagnoser, reference);
   let [before, last] = [applied, applied];
   const failure = async (problem: string, reason = ''): Promise<KubelatheError> => {
     session.report('failed', reference, reason);
     const details = (await diagnoser.explain(last)).filter((line) => line !== reason);
     return new KubelatheError('not-ready', `${displayName(reference)} ${problem}: ${reason}`, {
-      location: member.origin(),
+      location: desired.origin(),
       details,
     });
   };
 
-  for await (const { object, gone } of tracker.follow(applied, started + timeout, stopping)) {
+  for await (const { object, gone } of watcher.follow(applied, started + timeout, stopping)) {
     // An object's last form counts even if it is gone, for a Job may be deleted the moment that it ends.
     last = gone ? { ...object, metadata: { ...object.metadata, deletionTimestamp: undefined } } : object;
-    const health = await checkReadiness(session, member, last);
+    const health = await checkReadiness(session, desired, last);
     const message = health.message && session.secrets.message(health.message);
     if (health.state === 'ready') {
       activity.noteChange();
@@ -121,7 +125,7 @@ async function followUntilReady(
     work.isStuck = hasFailedForGood || diagnosis?.isStuck === true;
     if (hasFailedForGood && activity.isIdle) throw await failure('failed', message);
     // A function of the program may well be content with some pods down.
-    if (diagnosis && !isJudgedByProgram(session, member) && givesUp(run, diagnosis))
+    if (diagnosis && !isJudgedByProgram(session, desired) && givesUp(run, diagnosis))
       throw await failure('failed', diagnosis.message);
     await reporter.say(health.state === 'failed' ? `${message} (reported before this run)` : message, diagnosis);
   }
@@ -136,12 +140,12 @@ function givesUp({ failFast, activity }: Run, { problem, isStuck }: Diagnosis): 
 }
 
 /** Resolves to true once a task's last run is over or does not start, and to false if the run stops first. */
-export async function awaitEnd(run: Run, member: Member, job: LiveObject): Promise<boolean> {
+export async function awaitEnd(run: Run, desired: DesiredObject, job: LiveObject): Promise<boolean> {
   if (healthOf(job).state !== 'progressing' || job.metadata.deletionTimestamp) return true;
-  const timeout = timeoutOf(run, member);
+  const timeout = timeoutOf(run, desired);
   run.session.report('waiting', referenceTo(job), 'its last run has not ended');
   let blockedSince: number | undefined;
-  for await (const { object, gone } of run.tracker.follow(job, Date.now() + timeout, run.stopping)) {
+  for await (const { object, gone } of run.watcher.follow(job, Date.now() + timeout, run.stopping)) {
     if (gone || healthOf(object).state !== 'progressing') return true;
     const diagnosis = fieldAt(object, 'status', 'ready') ? undefined : await run.diagnoser.examine(object);
     const isBlocked = diagnosis !== undefined && !diagnosis.problem.log && !diagnosis.problem.isRoutine;
@@ -152,9 +156,9 @@ export async function awaitEnd(run: Run, member: Member, job: LiveObject): Promi
   if (run.stopping.aborted) return false;
   throw new KubelatheError(
     'not-ready',
-    `${displayName(member.identity)} is still running after ${formatDuration(timeout)}`,
+    `${displayName(desired.identity)} is still running after ${formatDuration(timeout)}`,
     {
-      location: member.origin(),
+      location: desired.origin(),
       hint: 'A task is never replaced while it runs. Run the command again once it has ended, or delete the Job.',
     },
   );
@@ -162,10 +166,10 @@ export async function awaitEnd(run: Run, member: Member, job: LiveObject): Promi
 
 /** Resolves to true once a deleted object is gone, and to false if the run stops first. No finalizer is ever removed. */
 export async function awaitGone(run: Run, deleted: LiveObject): Promise<boolean> {
-  const { session, tracker, timeout, stopping } = run;
+  const { session, watcher, timeout, stopping } = run;
   const reference = referenceTo(deleted);
   let holds: string[] = [];
-  for await (const { object, gone } of tracker.follow(deleted, Date.now() + timeout, stopping)) {
+  for await (const { object, gone } of watcher.follow(deleted, Date.now() + timeout, stopping)) {
     if (gone) return true;
     const before = holds.join();
     holds = whatHolds(object);

@@ -9,14 +9,14 @@ import type { Session } from '../session/session.js';
 import { isAtLeast } from './resource-version.js';
 
 /** The newest form of an object that has been seen, and whether it has been deleted since. */
-export interface Sighting {
+export interface CachedObject {
   object: LiveObject;
   gone: boolean;
 }
 
-interface Feed {
+interface Watch {
   /** By UID. */
-  sightings: Map<string, Sighting>;
+  sightings: Map<string, CachedObject>;
   /** Wakes whoever follows a UID. */
   followers: Map<string, Set<() => void>>;
   synced: boolean;
@@ -31,9 +31,9 @@ interface Feed {
 const TICK = 1000;
 
 /** Follows members of a stack, with one watch for each kind and namespace, opened when first needed. */
-export class Tracker {
+export class StatusWatcher {
   readonly #session: Session;
-  readonly #feeds = new Map<string, Feed>();
+  readonly #feeds = new Map<string, Watch>();
   readonly #closing = new AbortController();
 
   constructor(session: Session) {
@@ -45,12 +45,12 @@ export class Tracker {
    * Yields an object as it is now, then on each change and each tick, until the deadline passes or `signal` aborts. It
    * never yields a form older than `initial`, however far the watch lags.
    */
-  async *follow(initial: LiveObject, deadline: number, signal: AbortSignal): AsyncGenerator<Sighting> {
+  async *follow(initial: LiveObject, deadline: number, signal: AbortSignal): AsyncGenerator<CachedObject> {
     const { uid } = initial.metadata;
     const feed = this.#feedOf(initial);
     const followers = feed.followers.get(uid) ?? new Set();
     feed.followers.set(uid, followers);
-    let current: Sighting = { object: initial, gone: false };
+    let current: CachedObject = { object: initial, gone: false };
     let checked = false;
     const patience = feed.primed ? Date.now() + TICK : 0;
     for (;;) {
@@ -84,12 +84,12 @@ export class Tracker {
     this.#closing.abort();
   }
 
-  async #read({ object }: Sighting): Promise<Sighting> {
+  async #read({ object }: CachedObject): Promise<CachedObject> {
     const found = await this.#session.limit(() => this.#session.client.find(object, object.metadata));
     return found?.metadata.uid === object.metadata.uid ? { object: found, gone: false } : { object, gone: true };
   }
 
-  #feedOf({ apiVersion, kind, metadata: { namespace, name, labels } = {} }: KubeObject): Feed {
+  #feedOf({ apiVersion, kind, metadata: { namespace, name, labels } = {} }: KubeObject): Watch {
     const { id } = this.#session;
     // The target of a patch has no label of ours.
     const selector =
@@ -97,7 +97,7 @@ export class Tracker {
         ? { labelSelector: { [MEMBER_LABEL]: id } }
         : { fieldSelector: `metadata.name=${name}` };
     const key = [apiVersion, kind, namespace, selector.fieldSelector].join('/');
-    const feed: Feed = this.#feeds.get(key) ?? { sightings: new Map(), followers: new Map(), synced: false };
+    const feed: Watch = this.#feeds.get(key) ?? { sightings: new Map(), followers: new Map(), synced: false };
     this.#feeds.set(key, feed);
     feed.opened ??= new Promise(
       (resolve) => void this.#fill(feed, { apiVersion, kind }, { namespace, ...selector }, resolve).finally(resolve),
@@ -106,7 +106,7 @@ export class Tracker {
   }
 
   async #fill(
-    feed: Feed,
+    feed: Watch,
     kind: KindReference<UntypedObject>,
     selection: SelectOptions,
     onOpen: () => void,

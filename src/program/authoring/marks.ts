@@ -3,7 +3,7 @@
  * that is made while a program declares its objects is seen by that declaration alone.
  */
 
-import { type Setting, shared } from '../load-context.js';
+import { type LoadContext, shared } from '../load-context.js';
 
 /** The stack frames that run a module's top level: Node.js's two loaders, and esbuild's wrappers in a bundle. */
 const MODULE_FRAME = /^ +at (?:ModuleJob\w*\.run\w*|Module\._compile|__init|__require\d*) /m;
@@ -13,7 +13,7 @@ export function mark(target: object, key: PropertyKey, value: unknown): void {
   const existing = Object.getOwnPropertyDescriptor(target, key);
   if (shared.storage?.getStore() && !existing?.set) {
     let lasting: unknown = existing?.value;
-    const byDeclaration = new WeakMap<Setting, unknown>();
+    const byDeclaration = new WeakMap<LoadContext, unknown>();
     Object.defineProperty(target, key, {
       enumerable: true,
       configurable: true,

@@ -3,7 +3,7 @@ import { KubelatheError } from '../../base/errors.js';
 import type { Live } from '../../client/live.js';
 import { type FieldPath, parsePath } from '../../objects/field-path.js';
 import type { IdentityKey } from '../../objects/identity.js';
-import { TUNING } from '../../objects/kind.js';
+import { POLICY } from '../../objects/kind.js';
 import type { KubeObject, UntypedObject } from '../../objects/object.js';
 import { expressionOf } from '../../objects/reference.js';
 import { LAZY_THEN } from '../load-context.js';
@@ -38,7 +38,7 @@ export interface Hook {
 }
 
 /** All that a program has said about an object beyond its fields. */
-export interface Tuning extends Omit<ObjectOptions, 'dependsOn'> {
+export interface ObjectPolicy extends Omit<ObjectOptions, 'dependsOn'> {
   dependsOn?: readonly unknown[];
   role?: Role;
   /** `namespace/name` of the Helm release that it was rendered for. */
@@ -74,19 +74,21 @@ export function options<T extends Objects>(objects: T, { dependsOn, ...rest }: O
     });
   for (const path of [...(rest.ignore ?? []), ...(rest.replaceOn ?? [])]) parsePath(path);
   if (rest.timeout !== undefined) parseDuration(rest.timeout);
-  return marking(() => tune(objects, { ...(rest as Tuning), ...(dependsOn && { dependsOn: [dependsOn] }) }));
+  return marking(() =>
+    withPolicy(objects, { ...(rest as ObjectPolicy), ...(dependsOn && { dependsOn: [dependsOn] }) }),
+  );
 }
 
 /** Makes the workloads that use a ConfigMap or Secret roll when its content changes. Its name stays the same. */
 export function hashed<T extends KubeObject & { kind: 'ConfigMap' | 'Secret' }>(object: T): T {
   requireKind('hashed', object, 'ConfigMap', 'Secret');
-  return marking(() => tune(object, { hashed: true }));
+  return marking(() => withPolicy(object, { hashed: true }));
 }
 
 /** Runs a Job once for each version of its content: again if it failed, never while it runs, and not in a rollback. */
 export function task<T extends KubeObject & { kind: 'Job' }>(job: T): T {
   requireKind('task', job, 'Job');
-  return marking(() => tune(job, { role: 'task' }));
+  return marking(() => withPolicy(job, { role: 'task' }));
 }
 
 function requireKind(name: string, object: KubeObject, ...kinds: string[]): void {
@@ -94,26 +96,26 @@ function requireKind(name: string, object: KubeObject, ...kinds: string[]): void
     throw new KubelatheError('program-failed', `${name}() takes a ${kinds.join(' or a ')}`);
 }
 
-function tune<T>(value: T, tuning: Tuning): T {
-  if (expressionOf(value)) return derive(value, (known) => tune(known, tuning));
+function withPolicy<T>(value: T, policy: ObjectPolicy): T {
+  if (expressionOf(value)) return derive(value, (known) => withPolicy(known, policy));
   const { [LAZY_THEN]: lazyThen } = Object(value) as { [LAZY_THEN]?: (change: (settled: unknown) => unknown) => T };
-  if (lazyThen) return lazyThen.call(value, (settled) => tune(settled, tuning));
-  if (value instanceof Promise) return value.then((settled) => tune(settled, tuning) as unknown) as T;
+  if (lazyThen) return lazyThen.call(value, (settled) => withPolicy(settled, policy));
+  if (value instanceof Promise) return value.then((settled) => withPolicy(settled, policy) as unknown) as T;
   if (Array.isArray(value)) {
     for (const [index, item] of value.entries()) {
-      const tuned = tune<unknown>(item, tuning);
+      const tuned = withPolicy<unknown>(item, policy);
       if (tuned !== item) mark(value, index, tuned);
     }
-  } else if (typeof value === 'object' && value !== null) mark(value, TUNING, mergeTuning(tuningOf(value), tuning));
+  } else if (typeof value === 'object' && value !== null) mark(value, POLICY, mergePolicies(policyOf(value), policy));
   return value;
 }
 
-export function tuningOf(object: object): Tuning {
-  return (object as { [TUNING]?: Tuning })[TUNING] ?? {};
+export function policyOf(object: object): ObjectPolicy {
+  return (object as { [POLICY]?: ObjectPolicy })[POLICY] ?? {};
 }
 
 /** Lists add up; for anything else, the later one wins. */
-export function mergeTuning(earlier: Tuning, later: Tuning): Tuning {
+export function mergePolicies(earlier: ObjectPolicy, later: ObjectPolicy): ObjectPolicy {
   const merged: Record<string, unknown> = { ...earlier };
   for (const [name, value] of Object.entries(later) as [string, unknown][]) {
     const before = merged[name];
@@ -122,6 +124,6 @@ export function mergeTuning(earlier: Tuning, later: Tuning): Tuning {
   return merged;
 }
 
-export function isChartTest(tuning: Tuning | undefined): boolean {
-  return tuning?.hook?.phases.every((phase) => !/^(?:pre|post)-/.test(phase)) ?? false;
+export function isChartTest(policy: ObjectPolicy | undefined): boolean {
+  return policy?.hook?.phases.every((phase) => !/^(?:pre|post)-/.test(phase)) ?? false;
 }

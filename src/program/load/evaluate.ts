@@ -2,7 +2,7 @@ import { amended, isKubelatheError, KubelatheError, messageOf, type SourceLocati
 import { formatLocation } from '../../base/location.js';
 import { TRACER, type Tracer } from '../../objects/kind.js';
 import { type Fields, isFields } from '../../objects/object.js';
-import type { Host } from '../host.js';
+import type { SourceLocator } from '../host.js';
 import { type Locator, ORIGIN, shared } from '../load-context.js';
 import type { Bundle } from './bundle.js';
 
@@ -13,7 +13,7 @@ type Evaluator = (body: string, onExports: (exported: Fields) => void) => Promis
 const collected = new FinalizationRegistry<Locator>((locator) => shared.locators.delete(locator));
 
 /** A compiled program, run in this process. Whatever it throws comes out pointing at the user's own file and line. */
-export class RunningProgram implements Host {
+export class RunningProgram implements SourceLocator {
   readonly #file: string;
   readonly #bundle: Bundle;
   /** The bundle's name in stack traces. */

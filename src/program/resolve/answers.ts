@@ -2,13 +2,13 @@
 
 import { type FieldPath, formatPath, valueAt } from '../../objects/field-path.js';
 import { displayName } from '../../objects/identity.js';
-import type { Expression, Target } from '../../objects/reference.js';
+import type { Expression, ReferenceTarget } from '../../objects/reference.js';
 import type { SecretReader } from './secret-reader.js';
 
 export interface Unknown {
   reason: string;
   /** The object, and its field, that will give the value. Absent if nothing in a run can. */
-  awaits?: { target: Target; path: FieldPath } | undefined;
+  awaits?: { target: ReferenceTarget; path: FieldPath } | undefined;
   /** Set if the value is or may be secret, so that a stand-in may take its place. */
   secret?: boolean | undefined;
 }
@@ -18,7 +18,7 @@ export type Answer = { value: unknown; secret?: boolean; volatile?: boolean } | 
 
 /** A cluster, or what takes its place. */
 export interface Sources {
-  live(target: Target, path: FieldPath): Promise<Answer>;
+  live(target: ReferenceTarget, path: FieldPath): Promise<Answer>;
   output(expression: Extract<Expression, { type: 'output' }>): Promise<Answer>;
   /** `require` fails on a missing secret, `try` makes it unknown, and `skip` reads none. */
   secrets: 'require' | 'try' | 'skip' | { standIn: string };
@@ -29,7 +29,7 @@ export interface Sources {
   onSecret?(value: string): void;
 }
 
-export function describeReference(target: Target, path: FieldPath): string {
+export function describeReference(target: ReferenceTarget, path: FieldPath): string {
   return path.length > 0 ? `${formatPath(path)} of ${displayName(target)}` : displayName(target);
 }
 

@@ -2,28 +2,37 @@ import { KubelatheError } from '../../base/errors.js';
 import { LIMITS } from '../../base/limits.js';
 import { fieldAt, isFields } from '../../objects/object.js';
 import { type Expression, expressionOf } from '../../objects/reference.js';
-import { mergeTuning, type Tuning, tuningOf } from '../authoring/options.js';
+import { mergePolicies, type ObjectPolicy, policyOf } from '../authoring/options.js';
 import { isStack } from '../authoring/stack.js';
 import { declare, type Declared, listItems } from '../collection.js';
-import type { Host } from '../host.js';
+import type { SourceLocator } from '../host.js';
 import { hasToJson, toPlainData } from './plain-data.js';
 import type { StandIns } from './stand-ins.js';
 
 /** Objects, and the references among them that stand for further objects. */
 export interface Collected {
   objects: Declared[];
-  later: { expression: Expression; tuning: Tuning; host: Host; standIns?: StandIns<Expression | undefined> }[];
+  later: {
+    expression: Expression;
+    policy: ObjectPolicy;
+    host: SourceLocator;
+    standIns?: StandIns<Expression | undefined>;
+  }[];
 }
 
 /** The objects in a program's export, in what a `derive` returned, or in a `dependsOn`. */
-export async function collectObjects(host: Host, exported: unknown, inherited: Tuning = {}): Promise<Collected> {
+export async function collectObjects(
+  host: SourceLocator,
+  exported: unknown,
+  inherited: ObjectPolicy = {},
+): Promise<Collected> {
   const found: Collected = { objects: [], later: [] };
 
-  async function visit(pending: unknown, outer: Tuning, depth: number): Promise<void> {
+  async function visit(pending: unknown, outer: ObjectPolicy, depth: number): Promise<void> {
     const value = await pending;
     if (value === false || value === null || value === undefined) return;
     const expression = expressionOf(value);
-    if (expression) return void found.later.push({ expression, tuning: outer, host });
+    if (expression) return void found.later.push({ expression, policy: outer, host });
     if (depth > LIMITS.depth)
       throw new KubelatheError(
         'limit-exceeded',
@@ -31,19 +40,19 @@ export async function collectObjects(host: Host, exported: unknown, inherited: T
       );
     if (isStack(value))
       throw new KubelatheError('invalid-object', 'stack() must be the default export itself, and not a part of it');
-    const tuning = mergeTuning(tuningOf(value), outer);
-    if (hasToJson(value)) return visit(value.toJSON(), tuning, depth + 1);
+    const policy = mergePolicies(policyOf(value), outer);
+    if (hasToJson(value)) return visit(value.toJSON(), policy, depth + 1);
     const items = isFields(value) ? listItems(value) : value;
     if (Array.isArray(items)) {
       // A promise that rejects while an earlier one is awaited must not count as unhandled.
-      for (const item of await Promise.all(items)) await visit(item, tuning, depth + 1);
+      for (const item of await Promise.all(items)) await visit(item, policy, depth + 1);
     } else if (isFields(value)) {
       const origin = host.originOf(value);
       const subject = [value.kind, fieldAt(value, 'metadata', 'name')]
         .filter((part) => typeof part === 'string')
         .join(' ');
       const { data, hasReferences } = toPlainData(value, subject || 'an object', origin);
-      found.objects.push({ ...declare(data, origin), tuning, host, hasReferences });
+      found.objects.push({ ...declare(data, origin), policy, host, hasReferences });
     } else declare(value, host.originOf({}));
   }
 

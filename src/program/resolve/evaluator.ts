@@ -5,8 +5,8 @@ import { isKubelatheError, KubelatheError, messageOf, type SourceLocation } from
 import { type FieldPath, formatPath, overlaps } from '../../objects/field-path.js';
 import { displayName } from '../../objects/identity.js';
 import { type Fields, isFields, setField } from '../../objects/object.js';
-import { type Expression, expressionOf, type Target, UNKNOWN } from '../../objects/reference.js';
-import type { Host } from '../host.js';
+import { type Expression, expressionOf, type ReferenceTarget, UNKNOWN } from '../../objects/reference.js';
+import type { SourceLocator } from '../host.js';
 import { type Answer, partOf, type Sources, type Unknown } from './answers.js';
 import { SHORTEST_MASKED } from './secret-reader.js';
 import { fromBase64, toBase64 } from './secret-template.js';
@@ -22,7 +22,7 @@ export interface Evaluated<T> {
 
 export interface EvaluationContext {
   sources: Sources;
-  host: Host;
+  host: SourceLocator;
   /** Where errors point. */
   origin: () => SourceLocation;
   met: SecretsMet;
@@ -134,7 +134,7 @@ export class Evaluator {
   }
 
   /** In a Secret's `data`, the secret is what the base64 holds. So its stand-in can be decoded too. */
-  async #live(target: Target, path: FieldPath): Promise<Result> {
+  async #live(target: ReferenceTarget, path: FieldPath): Promise<Result> {
     const answer = await this.#context.sources.live(target, path);
     const source = `live:${displayName(target)}#${formatPath(path)}`;
     if (!answer.secret || path.length !== 2 || path[0] !== 'data' || target.kind !== 'Secret')

@@ -5,7 +5,7 @@ import { formatPath, withValueAt } from '../../objects/field-path.js';
 import { displayName, identityOf, keyOfObject } from '../../objects/identity.js';
 import type { Fields, Manifest } from '../../objects/object.js';
 import { type Declared, distinct } from '../collection.js';
-import type { Setting } from '../load-context.js';
+import type { LoadContext } from '../load-context.js';
 import { chooseContext, type ContextOptions, type Declaration, type Program, requireObjects } from '../program.js';
 import type { Sources, Unknown } from './answers.js';
 import { contentHashPath, contentOf, keysUsedBy } from './content-hash.js';
@@ -19,7 +19,7 @@ export interface Rendered {
   outputs: Fields;
 }
 
-export type OfflineOptions = ContextOptions & Pick<Setting, 'kube' | 'report'>;
+export type OfflineOptions = ContextOptions & Pick<LoadContext, 'kube' | 'report'>;
 
 type OfflineSources = Omit<Sources, 'reader'>;
 
@@ -99,7 +99,7 @@ export async function renderOffline(
 
   const placed = namespace === undefined ? resolved : distinct(withNamespace(resolved, namespace));
   const hashed = new Map(
-    placed.filter(({ tuning }) => tuning?.hashed).map(({ manifest }) => [keyOfObject(manifest), manifest]),
+    placed.filter(({ policy }) => policy?.hashed).map(({ manifest }) => [keyOfObject(manifest), manifest]),
   );
   const stamp = (manifest: Manifest): Manifest => {
     const used =

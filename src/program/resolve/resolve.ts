@@ -6,9 +6,9 @@ import { type FieldPath, valueAt, withValueAt } from '../../objects/field-path.j
 import { keyOfObject } from '../../objects/identity.js';
 import type { Manifest } from '../../objects/object.js';
 import { type Expression, UNKNOWN } from '../../objects/reference.js';
-import { isChartTest, type Tuning } from '../authoring/options.js';
+import { isChartTest, type ObjectPolicy } from '../authoring/options.js';
 import type { Declared } from '../collection.js';
-import type { Host } from '../host.js';
+import type { SourceLocator } from '../host.js';
 import type { Sources, Unknown } from './answers.js';
 import { type Collected, collectObjects } from './collect.js';
 import { type Evaluated, type EvaluationContext, Evaluator, quotesAny } from './evaluator.js';
@@ -36,11 +36,11 @@ const VARIANTS = [0, 1] as const;
 
 export class Resolver {
   readonly #sources: Sources;
-  readonly #host: Host;
+  readonly #host: SourceLocator;
   readonly #origin: () => SourceLocation;
 
   /** `origin` is where errors point. */
-  constructor(sources: Sources, host: Host, origin: () => SourceLocation) {
+  constructor(sources: Sources, host: SourceLocator, origin: () => SourceLocation) {
     this.#sources = sources;
     this.#host = host;
     this.#origin = origin;
@@ -95,17 +95,17 @@ export class Resolver {
   }
 
   /** The objects that a reference stands for, each beside its forms with stand-ins if a secret went into it. */
-  async expand({ expression, tuning, standIns }: Collected['later'][number]): Promise<Expansion> {
+  async expand({ expression, policy, standIns }: Collected['later'][number]): Promise<Expansion> {
     const context = this.#contextFor(standIns);
     const { met } = context;
-    const real = await this.#collect(new Evaluator(context), expression, tuning);
+    const real = await this.#collect(new Evaluator(context), expression, policy);
     if (met.values.size === 0 || (real.unknown && !real.unknown.secret)) return real;
 
     const variants = await Promise.all(
       VARIANTS.map(async (variant): Promise<Expansion> => {
         const form = standIns ? standIns.forms[variant] : expression;
         const none = { objects: [], later: [] };
-        return form ? this.#collect(new Evaluator(context, variant), form, tuning).catch(() => none) : none;
+        return form ? this.#collect(new Evaluator(context, variant), form, policy).catch(() => none) : none;
       }),
     );
     const isBlind = met.missing !== undefined;
@@ -121,10 +121,10 @@ export class Resolver {
         return [isPlain ? declared : { ...declared, hasReferences: true, standIns: { forms, met } }];
       }
       // A chart's tests often have random names, and are never deployed.
-      isPartial ||= isBlind && !isChartTest(declared.tuning);
+      isPartial ||= isBlind && !isChartTest(declared.policy);
       const bare = VARIANTS.map(() => ({ apiVersion, kind, metadata: { name: metadata.name } }));
-      const conditional = { ...declared.tuning, conditional: true as const };
-      return isBlind ? [] : [{ ...declared, tuning: conditional, hasReferences: true, standIns: { forms: bare, met } }];
+      const conditional = { ...declared.policy, conditional: true as const };
+      return isBlind ? [] : [{ ...declared, policy: conditional, hasReferences: true, standIns: { forms: bare, met } }];
     });
     const later = real.later.map((each, index) => {
       const forms = variants.map(({ later: own }) =>
@@ -137,11 +137,11 @@ export class Resolver {
   }
 
   /** The objects that a reference stands for, where only their identities matter. */
-  identify({ expression, tuning }: Collected['later'][number]): Promise<Expansion> {
-    return this.#collect(new Evaluator(this.#contextFor(undefined)), expression, tuning);
+  identify({ expression, policy }: Collected['later'][number]): Promise<Expansion> {
+    return this.#collect(new Evaluator(this.#contextFor(undefined)), expression, policy);
   }
 
-  async #collect(evaluator: Evaluator, expression: Expression, tuning: Tuning): Promise<Expansion> {
+  async #collect(evaluator: Evaluator, expression: Expression, policy: ObjectPolicy): Promise<Expansion> {
     const answer = await evaluator.answer(expression);
     const none = { objects: [], later: [] };
     // An object that is only read has to exist, and is no member.
@@ -150,7 +150,7 @@ export class Resolver {
     if (expression.type === 'live') return none;
     if (answer.secret && evaluator.usesStandIns)
       return { ...none, unknown: { reason: 'secrets are not read', secret: true } };
-    return collectObjects(this.#host, answer.value, tuning);
+    return collectObjects(this.#host, answer.value, policy);
   }
 
   #contextFor(standIns: StandIns<unknown> | undefined): EvaluationContext {

@@ -1,4 +1,4 @@
-import { definedKind, isDefinition } from '../../objects/crd.js';
+import { crdGroupKind, isCrd } from '../../objects/crd.js';
 import { groupOf } from '../../objects/identity.js';
 import { fieldAt } from '../../objects/object.js';
 import { Catalog } from '../../schema/catalog.js';
@@ -7,9 +7,9 @@ import type { Declared } from '../collection.js';
 /** Gives a namespace to the objects that name none, where the catalog or a CRD among them says that they need one. */
 export function withNamespace(objects: readonly Declared[], namespace: string, evenIfUnknown = false): Declared[] {
   const catalog = new Catalog();
-  const definitions = objects.map(({ manifest }) => manifest).filter(isDefinition);
+  const definitions = objects.map(({ manifest }) => manifest).filter(isCrd);
   const scopes = new Map(
-    definitions.map((manifest) => [definedKind(manifest), fieldAt(manifest, 'spec', 'scope') !== 'Cluster']),
+    definitions.map((manifest) => [crdGroupKind(manifest), fieldAt(manifest, 'spec', 'scope') !== 'Cluster']),
   );
   return objects.map((declared) => {
     const { manifest } = declared;

@@ -2,10 +2,10 @@
 
 import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
-import { isDefinition } from '../../objects/crd.js';
-import { TUNING } from '../../objects/kind.js';
+import { isCrd } from '../../objects/crd.js';
+import { POLICY } from '../../objects/kind.js';
 import { type Fields, isFields, type Manifest } from '../../objects/object.js';
-import { type Tuning, tuningOf } from '../../program/authoring/options.js';
+import { type ObjectPolicy, policyOf } from '../../program/authoring/options.js';
 import { mergeConfig } from '../../program/load/config.js';
 import { readTextFile } from '../../program/load/inputs.js';
 import { helm } from '../../sources/index.js';
@@ -82,7 +82,7 @@ async function render(name: string, args: Unwrap<ChartArgs>, fallback: string | 
     namespace,
     values,
   });
-  return Array.from(objects).filter((object) => !isDefinition(object) || !(args.skipCrds ?? args.skipCRDRendering));
+  return Array.from(objects).filter((object) => !isCrd(object) || !(args.skipCrds ?? args.skipCRDRendering));
 }
 
 export class Chart3 extends KeyedCollection {
@@ -124,16 +124,16 @@ export class Release extends ListedCollection {
     super('helm.sh/v3:Release', name, args, opts, async (known: Unwrap<ReleaseArgs>, fallback) => {
       const [release, namespace] = [nameOf(known.name), known.namespace ?? fallback];
       const adopt = takeover.claims(RELEASE, namespace ?? setting.namespace, release);
-      const tuning: Tuning = { ...(adopt && { adopt }), ...(known.timeout && { timeout: `${known.timeout}s` }) };
+      const policy: ObjectPolicy = { ...(adopt && { adopt }), ...(known.timeout && { timeout: `${known.timeout}s` }) };
       const objects = (await render(release, known, namespace)).map((object) =>
-        Object.assign(object, { [TUNING]: { ...tuningOf(object), ...tuning } }),
+        Object.assign(object, { [POLICY]: { ...policyOf(object), ...policy } }),
       );
       // Helm neither minds such a namespace being there, nor ever deletes it.
       const home = {
         apiVersion: 'v1',
         kind: 'Namespace',
         metadata: { name: namespace ?? '' },
-        [TUNING]: { ifAbsent: true, retain: true },
+        [POLICY]: { ifAbsent: true, retain: true },
       };
       return known.createNamespace && namespace ? [home, ...objects] : objects;
     });

@@ -1,9 +1,9 @@
 /** A component whose children come from manifests. */
 
 import { withValueAt } from '../../objects/field-path.js';
-import { TUNING } from '../../objects/kind.js';
+import { POLICY } from '../../objects/kind.js';
 import { type Fields, isFields, type Manifest } from '../../objects/object.js';
-import { tuningOf } from '../../program/authoring/options.js';
+import { policyOf } from '../../program/authoring/options.js';
 import { listItems } from '../../program/collection.js';
 import { output } from '../combinators.js';
 import { evaluation, unsupported } from '../context.js';
@@ -81,7 +81,7 @@ abstract class Collection extends ComponentResource {
             );
             const props = { metadata, ...(withSecretsMasked(body, hidden) as Fields) };
             return new KubernetesObject(
-              { apiVersion, kind, mode: 'own', marks: { ...marks, [TUNING]: tuningOf(each) } },
+              { apiVersion, kind, mode: 'own', marks: { ...marks, [POLICY]: policyOf(each) } },
               child,
               props,
               own,

@@ -1,11 +1,11 @@
 /** A resource that is one Kubernetes object. */
 
 import { KubelatheError } from '../../base/errors.js';
-import { isDefinition } from '../../objects/crd.js';
-import { trace, TUNING } from '../../objects/kind.js';
+import { isCrd } from '../../objects/crd.js';
+import { POLICY, trace } from '../../objects/kind.js';
 import { type Fields, isFields, type Manifest } from '../../objects/object.js';
 import { expressionOf } from '../../objects/reference.js';
-import { mergeTuning, type Tuning } from '../../program/authoring/options.js';
+import { mergePolicies, type ObjectPolicy } from '../../program/authoring/options.js';
 import { deriveOpaque, live } from '../../program/authoring/references.js';
 import type { ORIGIN } from '../../program/load-context.js';
 import { output } from '../combinators.js';
@@ -23,7 +23,7 @@ import {
 } from '../resource.js';
 import { isPending, isPlain, masked, settle, type Settled } from '../settled.js';
 import { settingsFor } from './provider.js';
-import { tuningOf } from './tuning.js';
+import { policyOf } from './tuning.js';
 
 export interface Blueprint {
   apiVersion: string;
@@ -31,7 +31,7 @@ export interface Blueprint {
   /** `read` is an object that exists already. */
   mode: 'own' | 'patch' | 'read';
   /** What a source, such as a chart, has said of it. */
-  marks?: { [TUNING]?: Tuning; [ORIGIN]?: unknown };
+  marks?: { [POLICY]?: ObjectPolicy; [ORIGIN]?: unknown };
 }
 
 interface Registration {
@@ -121,7 +121,7 @@ async function register(
   dependencies.catch(() => {});
   const { props, opts } = await transformed(resource, { ...args, apiVersion, kind });
   const [plain, hidden, settings] = await Promise.all([settle(props), settle(props, true), resource.__settings]);
-  const body = (isDefinition({ apiVersion, kind }) ? hyphenated(hidden.value) : hidden.value) as Manifest;
+  const body = (isCrd({ apiVersion, kind }) ? hyphenated(hidden.value) : hidden.value) as Manifest;
   const { metadata: given = {}, data, binaryData, stringData, type, immutable } = plain.value as Fields;
   const [isIncluded, ...included] = await Promise.all([resource, ...plain.sources].map((each) => each.__isIncluded()));
   if (isIncluded ? isPending(plain.value) && included.includes(false) : isLate)
@@ -165,8 +165,8 @@ async function register(
     opts.dependsOn !== first && (await objectsOf(opts.dependsOn)),
     await objectsOf([...plain.sources]),
   ];
-  const tuning = mergeTuning(marks?.[TUNING] ?? {}, {
-    ...tuningOf(body, own),
+  const policy = mergePolicies(marks?.[POLICY] ?? {}, {
+    ...policyOf(body, own),
     dependsOn: [dependsOn],
     ...(mode === 'patch' && { role: 'patch' }),
     ...(Boolean(settings.enablePatchForce) && { force: true }),
@@ -184,7 +184,7 @@ async function register(
         ...(place !== undefined && { namespace: place as string }),
       },
     };
-    return Object.assign(manifest, marks, { [TUNING]: { ...tuning, ...(adopt && mode === 'own' && { adopt }) } });
+    return Object.assign(manifest, marks, { [POLICY]: { ...policy, ...(adopt && mode === 'own' && { adopt }) } });
   };
   const metadata = expressionOf(body.metadata) ? given : body.metadata;
   const isKnown = !isPending([name, namespace]) && !expressionOf(metadata);

@@ -4,11 +4,11 @@ import { parseDuration } from '../../base/duration.js';
 import { formatPath, parsePath, pathsMatching, valueAt } from '../../objects/field-path.js';
 import { isKind } from '../../objects/identity.js';
 import { fieldAt, isFields, type Manifest } from '../../objects/object.js';
-import type { Tuning } from '../../program/authoring/options.js';
+import type { ObjectPolicy } from '../../program/authoring/options.js';
 import { unsupported, warn } from '../context.js';
 import type { CustomResourceOptions } from '../resource.js';
 
-export function tuningOf(manifest: Manifest, opts: CustomResourceOptions): Tuning {
+export function policyOf(manifest: Manifest, opts: CustomResourceOptions): ObjectPolicy {
   const note = (name: string): string | undefined =>
     [fieldAt(manifest.metadata, 'annotations', `pulumi.com/${name}`)].find((value) => typeof value === 'string');
   if (note('deletionPropagationPolicy') === 'orphan')
