@@ -2,7 +2,6 @@
 
 import type { Live } from '../../client/live.js';
 import type { ContainerStatus, Event, Pod } from '../../generated/api/core/v1.js';
-import type { Observation } from '../wait/patience.js';
 import { condition } from './conditions.js';
 
 export interface PodProblem extends Observation {
@@ -171,3 +170,14 @@ export type Cause =
   | 'missing-mounted-key'
   /** Anything that may end by itself: no node, no volume, a quota, a registry that does not answer. */
   | 'transient';
+
+/** One look at a problem. */
+export interface Observation {
+  cause: Cause;
+  /** How many attempts have failed, where the kubelet tells: pulls, mounts or restarts. */
+  failures: number;
+  /** When the pod was created. */
+  createdAt: number;
+  /** Set while a restarted container runs, and so may yet become ready. */
+  isRunning?: boolean;
+}

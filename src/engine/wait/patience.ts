@@ -1,17 +1,6 @@
 /** When a problem has lasted so long that waiting cannot help. Pure: the caller supplies the clock. Times are in milliseconds. */
 
-import type { Cause } from '../kinds/pod.js';
-
-/** One look at a problem. */
-export interface Observation {
-  cause: Cause;
-  /** How many attempts have failed, where the kubelet tells: pulls, mounts or restarts. */
-  failures: number;
-  /** When the pod was created. */
-  createdAt: number;
-  /** Set while a restarted container runs, and so may yet become ready. */
-  isRunning?: boolean;
-}
+import type { Observation } from '../kinds/pod.js';
 
 export interface Clock {
   now: number;

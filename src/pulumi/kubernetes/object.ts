@@ -22,8 +22,8 @@ import {
   type Resource,
 } from '../resource.js';
 import { isPending, isPlain, masked, settle, type Settled } from '../settled.js';
+import { policyOf } from './policy.js';
 import { settingsFor } from './provider.js';
-import { policyOf } from './tuning.js';
 
 export interface Blueprint {
   apiVersion: string;
