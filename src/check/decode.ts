@@ -3,9 +3,9 @@
 import { isBase64, isGoDuration, isTimestamp } from '../formats/strings.js';
 import { type Fields, isFields, setField } from '../objects/object.js';
 import { UNKNOWN } from '../objects/reference.js';
+import { mismatch, unknownField } from './messages.js';
 import type { Place } from './place.js';
 import type { Shape, Struct } from './shapes.js';
-import { didYouMean } from './suggest.js';
 
 /** As lenient as the server's parser, which takes a bare suffix for zero. */
 const QUANTITY = /^\s*(?=\S)[+-]?\d*(?:\.\d*)?(?:[KMGTPE]i|[numkMGTPE]|[eE][+-]?\d+)?\s*$/;
@@ -91,22 +91,6 @@ export function decodeStruct({ members, implied }: Struct, value: Fields, at: Pl
   }
   for (const { name, shape } of implied) decoded[name] ??= zeroOf(shape, at, name);
   return decoded;
-}
-
-export function unknownField(name: string, known: Iterable<string>): string {
-  return `is not a field here${didYouMean(name, known)}`;
-}
-
-export function mismatch(expected: string, value: unknown): string {
-  const found =
-    value === null
-      ? 'null'
-      : Array.isArray(value)
-        ? 'a list'
-        : isFields(value)
-          ? 'a mapping'
-          : `a ${typeof value === 'bigint' ? 'number' : typeof value}`;
-  return `must be ${expected}, not ${found}${expected === 'a string' && typeof value !== 'object' ? '; in YAML, put it in quotes' : ''}`;
 }
 
 function fits(shape: Shape, value: unknown): boolean {

@@ -2,8 +2,7 @@ import { KubelatheError } from '../base/errors.js';
 import { deriveOpaque } from '../program/authoring/references.js';
 import { contribute, evaluation, frame, gather } from './context.js';
 import { guess } from './guess.js';
-import type { Resource } from './resource.js';
-import { isFromHere, isPending, SETTLE, settle, type Settled } from './settled.js';
+import { isFromHere, isPending, type ResourceLike, SETTLE, settle, type Settled } from './settled.js';
 
 export type Input<T> = T | Promise<T> | OutputInstance<T>;
 // oxlint-disable-next-line typescript/no-explicit-any -- programs are written against this type
@@ -23,13 +22,13 @@ export type Lifted<T> = T extends string
   ? { readonly length: Output<number> }
   : T extends readonly (infer Item)[]
     ? { readonly length: Output<number>; readonly [index: number]: Output<Item> }
-    : T extends Resource | number | boolean
+    : T extends ResourceLike | number | boolean
       ? unknown
       : { [Name in keyof T]-?: T[Name] extends OutputInstance<infer Inner> ? Output<Inner> : Output<T[Name]> };
 
 export type Unwrap<T> = T extends Promise<infer Inner> | OutputInstance<infer Inner>
   ? Unwrap<Inner>
-  : T extends Resource | string | number | boolean | null | undefined | ((...args: never[]) => unknown)
+  : T extends ResourceLike | string | number | boolean | null | undefined | ((...args: never[]) => unknown)
     ? T
     : { [Name in keyof T]: Unwrap<T[Name]> };
 

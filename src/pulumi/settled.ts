@@ -3,13 +3,18 @@
 import { type Fields, isFields, setField } from '../objects/object.js';
 import { expressionOf, referenceOf } from '../objects/reference.js';
 import { noteSecret } from './context.js';
-import type { Resource } from './resource.js';
+
+/** What Outputs need to know of a `Resource`, which itself is built from Outputs. */
+export interface ResourceLike {
+  readonly __urn: string;
+  __isIncluded(): Promise<boolean>;
+}
 
 export interface Settled {
   value: unknown;
   secret: boolean;
   /** The resources that it came from. */
-  sources: ReadonlySet<Resource>;
+  sources: ReadonlySet<ResourceLike>;
 }
 
 /** Holds the function that settles an Output. */
@@ -41,7 +46,7 @@ export function masked(value: unknown): unknown {
 
 /** Unwraps Outputs and promises at any depth. With `masks`, each secret part becomes a reference to its value. */
 export async function settle(input: unknown, masks = false): Promise<Settled> {
-  const sources = new Set<Resource>();
+  const sources = new Set<ResourceLike>();
   let secret = false;
   async function visit(given: unknown): Promise<unknown> {
     const value = settlerOf(given) ? given : await given;

@@ -6,7 +6,7 @@ import type { Budget } from '../../cel/evaluate.js';
 import { fieldAt, type Fields, isFields, setField } from '../../objects/object.js';
 import { UNKNOWN } from '../../objects/reference.js';
 import type { ArraySchema, ObjectSchema, Schema } from '../../schema/model.js';
-import { mismatch, unknownField } from '../decode.js';
+import { mismatch, unknownField } from '../messages.js';
 import type { Place } from '../place.js';
 import { caseless, letterLabel } from '../rules/forms.js';
 import { uniqueBy } from '../rules/vocabulary.js';
