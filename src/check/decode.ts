@@ -3,8 +3,8 @@
 import { isBase64, isGoDuration, isTimestamp } from '../formats/strings.js';
 import { type Fields, isFields, setField } from '../objects/object.js';
 import { UNKNOWN } from '../objects/reference.js';
+import type { FieldContext } from './field-context.js';
 import { mismatch, unknownField } from './messages.js';
-import type { Place } from './place.js';
 import type { Shape, Struct } from './shapes.js';
 
 /** As lenient as the server's parser, which takes a bare suffix for zero. */
@@ -27,9 +27,9 @@ const NAMES = {
   any: 'a value',
 };
 
-export function decode(shape: Shape, value: unknown, parent: Place, step: string | number): unknown {
+export function decode(shape: Shape, value: unknown, parent: FieldContext, step: string | number): unknown {
   if (value === UNKNOWN) {
-    parent.inspection.unknowns.push(parent.in(step).path);
+    parent.validation.unknowns.push(parent.in(step).path);
     return shape.type === 'string' ? 'unknown' : zeroOf(shape, parent, step);
   }
   if (value === null || value === undefined) return zeroOf(shape, parent, step);
@@ -43,7 +43,7 @@ export function decode(shape: Shape, value: unknown, parent: Place, step: string
   }
   switch (chosen.type) {
     case 'struct': {
-      const { problems } = parent.inspection;
+      const { problems } = parent.validation;
       const before = problems.length;
       const decoded = decodeStruct(chosen, value as Fields, parent.in(step));
       // A type with several forms reads its own JSON, and drops what it does not know.
@@ -81,7 +81,7 @@ export function decode(shape: Shape, value: unknown, parent: Place, step: string
   }
 }
 
-export function decodeStruct({ members, implied }: Struct, value: Fields, at: Place): Fields {
+export function decodeStruct({ members, implied }: Struct, value: Fields, at: FieldContext): Fields {
   const decoded: Fields = {};
   for (const name in value) {
     const member = members.get(name);
@@ -122,7 +122,7 @@ function describe(shape: Shape): string {
   return shape.type === 'union' ? shape.options.map(describe).join(' or ') : NAMES[shape.type];
 }
 
-function zeroOf(shape: Shape, parent: Place, step: string | number): unknown {
+function zeroOf(shape: Shape, parent: FieldContext, step: string | number): unknown {
   if (shape.type === 'struct') return decodeStruct(shape, {}, parent.in(step));
   if (shape.type === 'list' || shape.type === 'map') return shape.type === 'list' ? [] : {};
   if (shape.type === 'union' && shape.options[0]) return zeroOf(shape.options[0], parent, step);

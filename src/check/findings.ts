@@ -7,10 +7,10 @@ import { type FieldPath, formatPath } from '../objects/field-path.js';
 import { fieldAt, type Fields, isFields, type KubeObject } from '../objects/object.js';
 import { Catalog } from '../schema/catalog.js';
 import { pinnedRelease } from '../schema/pinned-release.js';
-import { Inspector } from './inspector.js';
-import { Place, type Problem, type Severity } from './place.js';
+import { FieldContext, type Problem, type Severity } from './field-context.js';
 import { Relations, type Subject } from './relations.js';
 import { didYouMean } from './suggest.js';
+import { Validator } from './validator.js';
 
 export interface Finding extends Partial<SourceLocation> {
   /** An `error` is what the API server would refuse. */
@@ -84,9 +84,9 @@ export function checkAll(
 ): CheckResult {
   const release = chooseRelease(kube);
   const silences = ignore.map(parseSilence);
-  const inspector = new Inspector(release, definitionsAmong([...crds, ...candidates.map(({ manifest }) => manifest)]));
+  const validator = new Validator(release, definitionsAmong([...crds, ...candidates.map(({ manifest }) => manifest)]));
   const subjects = candidates.map(({ manifest, partial, repeats }): Subject => {
-    const { problems, decoded } = inspector.inspect(manifest, partial);
+    const { problems, decoded } = validator.validate(manifest, partial);
     for (const path of repeats?.() ?? [])
       problems.push({
         severity: 'warning',
@@ -100,14 +100,14 @@ export function checkAll(
       kind: textOf(manifest.kind),
       metadata: { name: textOf(metadata.name), namespace: textOf(metadata.namespace) },
     };
-    return { object, decoded, at: new Place({ release: 0, kind: object.kind, problems, unknowns: [] }) };
+    return { object, decoded, at: new FieldContext({ release: 0, kind: object.kind, problems, unknowns: [] }) };
   });
   const relations = new Relations(subjects);
   for (const subject of subjects) relations.check(subject);
 
   const findings = subjects.flatMap(
-    ({ object: { kind, metadata: { name = '', namespace } = {} }, at: { inspection } }, index) => {
-      if (inspection.problems.length === 0) return [];
+    ({ object: { kind, metadata: { name = '', namespace } = {} }, at: { validation } }, index) => {
+      if (validation.problems.length === 0) return [];
       const { manifest, origin } = candidates[index] ?? {};
       const annotated = textOf(fieldAt(manifest, 'metadata', 'annotations', IGNORE_ANNOTATION)).split(/[\s,]+/);
       const isSilenced = ({ severity, rule }: Problem): boolean =>
@@ -116,7 +116,7 @@ export function checkAll(
           silences.some(
             (silence) => (silence.rule ?? rule) === rule && (silence.object ?? `${kind}/${name}`) === `${kind}/${name}`,
           ));
-      return onePerPlace(inspection.problems)
+      return onePerField(validation.problems)
         .filter((problem) => !isSilenced(problem))
         .map(({ severity, rule, path, message }): Finding => ({
           severity,
@@ -139,7 +139,7 @@ function textOf(value: unknown): string {
 }
 
 /** One mistake may break several rules. The first says it best. */
-function onePerPlace(problems: readonly Problem[]): Problem[] {
+function onePerField(problems: readonly Problem[]): Problem[] {
   const seen = new Set<string>();
   return problems.filter(
     ({ severity, rule, path, message }) =>

@@ -4,7 +4,7 @@ import { minorOf } from '../formats/release.js';
 import { splitApiVersion } from '../objects/identity.js';
 import { type Catalog, modulePath } from '../schema/catalog.js';
 import type { Definition } from '../schema/model.js';
-import type { Problem } from './place.js';
+import type { Problem } from './field-context.js';
 import { type Shapes, Struct } from './shapes.js';
 import { didYouMean } from './suggest.js';
 

@@ -11,7 +11,7 @@ import type { RoleBinding } from '../generated/api/rbac/v1.js';
 import { groupOf } from '../objects/identity.js';
 import type { KubeObject, UntypedObject } from '../objects/object.js';
 import { podTemplateOf, podTemplatePath } from '../objects/pod-spec.js';
-import type { Place } from './place.js';
+import type { FieldContext } from './field-context.js';
 import { containersOf } from './rules/pods.js';
 import { didYouMean } from './suggest.js';
 
@@ -19,7 +19,7 @@ import { didYouMean } from './suggest.js';
 export interface Subject {
   object: KubeObject;
   decoded: UntypedObject | undefined;
-  at: Place;
+  at: FieldContext;
 }
 
 /** Beyond so many candidates, none is suggested. */
@@ -93,7 +93,7 @@ export class Relations {
         );
   }
 
-  #service(service: core.Service, at: Place): void {
+  #service(service: core.Service, at: FieldContext): void {
     const { selector = {}, ports = [], type } = service.spec ?? {};
     const wanted = Object.entries(selector);
     if (wanted.length === 0 || type === 'ExternalName') return;
@@ -133,8 +133,8 @@ export class Relations {
     });
   }
 
-  #ingress(ingress: Ingress, at: Place): void {
-    const check = ({ service }: IngressBackend, here: Place): void => {
+  #ingress(ingress: Ingress, at: FieldContext): void {
+    const check = ({ service }: IngressBackend, here: FieldContext): void => {
       if (!service || service.port?.name === 'use-annotation') return;
       const found = this.#find('Service', service.name, ingress);
       const { ports = [], type = '' } = (found?.decoded as core.Service | undefined)?.spec ?? { type: 'ExternalName' };
@@ -159,7 +159,7 @@ export class Relations {
     );
   }
 
-  #autoscaler(autoscaler: HorizontalPodAutoscaler, at: Place): void {
+  #autoscaler(autoscaler: HorizontalPodAutoscaler, at: FieldContext): void {
     const { kind, name } = autoscaler.spec?.scaleTargetRef ?? { kind: '', name: '' };
     const scalable = ['Deployment', 'StatefulSet', 'ReplicaSet', 'ReplicationController'];
     if (this.#find(kind, name, autoscaler)) return;
@@ -171,7 +171,7 @@ export class Relations {
     );
   }
 
-  #binding(binding: RoleBinding, at: Place): void {
+  #binding(binding: RoleBinding, at: FieldContext): void {
     const { kind, name } = binding.roleRef;
     if (
       this.#find(kind, name, binding) ||
@@ -189,8 +189,8 @@ export class Relations {
   #configuration(workload: Subject): void {
     const { spec } = templateOf(workload);
     if (!spec) return;
-    const at = (podTemplatePath(workload.object) ?? []).reduce((place, step) => place.in(step), workload.at).in('spec');
-    const check = (kind: string, name: string | undefined, key: string, here: Place): void => {
+    const at = (podTemplatePath(workload.object) ?? []).reduce((field, step) => field.in(step), workload.at).in('spec');
+    const check = (kind: string, name: string | undefined, key: string, here: FieldContext): void => {
       const source = this.#find(kind, name ?? '', workload.object)?.decoded as
         (core.Secret & Pick<core.ConfigMap, 'binaryData'>) | undefined;
       const keys = Object.keys({ ...source?.data, ...source?.stringData, ...source?.binaryData });
@@ -202,7 +202,7 @@ export class Relations {
       kind: string,
       name: string | undefined,
       source: core.SecretProjection | undefined,
-      here: Place,
+      here: FieldContext,
     ): void => {
       if (!source?.optional)
         source?.items?.forEach(({ key }, index) => check(kind, name, key, here.in('items', index, 'key')));

@@ -2,7 +2,7 @@
 
 import type { Catalog } from '../schema/catalog.js';
 import { type Literal, type Module, type Schema, splitId } from '../schema/model.js';
-import type { Check } from './place.js';
+import type { Check } from './field-context.js';
 import { rulesOf } from './rules/index.js';
 import { type FieldCheck, ignored } from './rules/vocabulary.js';
 

@@ -8,8 +8,8 @@ import { displayName, identityOf, keyOf } from '../objects/identity.js';
 import { fieldAt, type Fields, isFields, type Manifest } from '../objects/object.js';
 import { expressionOf } from '../objects/reference.js';
 import { mergePolicies, type ObjectPolicy } from './authoring/options.js';
-import type { SourceLocator } from './host.js';
 import type { StandIns } from './resolve/stand-ins.js';
+import type { SourceLocator } from './source-locator.js';
 
 /** An object of a program, with the way to find where it was written. */
 export interface Declared {

@@ -6,7 +6,7 @@
 import type { AsyncLocalStorage } from 'node:async_hooks';
 import type { SourceLocation } from '../base/errors.js';
 import type { UntypedObject } from '../objects/object.js';
-import type { SourceLocator } from './host.js';
+import type { SourceLocator } from './source-locator.js';
 
 /** A read-only view of a cluster. */
 export interface ClusterView {
@@ -29,15 +29,15 @@ export interface LoadContext {
 }
 
 /** Finds the first frame of a stack trace that is in its program. */
-export type Locator = (stack: string) => SourceLocation | undefined;
+export type FrameFinder = (stack: string) => SourceLocation | undefined;
 
 interface Shared {
   /** Made on first need, since it slows down every promise of the process. */
   storage?: AsyncLocalStorage<LoadContext | undefined>;
-  /** How often a source has had to do without a setting. */
+  /** Counts the reads of the load context made before there was one. Other installed copies know it by this name. */
   guesses: number;
   /** One for each loaded program that is still in use. */
-  locators: Set<Locator>;
+  locators: Set<FrameFinder>;
 }
 
 export const shared: Shared = ((globalThis as Record<symbol, Shared | undefined>)[Symbol.for('kubelathe.sources')] ??= {
@@ -45,18 +45,22 @@ export const shared: Shared = ((globalThis as Record<symbol, Shared | undefined>
   locators: new Set(),
 });
 
-/** From this call on, code that runs `within` a setting can find that setting. */
+export function readsWithoutContext(): number {
+  return shared.guesses;
+}
+
+/** From this call on, code that runs `within` a load context can find that context. */
 export function trackLoadContexts(): AsyncLocalStorage<LoadContext | undefined> {
   return (shared.storage ??= new (process.getBuiltinModule('node:async_hooks').AsyncLocalStorage)());
 }
 
-export function within<T>(setting: LoadContext, work: () => T): T {
-  return shared.storage ? shared.storage.run(setting, work) : work();
+export function within<T>(context: LoadContext, work: () => T): T {
+  return shared.storage ? shared.storage.run(context, work) : work();
 }
 
 /** A host whose code runs within a setting. */
-export function hostWithin(setting: LoadContext, host: SourceLocator): SourceLocator {
-  return { run: (work) => within(setting, () => host.run(work)), originOf: (object) => host.originOf(object) };
+export function locatorWithin(context: LoadContext, locator: SourceLocator): SourceLocator {
+  return { run: (work) => within(context, () => locator.run(work)), originOf: (object) => locator.originOf(object) };
 }
 
 /** Marks a promise that has not begun its work, with a `then` that does not begin it either. */

@@ -10,10 +10,10 @@ import {
   type StackDefinition,
   type StackEnvironment,
 } from './authoring/stack.js';
-import { IN_MEMORY, type SourceLocator } from './host.js';
-import { hostWithin, type LoadContext, trackLoadContexts } from './load-context.js';
+import { type LoadContext, locatorWithin, trackLoadContexts } from './load-context.js';
 import { mergeConfig } from './load/config.js';
 import { type Collected, collectObjects } from './resolve/collect.js';
+import { IN_MEMORY, type SourceLocator } from './source-locator.js';
 
 /** What a program says for one context. Its references are not resolved yet. */
 export interface Declaration extends Collected {
@@ -50,7 +50,7 @@ export class Program {
   readonly stack:
     (Pick<StackDefinition, 'name' | 'namespace' | 'environments'> & { health?: BoundHealthRule[] }) | undefined;
   /** @internal */
-  readonly declare: (context: ProgramContext, setting: LoadContext) => Promise<Declaration>;
+  readonly declare: (context: ProgramContext, loadContext: LoadContext) => Promise<Declaration>;
   /** @internal */
   readonly project: Project | undefined;
   readonly [PROGRAM] = true;
@@ -70,19 +70,23 @@ export type ProgramSource = Program | Stack<any> | Objects | ((context: ProgramC
 export function programOf(source: unknown, own: SourceLocator = IN_MEMORY): Program {
   if (isFields(source) && PROGRAM in source) return source as unknown as Program;
   const stack = isStack(source) ? source : undefined;
-  return new Program(stack && { ...stack, health: bindHealthRules(stack.health, own) }, async (context, setting) => {
-    const host = hostWithin(setting, own);
-    const call = (value: unknown): Promise<unknown> => {
-      if (typeof value !== 'function' || expressionOf(value)) return host.run(() => Promise.resolve(value));
-      trackLoadContexts();
-      // On a stack of its own, or a caller at a module's top level would make the function's marks pass for that module's.
-      return host.run(() => Promise.resolve(context).then(value as (given: ProgramContext) => unknown));
-    };
-    const collected = await collectObjects(host, await call(stack ? stack.objects : source));
-    // A `derive` runs more of the program's code.
-    if (collected.later.length > 0 || collected.objects.some(({ hasReferences }) => hasReferences)) trackLoadContexts();
-    return { ...collected, host, outputs: ((await call(stack?.outputs)) ?? {}) as Fields };
-  });
+  return new Program(
+    stack && { ...stack, health: bindHealthRules(stack.health, own) },
+    async (context, loadContext) => {
+      const locator = locatorWithin(loadContext, own);
+      const call = (value: unknown): Promise<unknown> => {
+        if (typeof value !== 'function' || expressionOf(value)) return locator.run(() => Promise.resolve(value));
+        trackLoadContexts();
+        // On a stack of its own, or a caller at a module's top level would make the function's marks pass for that module's.
+        return locator.run(() => Promise.resolve(context).then(value as (given: ProgramContext) => unknown));
+      };
+      const collected = await collectObjects(locator, await call(stack ? stack.objects : source));
+      // A `derive` runs more of the program's code.
+      if (collected.later.length > 0 || collected.objects.some(({ hasReferences }) => hasReferences))
+        trackLoadContexts();
+      return { ...collected, host: locator, outputs: ((await call(stack?.outputs)) ?? {}) as Fields };
+    },
+  );
 }
 
 export interface ContextOptions {

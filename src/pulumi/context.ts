@@ -14,7 +14,7 @@ export interface ConfigValue {
 export interface Evaluation {
   project: string;
   stack: string;
-  setting: LoadContext;
+  loadContext: LoadContext;
   /** By `<namespace>:<key>`. A secret is decrypted when it is asked for. */
   config: Map<string, () => ConfigValue>;
   takeover: Takeover;
@@ -78,5 +78,5 @@ export function unsupported(what: string, hint?: string): KubelatheError {
 }
 
 export function warn(message: string): void {
-  evaluation().setting.report?.('warning', message);
+  evaluation().loadContext.report?.('warning', message);
 }

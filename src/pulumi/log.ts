@@ -5,7 +5,7 @@ import type { Resource } from './resource.js';
 type Log = (message: string, resource?: Resource, streamId?: number, ephemeral?: boolean) => Promise<void>;
 
 function reporter(type: 'note' | 'warning'): Log {
-  return (message) => Promise.resolve(evaluation().setting.report?.(type, message));
+  return (message) => Promise.resolve(evaluation().loadContext.report?.(type, message));
 }
 
 /** As in Pulumi by default, this shows nothing. */

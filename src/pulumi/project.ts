@@ -11,7 +11,7 @@ import { RunningProgram } from '../program/load/evaluate.js';
 import { collectObjects } from '../program/resolve/collect.js';
 import { findProgram, readTextFile } from '../program/load/inputs.js';
 import { type Connection, Program } from '../program/program.js';
-import { hostWithin, type LoadContext } from '../program/load-context.js';
+import { locatorWithin, type LoadContext } from '../program/load-context.js';
 import type { ProgramContext } from '../program/authoring/stack.js';
 import { type Evaluation, gather, unsupported } from './context.js';
 import { readConfig, readSettings } from './files.js';
@@ -39,7 +39,7 @@ export async function loadProject(folder: string, exported: string | undefined):
 
   function begin(
     { stack: stored, config }: Pick<ProgramContext, 'stack' | 'config'>,
-    setting: LoadContext,
+    loadContext: LoadContext,
     memo: Record<string, string>,
     only?: readonly Connection[],
   ): Evaluation {
@@ -52,7 +52,7 @@ export async function loadProject(folder: string, exported: string | undefined):
     return {
       project: String(project),
       stack,
-      setting,
+      loadContext,
       config: readConfig(
         settings,
         readSettings(
@@ -70,19 +70,24 @@ export async function loadProject(folder: string, exported: string | undefined):
   const programFor = (only?: readonly Connection[]): Program =>
     new Program(
       undefined,
-      async (context, setting) => {
+      async (context, loadContext) => {
         const running = new RunningProgram(entry.file, bundle);
-        const host = hostWithin(setting, {
+        const locator = locatorWithin(loadContext, {
           run: (work) => inProject(() => running.run(work)),
           originOf: (object) => running.originOf(object),
         });
-        const evaluation = begin(context, setting, (await setting.recall?.()) ?? {}, only);
-        const { result, objects } = await host.run(() =>
+        const evaluation = begin(context, loadContext, (await loadContext.recall?.()) ?? {}, only);
+        const { result, objects } = await locator.run(() =>
           gather(evaluation, false, async () => outputsOf(await running.exports())),
         );
         for (const label of only ? [] : evaluation.takeover.unclaimed)
-          setting.report?.('warning', `Pulumi deployed ${label}. Unless an apply() makes it, it is left as it is`);
-        return { ...(await collectObjects(host, objects)), outputs: result, host, memo: evaluation.takeover.memo };
+          loadContext.report?.('warning', `Pulumi deployed ${label}. Unless an apply() makes it, it is left as it is`);
+        return {
+          ...(await collectObjects(locator, objects)),
+          outputs: result,
+          host: locator,
+          memo: evaluation.takeover.memo,
+        };
       },
       {
         folder,

@@ -18,7 +18,7 @@ import { readChartFiles } from './chart-files.js';
 import { type ChartReference, withChart } from './chart.js';
 import { type Call, lazily, loadContext } from './lazy.js';
 import { objectsOf, type SourceObjects } from './objects.js';
-import { withWindow } from './window.js';
+import { withReadOnlyProxy } from './read-only-proxy.js';
 
 export interface HelmOptions<Values extends object = Fields> extends ChartReference {
   /** The release's name, which templates build their objects' names from. */
@@ -62,8 +62,8 @@ async function render(options: HelmOptions<object>, values: unknown, call: Call)
 
 async function runTemplate(options: HelmOptions<object>, values: unknown, call: Call): Promise<Declared[]> {
   const { folder, tools } = call;
-  const { cluster, kube, report, ...setting } = loadContext();
-  const { name, chart, namespace = setting.namespace, valueFiles = [] } = options;
+  const { cluster, kube, report, ...context } = loadContext();
+  const { name, chart, namespace = context.namespace, valueFiles = [] } = options;
   const { program, major } = await findHelm(tools);
   const text = await withChart({ program, signal: tools.signal }, options, folder, async (path) => {
     // The flag takes a list in CSV.
@@ -80,7 +80,7 @@ async function runTemplate(options: HelmOptions<object>, values: unknown, call: 
     const online = async (kubeconfig: string, scratch: string): Promise<Outcome> => {
       const flags = [
         `--kubeconfig=${kubeconfig}`,
-        '--kube-context=window',
+        '--kube-context=read-only-proxy',
         '--dry-run=server',
         '--disable-openapi-validation',
         `--output-dir=${scratch}`,
@@ -96,7 +96,7 @@ async function runTemplate(options: HelmOptions<object>, values: unknown, call: 
       };
     };
     const { stdout, failure } = await (cluster
-      ? withWindow(cluster, online)
+      ? withReadOnlyProxy(cluster, online)
       : template(`--kube-version=${kube ?? pinnedRelease() ?? new Catalog().newest}.0`));
     if (failure !== undefined) {
       const details = failure.split('\n').filter((line) => line && !line.startsWith('Use --debug'));

@@ -69,9 +69,9 @@ export function lazily<T>(source: (...args: never[]) => unknown, work: (call: Ca
 
 /** With none yet, as under a top-level `await`, the loader is told to run the program again once there is. */
 export function loadContext(): LoadContext {
-  const setting = storage.getStore();
-  if (!setting) shared.guesses++;
-  return setting ?? { namespace: 'default' };
+  const context = storage.getStore();
+  if (!context) shared.guesses++;
+  return context ?? { namespace: 'default' };
 }
 
 function callerOf(source: (...args: never[]) => unknown): SourceLocation | undefined {

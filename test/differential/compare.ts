@@ -2,7 +2,7 @@
 
 import { setTimeout as sleep } from 'node:timers/promises';
 import { definitionsAmong } from '../../src/check/findings.js';
-import { Inspector } from '../../src/check/inspector.js';
+import { Validator } from '../../src/check/validator.js';
 import { apiPath } from '../../src/client/discovery.js';
 import { ApiError } from '../../src/client/index.js';
 import { limiter } from '../../src/engine/session/limiter.js';
@@ -53,7 +53,7 @@ export async function compare({ kube, total, seed, seeds = readSeeds(), crds = [
     ...new Catalog().model(kube),
     ...readCrds(installed.map((crd) => ({ crd, location: { file: 'seed' } }))),
   };
-  const inspector = new Inspector(kube, definitionsAmong(installed));
+  const validator = new Validator(kube, definitionsAmong(installed));
   const schemaOf = ({ apiVersion, kind }) => (model[apiVersion] ?? model[modulePath(apiVersion)])?.[kind]?.schema;
   const limit = limiter(16);
   async function ask(object) {
@@ -94,7 +94,7 @@ export async function compare({ kube, total, seed, seeds = readSeeds(), crds = [
   const results = await Promise.all(
     [...mutants.values()].map(async ({ object, steps }) => {
       const refusal = await ask(object);
-      const errors = inspector.inspect(object).problems.filter(({ severity }) => severity === 'error');
+      const errors = validator.validate(object).problems.filter(({ severity }) => severity === 'error');
       const isSchema =
         breaksSchema(model, schemaOf(object), object) ||
         (object.apiVersion in model && IN_SCHEMA.test(refusal) && !refusal.includes('metadata.'));

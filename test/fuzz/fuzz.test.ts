@@ -14,7 +14,7 @@ import { evaluate, syntaxProblem } from '../../src/cel/index.js';
 import { kubernetes } from '../../src/cel/kubernetes.js';
 import { definitionsAmong } from '../../src/check/findings.js';
 import { check } from '../../src/check/index.js';
-import { Inspector } from '../../src/check/inspector.js';
+import { Validator } from '../../src/check/validator.js';
 import { loadAccess } from '../../src/client/kubeconfig.js';
 import { emitModel } from '../../src/codegen/emit.js';
 import { hoistRecords } from '../../src/codegen/hoist.js';
@@ -122,8 +122,8 @@ test('every CEL function, with any arguments', () => {
 });
 
 test('the checker, on any object', () => {
-  const inspector = new Inspector('1.34', definitionsAmong(crds));
-  expect(crashes(damagedValue(objects), (object) => inspector.inspect(object))).toEqual([]);
+  const validator = new Validator('1.34', definitionsAmong(crds));
+  expect(crashes(damagedValue(objects), (object) => validator.validate(object))).toEqual([]);
 });
 
 test('the checks between objects', () => {
@@ -143,8 +143,8 @@ test('any CRD, as types, in a diff and as the judge of its objects', () => {
   const original = new Api(readCrds(crds.map((crd) => ({ crd, location }))));
   const customs = objects.filter(({ kind }) => crds.some(({ spec }) => spec.names.kind === kind));
   const use = (crd) => {
-    const inspector = new Inspector('1.34', definitionsAmong([crd]));
-    for (const object of customs) inspector.inspect(object);
+    const validator = new Validator('1.34', definitionsAmong([crd]));
+    for (const object of customs) validator.validate(object);
     const model = readCrds([{ crd, location }]);
     compareApis(original, new Api(model));
     emitModel(hoistRecords(model));

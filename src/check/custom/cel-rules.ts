@@ -6,7 +6,7 @@ import { NONE, type Value } from '../../cel/values.js';
 import type { ValidationRule } from '../../generated/api/apiextensions/v1.js';
 import { overlaps } from '../../objects/field-path.js';
 import type { Schema } from '../../schema/model.js';
-import type { Place } from '../place.js';
+import type { FieldContext } from '../field-context.js';
 import { toCel } from './cel-values.js';
 
 /** Runs a schema's CEL rules on a value, as for a creation: a rule about the old value applies only if that is optional. */
@@ -14,10 +14,10 @@ export function checkRules(
   rules: readonly ValidationRule[],
   schema: Schema,
   value: unknown,
-  at: Place,
+  at: FieldContext,
   budget: Budget,
 ): void {
-  if (at.inspection.unknowns.some((path) => overlaps(path, at.path))) return;
+  if (at.validation.unknowns.some((path) => overlaps(path, at.path))) return;
   const variables = { self: toCel(schema, value), oldSelf: NONE };
   const run = (source: string): Value => {
     const allowed = Math.min(budget.left, LIMITS.celRuleCost);
@@ -34,7 +34,7 @@ export function checkRules(
     try {
       if (!rule.optionalOldSelf && rule.rule.includes('oldSelf') && fieldsRead(rule.rule, 'oldSelf').length > 0)
         continue;
-      if (run(rule.rule) !== true) placeOf(rule, at).error('cel', messageOf(rule, run));
+      if (run(rule.rule) !== true) fieldOf(rule, at).error('cel', messageOf(rule, run));
     } catch (error) {
       if (error instanceof Unsupported)
         at.warn('unchecked', `a rule calls ${error.message}(), which cannot be evaluated offline`);
@@ -55,9 +55,9 @@ function oneLine(text: string): string {
   return text.trim().replace(/\s+/g, ' ');
 }
 
-function placeOf({ fieldPath = '' }: ValidationRule, at: Place): Place {
+function fieldOf({ fieldPath = '' }: ValidationRule, at: FieldContext): FieldContext {
   return [...fieldPath.matchAll(/\.([^.[]+)|\['(.*?)'\]/g)].reduce(
-    (place, [, plain, quoted]) => place.in(plain ?? quoted ?? ''),
+    (field, [, plain, quoted]) => field.in(plain ?? quoted ?? ''),
     at,
   );
 }

@@ -7,13 +7,13 @@ import type { JSONSchemaProps } from '../../generated/api/apiextensions/v1.js';
 import { isFields } from '../../objects/object.js';
 import { UNKNOWN } from '../../objects/reference.js';
 import type { Literal } from '../../schema/model.js';
-import { Place } from '../place.js';
+import { FieldContext } from '../field-context.js';
 import { notOneOf } from '../rules/vocabulary.js';
 import { hasFormat } from './formats.js';
 
 export type Keywords = JSONSchemaProps;
 
-export function checkKeywords(keywords: Keywords, value: unknown, at: Place): void {
+export function checkKeywords(keywords: Keywords, value: unknown, at: FieldContext): void {
   if (value === UNKNOWN) return;
   const { enum: allowed, format, pattern, allOf, anyOf, oneOf, not, required, properties, items } = keywords;
   if (
@@ -34,7 +34,7 @@ export function checkKeywords(keywords: Keywords, value: unknown, at: Place): vo
     if ((keywords.minLength ?? keywords.maxLength) !== undefined)
       size(Array.from(value).length, keywords.minLength, keywords.maxLength, 'character', at);
     if (pattern && compilePattern(pattern)?.test(value) === false) at.error('pattern', `must match ${pattern}`);
-    if (format && !hasFormat(value, format, at.inspection.release))
+    if (format && !hasFormat(value, format, at.validation.release))
       at.error('format', `must have the format ${format}`);
   } else if (typeof value === 'number' || typeof value === 'bigint') bounds(keywords, Number(value), at);
   else if (Array.isArray(value)) {
@@ -51,19 +51,19 @@ export function checkKeywords(keywords: Keywords, value: unknown, at: Place): vo
   for (const part of allOf ?? []) checkKeywords(part, value, at);
   if (anyOf?.length && !anyOf.some((option) => satisfies(option, value, at)))
     at.error('alternatives', `must fit at least one alternative${summary(anyOf)}`);
-  if (at.inspection.unknowns.length > 0) return;
+  if (at.validation.unknowns.length > 0) return;
   if (oneOf?.length && oneOf.filter((option) => satisfies(option, value, at)).length !== 1)
     at.error('alternatives', `must fit exactly one alternative${summary(oneOf)}`);
   if (not && satisfies(not, value, at))
     at.error('alternatives', `has a form that the schema rules out${summary([not])}`);
 }
 
-function satisfies(keywords: Keywords, value: unknown, at: Place): boolean {
-  const trial = new Place({ ...at.inspection, problems: [] });
+function satisfies(keywords: Keywords, value: unknown, at: FieldContext): boolean {
+  const trial = new FieldContext({ ...at.validation, problems: [] });
   checkKeywords(keywords, value, trial);
   const { type } = keywords;
   return (
-    trial.inspection.problems.length === 0 &&
+    trial.validation.problems.length === 0 &&
     (type !== 'string' || typeof value === 'string') &&
     (type !== 'integer' || typeof value !== 'string')
   );
@@ -74,12 +74,18 @@ function summary(options: readonly Keywords[]): string {
   return names.every(Boolean) ? `: ${names.join(', or ')}` : '';
 }
 
-function size(found: number, least: number | undefined, most: number | undefined, unit: string, at: Place): void {
+function size(
+  found: number,
+  least: number | undefined,
+  most: number | undefined,
+  unit: string,
+  at: FieldContext,
+): void {
   if (least !== undefined && found < least) at.error('too-short', `must have at least ${count(least, unit)}`);
   if (most !== undefined && found > most) at.error('too-long', `must have at most ${count(most, unit)}`);
 }
 
-function bounds(keywords: Keywords, value: number, at: Place): void {
+function bounds(keywords: Keywords, value: number, at: FieldContext): void {
   const { exclusiveMinimum, exclusiveMaximum } = keywords;
   // Beside a whole number, the server drops the fraction of each of these.
   const [minimum, maximum, multipleOf] = [keywords.minimum, keywords.maximum, keywords.multipleOf].map((bound) =>

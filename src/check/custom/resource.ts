@@ -6,15 +6,15 @@ import type { Budget } from '../../cel/evaluate.js';
 import { fieldAt, type Fields, isFields, setField } from '../../objects/object.js';
 import { UNKNOWN } from '../../objects/reference.js';
 import type { ArraySchema, ObjectSchema, Schema } from '../../schema/model.js';
+import type { FieldContext } from '../field-context.js';
 import { mismatch, unknownField } from '../messages.js';
-import type { Place } from '../place.js';
 import { caseless, letterLabel } from '../rules/forms.js';
 import { uniqueBy } from '../rules/vocabulary.js';
 import { checkRules } from './cel-rules.js';
 import { checkKeywords, type Keywords } from './keywords.js';
 
 /** Checks the metadata of an embedded object. */
-type MetadataCheck = (metadata: unknown, at: Place) => void;
+type MetadataCheck = (metadata: unknown, at: FieldContext) => void;
 
 const NAMES = {
   string: 'a string',
@@ -28,8 +28,8 @@ const NAMES = {
 const BLOCKING = new Set(['type', 'required', 'enum', 'too-long']);
 
 /** A copy with defaults set and needless nulls dropped. Each field that would be pruned is an error. */
-export function prepare(schema: Schema, value: unknown, at: Place): unknown {
-  if (value === UNKNOWN) at.inspection.unknowns.push(at.path);
+export function prepare(schema: Schema, value: unknown, at: FieldContext): unknown {
+  if (value === UNKNOWN) at.validation.unknowns.push(at.path);
   const orDefault = (of: Schema, item: unknown): unknown => (item === null && !of.nullable ? of.default : item);
   if (schema.type === 'array' && Array.isArray(value))
     return value.map((item, index) => prepare(schema.items, orDefault(schema.items, item) ?? item, at.in(index)));
@@ -54,12 +54,12 @@ function schemaOf({ fields, values }: ObjectSchema, name: string): Schema | unde
   return fields && Object.hasOwn(fields, name) ? fields[name]?.schema : values;
 }
 
-export function validate(schema: Schema, value: unknown, at: Place, checkMetadata?: MetadataCheck): void {
-  const { problems } = at.inspection;
+export function validateCustom(schema: Schema, value: unknown, at: FieldContext, checkMetadata?: MetadataCheck): void {
+  const { problems } = at.validation;
   const before = problems.length;
   const pending: ((budget: Budget) => void)[] = [];
 
-  function visit(of: Schema, item: unknown, here: Place): void {
+  function visit(of: Schema, item: unknown, here: FieldContext): void {
     if (item === UNKNOWN || (item === null && (of.nullable || of.type === 'any'))) return;
     if (of.type === 'ref') return here.parent === at ? undefined : checkMetadata?.(item, here);
     const own = of.type === 'union' ? of.options.find((option) => fits(option, item)) : fits(of, item) && of;
@@ -91,11 +91,11 @@ export function validate(schema: Schema, value: unknown, at: Place, checkMetadat
 }
 
 /** Checks the default of a schema against that schema. */
-export function checkDefault(schema: Schema, value: unknown, at: Place): void {
-  const { problems } = at.inspection;
+export function checkDefault(schema: Schema, value: unknown, at: FieldContext): void {
+  const { problems } = at.validation;
   const before = problems.length;
   const prepared = prepare(schema, value, at);
-  if (problems.length === before) validate(schema, prepared, at);
+  if (problems.length === before) validateCustom(schema, prepared, at);
 }
 
 function fits({ type }: Schema, value: unknown): boolean {
@@ -116,18 +116,18 @@ function describe(schema: Schema): string {
       : NAMES[schema.type];
 }
 
-function typeFits({ apiVersion, kind }: Fields, at: Place): void {
+function typeFits({ apiVersion, kind }: Fields, at: FieldContext): void {
   if (typeof kind === 'string') caseless(letterLabel)(kind, at.in('kind'));
   if (typeof apiVersion === 'string' && !/^(?!$)[^/]*(?:\/[^/]*)?$/.test(apiVersion))
     at.in('apiVersion').error('api-version', 'must be a version, or a group and a version');
 }
 
-function integerFits(format: string | undefined, value: number, at: Place): void {
+function integerFits(format: string | undefined, value: number, at: FieldContext): void {
   const bits = format === 'int32' && at.since(34) ? 31 : 63;
   if (value > 2 ** bits - 1 || value < -(2 ** bits)) at.error('range', `must fit in ${bits + 1} bits`);
 }
 
-function itemsDiffer({ listType, listKeys = [] }: ArraySchema, items: readonly unknown[], at: Place): void {
+function itemsDiffer({ listType, listKeys = [] }: ArraySchema, items: readonly unknown[], at: FieldContext): void {
   if (listType !== 'set' && listType !== 'map') return;
   uniqueBy((item) => {
     const key = canonicalJson(listType === 'set' ? item : listKeys.map((name) => fieldAt(item, name)));

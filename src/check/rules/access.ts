@@ -1,7 +1,7 @@
 /** Roles and their bindings. */
 
 import type * as rbac from '../../generated/api/rbac/v1.js';
-import type { Check } from '../place.js';
+import type { Check } from '../field-context.js';
 import { pathSegment, subdomain } from './forms.js';
 import { demand, forbid, isSet, need, oneOf, optional, rules, type RuleSet } from './vocabulary.js';
 
@@ -9,14 +9,14 @@ const ownGroup = oneOf('rbac.authorization.k8s.io');
 
 const oneKindOfTarget: Check<rbac.PolicyRule> = (rule, at) => {
   if (!isSet(rule.nonResourceURLs)) demand(rule, at, 'in a rule for resources', 'apiGroups', 'resources');
-  else if (at.inspection.kind === 'Role') forbid(rule, at, 'in a Role', 'nonResourceURLs');
+  else if (at.validation.kind === 'Role') forbid(rule, at, 'in a Role', 'nonResourceURLs');
   else forbid(rule, at, 'together with nonResourceURLs', 'apiGroups', 'resources', 'resourceNames');
 };
 
 const subjectFitsKind: Check<rbac.Subject> = (subject, at) => {
   const { kind, name, apiGroup } = subject;
   if (kind !== 'ServiceAccount') return optional(ownGroup)(apiGroup ?? '', at.in('apiGroup'));
-  if (at.inspection.kind === 'ClusterRoleBinding')
+  if (at.validation.kind === 'ClusterRoleBinding')
     demand(subject, at, 'of an account in a ClusterRoleBinding', 'namespace');
   forbid(subject, at, 'for a ServiceAccount', 'apiGroup');
   return optional(subdomain)(name, at.in('name'));
@@ -27,7 +27,7 @@ export const accessRules: RuleSet = {
   AggregationRule: rules<rbac.AggregationRule>({ clusterRoleSelectors: need() }),
   RoleRef: rules<rbac.RoleRef>({
     apiGroup: optional(ownGroup),
-    kind: (kind, at) => oneOf('ClusterRole', ...(at.inspection.kind === 'RoleBinding' ? ['Role'] : []))(kind, at),
+    kind: (kind, at) => oneOf('ClusterRole', ...(at.validation.kind === 'RoleBinding' ? ['Role'] : []))(kind, at),
     name: pathSegment,
   }),
   Subject: rules<rbac.Subject>({ kind: oneOf('ServiceAccount', 'User', 'Group') }, subjectFitsKind),

@@ -1,7 +1,7 @@
 /** ConfigMaps, Secrets and Namespaces. */
 
 import type * as core from '../../generated/api/core/v1.js';
-import type { Check, Place } from '../place.js';
+import type { Check, FieldContext } from '../field-context.js';
 import { configKey, qualifiedName } from './forms.js';
 import { finalizer } from './metadata.js';
 import { all, each, entries, rules, type RuleSet } from './vocabulary.js';
@@ -9,7 +9,7 @@ import { all, each, entries, rules, type RuleSet } from './vocabulary.js';
 const MOST_BYTES = 2 ** 20;
 const keys = entries<string>(configKey);
 
-function sizeFits(text: Record<string, string>, encoded: Record<string, string>, at: Place): void {
+function sizeFits(text: Record<string, string>, encoded: Record<string, string>, at: FieldContext): void {
   let total = 0;
   for (const key in text) total += Buffer.byteLength(text[key] ?? '');
   for (const key in encoded)

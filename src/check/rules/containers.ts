@@ -1,5 +1,5 @@
 import type * as core from '../../generated/api/core/v1.js';
-import type { Check } from '../place.js';
+import type { Check } from '../field-context.js';
 import {
   amountOf,
   asPrefix,
@@ -19,6 +19,7 @@ import {
   chosen,
   exactlyOne,
   forbid,
+  gated,
   ignored,
   known,
   must,
@@ -27,7 +28,6 @@ import {
   oneOf,
   optional,
   positive,
-  gated,
   rules,
   type RuleSet,
   uniqueBy,

@@ -1,7 +1,7 @@
 /** CustomResourceDefinitions, but for their schemas. */
 
 import type * as extensions from '../../generated/api/apiextensions/v1.js';
-import type { Check } from '../place.js';
+import type { Check } from '../field-context.js';
 import { caseless, letterLabel, subdomain } from './forms.js';
 import { rootSchema } from './schemas.js';
 import {

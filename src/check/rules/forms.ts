@@ -9,7 +9,7 @@ import {
   parseAddress,
   parseNetwork,
 } from '../../formats/strings.js';
-import type { Check } from '../place.js';
+import type { Check } from '../field-context.js';
 import { all, between, entries, must } from './vocabulary.js';
 
 const ENDS = 'with a letter or digit at each end';

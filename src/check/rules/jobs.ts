@@ -1,5 +1,5 @@
 import type * as batch from '../../generated/api/batch/v1.js';
-import type { Check } from '../place.js';
+import type { Check } from '../field-context.js';
 import { dnsLabel, domainPath, qualifiedName } from './forms.js';
 import { matchesSelector } from './metadata.js';
 import { containersOf } from './pods.js';
@@ -12,11 +12,11 @@ import {
   demand,
   exactlyOne,
   forbid,
+  gated,
   must,
   nonNegative,
   oneOf,
   optional,
-  gated,
   rules,
   type RuleSet,
 } from './vocabulary.js';
@@ -38,7 +38,7 @@ function completionsOf({ completions, parallelism }: batch.JobSpec, kind: string
 
 const indexesFit: Check<batch.JobSpec> = (spec, at) => {
   const { completionMode, backoffLimitPerIndex, maxFailedIndexes, parallelism = 1 } = spec;
-  const completions = completionsOf(spec, at.inspection.kind);
+  const completions = completionsOf(spec, at.validation.kind);
   if (backoffLimitPerIndex === undefined) forbid(spec, at, 'without backoffLimitPerIndex', 'maxFailedIndexes');
   if (completionMode !== 'Indexed')
     return forbid(spec, at, 'unless completionMode is Indexed', 'backoffLimitPerIndex', 'successPolicy');

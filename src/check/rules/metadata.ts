@@ -4,7 +4,7 @@ import type {
   ObjectMeta,
   OwnerReference,
 } from '../../generated/apimachinery/apis/meta/v1.js';
-import type { Check } from '../place.js';
+import type { Check } from '../field-context.js';
 import {
   asPrefix,
   caseless,
@@ -78,7 +78,7 @@ const ANY_FINALIZER =
 export function objectMetadata({ namespaced, custom }: { namespaced: boolean; custom: boolean }): Check<ObjectMeta> {
   return (metadata, at) => {
     const { name, generateName, namespace, ownerReferences, finalizers } = metadata;
-    const { kind } = at.inspection;
+    const { kind } = at.validation;
     const nameRule = (!custom && NAME_RULES[kind]) || subdomain;
     if (name) nameRule(name, at.in('name'));
     else if (!generateName && kind !== 'LimitRange') at.in('name').error('required', 'is required');

@@ -2,7 +2,7 @@
 
 import { contains, parseAddress, parseNetwork } from '../../formats/strings.js';
 import type * as networking from '../../generated/api/networking/v1.js';
-import type { Check } from '../place.js';
+import type { Check } from '../field-context.js';
 import {
   absolutePath,
   dnsLabel,

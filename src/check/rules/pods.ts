@@ -1,7 +1,7 @@
 import { isSubdomain } from '../../formats/strings.js';
 import type * as core from '../../generated/api/core/v1.js';
 import type { ObjectMeta } from '../../generated/apimachinery/apis/meta/v1.js';
-import type { Check, Place } from '../place.js';
+import type { Check, FieldContext } from '../field-context.js';
 import { didYouMean } from '../suggest.js';
 import { address, dnsLabel, labels, qualifiedName, subdomain } from './forms.js';
 import { labelsAndAnnotations } from './metadata.js';
@@ -29,9 +29,9 @@ import {
   uniqueNames,
 } from './vocabulary.js';
 
-type Containers = [core.Container, Place][];
+type Containers = [core.Container, FieldContext][];
 
-export function containersOf(spec: core.PodSpec, at: Place): Containers {
+export function containersOf(spec: core.PodSpec, at: FieldContext): Containers {
   const found: Containers = [];
   for (const field of ['containers', 'initContainers'] as const)
     spec[field]?.forEach((container, index) => found.push([container, at.in(field, index)]));
@@ -97,7 +97,7 @@ function hostPortsFit({ hostNetwork }: core.PodSpec, containers: Containers): vo
   for (const [{ ports }, at] of containers) {
     const taken = at.parent?.step === 'containers' ? ofPod : new Set<string>();
     ports?.forEach(({ containerPort, hostPort, hostIP = '', protocol }, index) => {
-      const used = hostPort || (hostNetwork && at.inspection.kind === 'Pod' ? containerPort : 0);
+      const used = hostPort || (hostNetwork && at.validation.kind === 'Pod' ? containerPort : 0);
       if (!used) return;
       const [key, here] = [`${protocol || 'TCP'}/${hostIP}/${used}`, at.in('ports', index, 'hostPort')];
       if (taken.has(key)) here.error('duplicate', 'is taken by another port of this pod');
@@ -110,7 +110,7 @@ function hostPortsFit({ hostNetwork }: core.PodSpec, containers: Containers): vo
 
 const podSpec: Check<core.PodSpec> = (spec, at) => {
   const containers = containersOf(spec, at);
-  if (at.inspection.kind !== 'StatefulSet') mountsHaveVolumes(spec, containers);
+  if (at.validation.kind !== 'StatefulSet') mountsHaveVolumes(spec, containers);
   containersFitPod(spec, containers);
   hostPortsFit(spec, containers);
   systemFits(spec, containers, at);
@@ -129,7 +129,7 @@ const searchDomain = must<string>('dns-subdomain', 'must be a DNS name', (name, 
 
 const APP_ARMOR = 'container.apparmor.security.beta.kubernetes.io/';
 
-function annotationsFit({ metadata, spec }: { metadata?: ObjectMeta; spec?: core.PodSpec }, at: Place): void {
+function annotationsFit({ metadata, spec }: { metadata?: ObjectMeta; spec?: core.PodSpec }, at: FieldContext): void {
   for (const key in metadata?.annotations) {
     const [value = '', here] = [metadata.annotations[key], at.in('metadata', 'annotations', key)];
     if (

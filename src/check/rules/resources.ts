@@ -2,7 +2,7 @@
 
 import { isQualifiedName } from '../../formats/strings.js';
 import type * as core from '../../generated/api/core/v1.js';
-import type { Check } from '../place.js';
+import type { Check } from '../field-context.js';
 import { amountOf, dnsLabel, nonNegativeAmount, qualifiedName } from './forms.js';
 import { valuesFitOperator } from './metadata.js';
 import { all, entries, forbid, must, optional, rules, type RuleSet, uniqueBy } from './vocabulary.js';

@@ -3,7 +3,7 @@
 import type * as v1 from '../../generated/api/autoscaling/v1.js';
 import type * as v2 from '../../generated/api/autoscaling/v2.js';
 import type { PodDisruptionBudgetSpec } from '../../generated/api/policy/v1.js';
-import type { Check } from '../place.js';
+import type { Check } from '../field-context.js';
 import { countOrShare, dnsLabel, pathSegment, positiveAmount } from './forms.js';
 import { containerResource } from './resources.js';
 import {

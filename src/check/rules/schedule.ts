@@ -1,5 +1,5 @@
 import { isGoDuration } from '../../formats/strings.js';
-import type { Check } from '../place.js';
+import type { Check } from '../field-context.js';
 
 const FIELDS: [name: string, least: number, most: number, words?: string[]][] = [
   ['minute', 0, 59],

@@ -1,9 +1,9 @@
 /** Where pods may run, and which come first. */
 
 import type * as core from '../../generated/api/core/v1.js';
-import type { RuntimeClass, Overhead, Scheduling } from '../../generated/api/node/v1.js';
+import type { Overhead, RuntimeClass, Scheduling } from '../../generated/api/node/v1.js';
 import type { PriorityClass } from '../../generated/api/scheduling/v1.js';
-import type { Check } from '../place.js';
+import type { Check } from '../field-context.js';
 import { dnsLabel, labels, labelValue, qualifiedName, subdomain } from './forms.js';
 import { valuesFitOperator } from './metadata.js';
 import { containerResources, pagesNeedCompute } from './resources.js';
@@ -13,10 +13,10 @@ import {
   chosen,
   each,
   forbid,
+  gated,
   oneOf,
   optional,
   positive,
-  gated,
   rules,
   type RuleSet,
   uniqueBy,

@@ -7,7 +7,7 @@ import type { JSONSchemaProps as Props } from '../../generated/api/apiextensions
 import { JsonSchemaReader } from '../../schema/json-schema.js';
 import { escapeName } from '../custom/cel-values.js';
 import { checkDefault } from '../custom/resource.js';
-import type { Place } from '../place.js';
+import type { FieldContext } from '../field-context.js';
 import { demand, distinct, forbid, oneOf, optional } from './vocabulary.js';
 
 const JUNCTIONS = ['allOf', 'anyOf', 'oneOf'] as const;
@@ -21,7 +21,7 @@ const RULES = 'x-kubernetes-validations';
 
 const typeName = optional(oneOf('string', 'integer', 'number', 'boolean', 'object', 'array'));
 
-export function rootSchema(schema: Props, at: Place, hasStatus: boolean): void {
+export function rootSchema(schema: Props, at: FieldContext, hasStatus: boolean): void {
   if (schema.type && schema.type !== 'object') at.in('type').error('structural-schema', 'must be object at the root');
   if (schema.nullable) at.in('nullable').error('forbidden', 'cannot be true at the root');
   forbid(
@@ -52,8 +52,11 @@ function saysSomething(value: unknown): boolean {
   return typeof value === 'object' && value !== null ? Object.keys(value).length > 0 : value !== '' && value !== false;
 }
 
-function childrenOf({ properties = {}, items, additionalProperties }: Props, at: Place): [Props, Place][] {
-  const children = Object.entries(properties).map(([name, child]): [Props, Place] => [
+function childrenOf(
+  { properties = {}, items, additionalProperties }: Props,
+  at: FieldContext,
+): [Props, FieldContext][] {
+  const children = Object.entries(properties).map(([name, child]): [Props, FieldContext] => [
     child,
     at.in('properties', name),
   ]);
@@ -62,16 +65,16 @@ function childrenOf({ properties = {}, items, additionalProperties }: Props, at:
   return children;
 }
 
-function alternativesOf(schema: Props, at: Place): [Props, Place][] {
+function alternativesOf(schema: Props, at: FieldContext): [Props, FieldContext][] {
   const listed = JUNCTIONS.flatMap((junction) =>
-    (schema[junction] ?? []).map((option, index): [Props, Place] => [option, at.in(junction, index)]),
+    (schema[junction] ?? []).map((option, index): [Props, FieldContext] => [option, at.in(junction, index)]),
   );
   return schema.not ? [...listed, [schema.not, at.in('not')]] : listed;
 }
 
-function structural(schema: Props, at: Place, isRoot = false): void {
+function structural(schema: Props, at: FieldContext, isRoot = false): void {
   const { type, properties = {} } = schema;
-  const problems = at.inspection.problems.length;
+  const problems = at.validation.problems.length;
   anySchema(schema, at);
   if (!schema[INT_OR_STRING] && !schema[KEEPS_UNKNOWN]) demand(schema, at, 'in a structural schema', 'type');
   if (type === 'array') demand(schema, at, 'for an array', 'items');
@@ -98,7 +101,7 @@ function structural(schema: Props, at: Place, isRoot = false): void {
     );
   }
   for (const [child, here] of childrenOf(schema, at)) structural(child, here);
-  if (at.inspection.problems.length > problems) return;
+  if (at.validation.problems.length > problems) return;
   validations(schema, at, isRoot);
   if (schema.default !== undefined && schema.default !== null) defaultFits(schema, at);
 }
@@ -113,7 +116,7 @@ function withoutIntOrString(schema: Props): Props {
   return options.join(' ') === 'type,integer type,string' ? { ...schema, anyOf: [] } : schema;
 }
 
-function anySchema(schema: Props, at: Place): void {
+function anySchema(schema: Props, at: FieldContext): void {
   const { type = '', pattern, items, uniqueItems, properties = {}, additionalProperties } = schema;
   typeName(type, at.in('type'));
   forbid(
@@ -137,7 +140,7 @@ function anySchema(schema: Props, at: Place): void {
 }
 
 /** Below allOf, anyOf, oneOf and not, a schema may restrict values and say nothing else. */
-function valuesOnly(schema: Props, at: Place, outside: Props | undefined): void {
+function valuesOnly(schema: Props, at: FieldContext, outside: Props | undefined): void {
   anySchema(schema, at);
   const flags = (['nullable', KEEPS_UNKNOWN, EMBEDDED, INT_OR_STRING] as const).filter((name) => schema[name]);
   forbid(
@@ -164,7 +167,7 @@ function valuesOnly(schema: Props, at: Place, outside: Props | undefined): void 
   }
 }
 
-function topology(schema: Props, at: Place): void {
+function topology(schema: Props, at: FieldContext): void {
   const { type, [LIST_TYPE]: listType, [LIST_KEYS]: keys = [], [MAP_TYPE]: mapType } = schema;
   const items = Array.isArray(schema.items) ? undefined : schema.items;
   const wrong = (field: string, message: string): void => at.in(field).error('list-type', message);
@@ -189,7 +192,7 @@ function topology(schema: Props, at: Place): void {
   }
 }
 
-function validations(schema: Props, at: Place, isRoot: boolean): void {
+function validations(schema: Props, at: FieldContext, isRoot: boolean): void {
   schema[RULES]?.forEach(({ rule, message = '', messageExpression, reason, optionalOldSelf, fieldPath }, index) => {
     const here = at.in(RULES, index);
     for (const [field, source] of Object.entries({ rule, ...(messageExpression && { messageExpression }) })) {
@@ -234,7 +237,7 @@ function undeclared(schema: Props, [name, ...rest]: readonly string[], isResourc
   return field ? undeclared(field, rest, false) : `reads the field ${name}, which the schema does not have`;
 }
 
-function defaultFits(schema: Props, at: Place): void {
+function defaultFits(schema: Props, at: FieldContext): void {
   try {
     checkDefault(
       new JsonSchemaReader(() => undefined, { prunes: true }).read(schema, ['default']),

@@ -1,7 +1,7 @@
 /** Security contexts, and what a pod's operating system and host namespaces rule out. */
 
 import type * as core from '../../generated/api/core/v1.js';
-import type { Check, Place } from '../place.js';
+import type { Check, FieldContext } from '../field-context.js';
 import { relativePath, subdomain } from './forms.js';
 import {
   all,
@@ -10,10 +10,10 @@ import {
   chosen,
   each,
   forbid,
+  gated,
   ignored,
   must,
   nonEmpty,
-  gated,
   rules,
   type RuleSet,
   uniqueNames,
@@ -54,7 +54,11 @@ const windowsUser = must<string>(
 
 const LINUX_ONLY = ['appArmorProfile', 'seLinuxOptions', 'seccompProfile', 'runAsUser', 'runAsGroup'] as const;
 
-export function systemFits(spec: core.PodSpec, containers: readonly [core.Container, Place][], at: Place): void {
+export function systemFits(
+  spec: core.PodSpec,
+  containers: readonly [core.Container, FieldContext][],
+  at: FieldContext,
+): void {
   const reason = `in a ${spec.os?.name} pod`;
   if (spec.os?.name === 'linux') {
     for (const [{ securityContext }, here] of [[spec, at] as const, ...containers])
@@ -97,7 +101,11 @@ export function systemFits(spec: core.PodSpec, containers: readonly [core.Contai
   }
 }
 
-export function hostSharingFits(spec: core.PodSpec, containers: readonly [core.Container, Place][], at: Place): void {
+export function hostSharingFits(
+  spec: core.PodSpec,
+  containers: readonly [core.Container, FieldContext][],
+  at: FieldContext,
+): void {
   const { hostNetwork, hostIPC, hostPID, hostUsers, shareProcessNamespace, securityContext } = spec;
   if (hostPID && shareProcessNamespace)
     at.in('shareProcessNamespace').error('exclusive', 'cannot be true together with hostPID');

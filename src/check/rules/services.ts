@@ -2,7 +2,7 @@
 
 import type * as core from '../../generated/api/core/v1.js';
 import type * as discovery from '../../generated/api/discovery/v1.js';
-import type { Check } from '../place.js';
+import type { Check } from '../field-context.js';
 import {
   address,
   dnsLabel,

@@ -3,7 +3,7 @@
 import { canonicalJson } from '../../base/json.js';
 import type * as core from '../../generated/api/core/v1.js';
 import type * as storage from '../../generated/api/storage/v1.js';
-import type { Check } from '../place.js';
+import type { Check } from '../field-context.js';
 import { caseless, positiveAmount, qualifiedName, subdomain } from './forms.js';
 import {
   all,
@@ -42,13 +42,13 @@ const hasStorage: Check<core.ResourceList> = ({ storage: size }, at) => {
 const sourcesFit: Check<core.PersistentVolumeClaimSpec> = ({ dataSource, dataSourceRef }, at) => {
   // In a claim of its own, the server drops a dataSource that it does not understand.
   const isKept =
-    at.inspection.kind !== 'PersistentVolumeClaim' ||
+    at.validation.kind !== 'PersistentVolumeClaim' ||
     dataSourceRef ||
     /^(?:\/PersistentVolumeClaim|snapshot\.storage\.k8s\.io\/VolumeSnapshot)$/.test(
       `${dataSource?.apiGroup ?? ''}/${dataSource?.kind}`,
     );
   for (const [field, source] of Object.entries({ dataSource: isKept ? dataSource : undefined, dataSourceRef })) {
-    if (!source || (dataSourceRef?.namespace && at.inspection.kind === 'PersistentVolumeClaim')) continue;
+    if (!source || (dataSourceRef?.namespace && at.validation.kind === 'PersistentVolumeClaim')) continue;
     demand(source, at.in(field), 'of a data source', 'name', 'kind');
     if (source.apiGroup) since(29, subdomain)(source.apiGroup, at.in(field, 'apiGroup'));
     else if (source.kind !== 'PersistentVolumeClaim')

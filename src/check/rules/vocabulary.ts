@@ -1,7 +1,7 @@
 /** What rules are written with. Fields that the catalog marks as required, and its enums, need no rule of their own. */
 
 import type { Literal } from '../../schema/model.js';
-import type { Check, Place } from '../place.js';
+import type { Check, FieldContext } from '../field-context.js';
 import { didYouMean } from '../suggest.js';
 
 export type FieldCheck<T> = Check<T> & {
@@ -80,7 +80,7 @@ export function entries<T>(checkKey: Check<string> | undefined, checkValue?: Che
   };
 }
 
-export function must<T>(rule: string, message: string, holds: (value: T, at: Place) => unknown): Check<T> {
+export function must<T>(rule: string, message: string, holds: (value: T, at: FieldContext) => unknown): Check<T> {
   return (value, at) => {
     if (!holds(value, at)) at.error(rule, message);
   };
@@ -155,11 +155,21 @@ export function exactlyOne<T>(...names: (keyof T & string)[]): Check<T> {
 }
 
 /** Reports those of some fields that are set. `reason` goes on from "cannot be set". */
-export function forbid<T>(value: T | undefined, at: Place, reason: string, ...names: (keyof T & string)[]): void {
+export function forbid<T>(
+  value: T | undefined,
+  at: FieldContext,
+  reason: string,
+  ...names: (keyof T & string)[]
+): void {
   for (const name of names) if (value && isSet(value[name])) at.in(name).error('forbidden', `cannot be set ${reason}`);
 }
 
 /** Reports those of some fields that are not set. `reason` goes on from "is required". */
-export function demand<T>(value: T | undefined, at: Place, reason: string, ...names: (keyof T & string)[]): void {
+export function demand<T>(
+  value: T | undefined,
+  at: FieldContext,
+  reason: string,
+  ...names: (keyof T & string)[]
+): void {
   for (const name of names) if (!value || !isSet(value[name])) at.in(name).error('required', `is required ${reason}`);
 }

@@ -1,7 +1,7 @@
 /** The volumes of a pod. The sources that a PersistentVolume has too are here as well. */
 
 import type * as core from '../../generated/api/core/v1.js';
-import type { Check } from '../place.js';
+import type { Check } from '../field-context.js';
 import { absolutePath, caseless, dnsLabel, noBacksteps, nonNegativeAmount, relativePath, subdomain } from './forms.js';
 import { labelsAndAnnotations } from './metadata.js';
 import {

@@ -3,7 +3,7 @@
 import { syntaxProblem } from '../../cel/index.js';
 import type * as admission from '../../generated/api/admissionregistration/v1.js';
 import type { APIService, APIServiceSpec } from '../../generated/api/apiregistration/v1.js';
-import type { Check } from '../place.js';
+import type { Check } from '../field-context.js';
 import { absolutePath, letterLabel, port, qualifiedName, subdomain } from './forms.js';
 import {
   all,

@@ -3,18 +3,18 @@
 import type * as apps from '../../generated/api/apps/v1.js';
 import type * as core from '../../generated/api/core/v1.js';
 import type { LabelSelector } from '../../generated/apimachinery/apis/meta/v1.js';
-import type { Check, Place } from '../place.js';
+import type { Check, FieldContext } from '../field-context.js';
 import { countOrPercent, countOrShare, dnsLabel, isNone } from './forms.js';
 import { matchesSelector } from './metadata.js';
 import { containersOf, mountsHaveVolumes } from './pods.js';
 import {
   forbid,
+  gated,
   ignored,
   known,
   need,
   nonNegative,
   optional,
-  gated,
   rules,
   type RuleSet,
   since,
@@ -33,7 +33,7 @@ const selectsTemplate: Check<Workload> = ({ selector = {}, template }, at) => {
 };
 
 const runsForEver: Check<Workload> = ({ template }, at) => {
-  const [{ kind }, spec] = [at.inspection, template?.spec];
+  const [{ kind }, spec] = [at.validation, template?.spec];
   if ((spec?.restartPolicy || 'Always') !== 'Always')
     at.in('template', 'spec', 'restartPolicy').error('restart-policy', `must be Always in a ${kind}`);
   if (spec?.activeDeadlineSeconds !== undefined)
@@ -135,9 +135,9 @@ export const controllerRules: RuleSet = {
  * A volume that is named like a claim template is replaced unseen. And servers before 1.34 take a StatefulSet whatever
  * its templates say, only to refuse each of its pods and claims.
  */
-export function excuseTemplates({ spec }: apps.StatefulSet, at: Place): void {
+export function excuseTemplates({ spec }: apps.StatefulSet, at: FieldContext): void {
   const claims = new Set(spec?.volumeClaimTemplates?.map(({ metadata }) => metadata?.name));
-  for (const problem of at.inspection.problems) {
+  for (const problem of at.validation.problems) {
     const [, field, part, inner, index] = problem.path;
     const isInPod =
       field === 'template' && part === 'spec' && inner !== 'restartPolicy' && inner !== 'activeDeadlineSeconds';

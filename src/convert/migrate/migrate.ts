@@ -1,7 +1,7 @@
 /** Moves objects off the APIs that a release no longer serves. */
 
-import { Inspector } from '../../check/inspector.js';
 import { findBuiltIn, successorOf } from '../../check/kinds.js';
+import { Validator } from '../../check/validator.js';
 import { formatPath } from '../../objects/field-path.js';
 import type { Manifest } from '../../objects/object.js';
 import { CONVERSIONS, updateMentions } from './conversions.js';
@@ -16,8 +16,8 @@ export interface Migration {
 }
 
 export function migrator(release: string): (object: Manifest) => Migration {
-  const inspector = new Inspector(release, new Map());
-  const { shapes } = inspector;
+  const validator = new Validator(release, new Map());
+  const { shapes } = validator;
   return (original) => {
     const { apiVersion, kind } = original;
     const [object, notes] = [structuredClone(original), new Set<string>()];
@@ -41,7 +41,7 @@ export function migrator(release: string): (object: Manifest) => Migration {
       );
     CONVERSIONS.get(kind)?.(object, { to, note });
     object.apiVersion = to;
-    const errors = inspector.inspect(object).problems.filter(({ severity }) => severity === 'error');
+    const errors = validator.validate(object).problems.filter(({ severity }) => severity === 'error');
     const lost = errors.find(({ rule }) => rule === 'unknown-field');
     // A field that is unknown in a kind with a conversion was a mistake before, too.
     if (lost && !CONVERSIONS.has(kind) && apiVersion.includes('alpha'))

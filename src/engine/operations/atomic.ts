@@ -2,7 +2,7 @@
 
 import { isKubelatheError, KubelatheError, messageOf } from '../../base/errors.js';
 import { displayName, type IdentityKey, keyOf, keyOfObject } from '../../objects/identity.js';
-import { IN_MEMORY } from '../../program/host.js';
+import { IN_MEMORY } from '../../program/source-locator.js';
 import type { InventoryEntry } from '../inventory/inventory.js';
 import { stateNamespaceKey } from '../inventory/namespace.js';
 import { isPendingAdoption } from '../inventory/origins.js';

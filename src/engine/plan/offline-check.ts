@@ -1,7 +1,7 @@
 /** The offline checker, for the objects that the server cannot be asked about, or that are too many to ask about. */
 
 import { KubelatheError } from '../../base/errors.js';
-import type { Inspector } from '../../check/inspector.js';
+import type { Validator } from '../../check/validator.js';
 import { formatPath } from '../../objects/field-path.js';
 import { displayName } from '../../objects/identity.js';
 import { Catalog } from '../../schema/catalog.js';
@@ -11,7 +11,7 @@ import type { Session } from '../session/session.js';
 export class OfflineCheck {
   readonly #session: Session;
   readonly #objects: () => object[];
-  #inspector: Promise<Inspector> | undefined;
+  #validator: Promise<Validator> | undefined;
 
   /** `objects` gives the program's, whose CRDs count. */
   constructor(session: Session, objects: () => object[]) {
@@ -21,7 +21,7 @@ export class OfflineCheck {
 
   /** What the server would refuse in a member. That the cluster serves its kind is known already. */
   async refusal({ manifest, policy, identity, origin, resource }: DesiredObject): Promise<KubelatheError | undefined> {
-    const { problems } = (await (this.#inspector ??= this.#load())).inspect(manifest, policy.role === 'patch');
+    const { problems } = (await (this.#validator ??= this.#load())).validate(manifest, policy.role === 'patch');
     const errors = problems.filter(
       ({ severity, rule }) => severity === 'error' && !(resource && /^(?:unknown-kind|removed-api)$/.test(rule)),
     );
@@ -33,10 +33,10 @@ export class OfflineCheck {
     });
   }
 
-  async #load(): Promise<Inspector> {
-    const [version, { Inspector: Loaded }, { definitionsAmong }] = await Promise.all([
+  async #load(): Promise<Validator> {
+    const [version, { Validator: Loaded }, { definitionsAmong }] = await Promise.all([
       this.#session.client.version(),
-      import('../../check/inspector.js'),
+      import('../../check/validator.js'),
       import('../../check/findings.js'),
     ]);
     return new Loaded(new Catalog().nearest(version), definitionsAmong(this.#objects()));

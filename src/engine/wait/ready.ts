@@ -2,7 +2,7 @@ import { ignoreStatus } from '../../client/api-error.js';
 import { Event, PersistentVolumeClaim } from '../../generated/api/core/v1.js';
 import { StorageClass } from '../../generated/api/storage/v1.js';
 import { fieldAt } from '../../objects/object.js';
-import { IN_MEMORY } from '../../program/host.js';
+import { IN_MEMORY } from '../../program/source-locator.js';
 import type { Health } from '../kinds/conditions.js';
 import { healthOf } from '../kinds/health.js';
 import type { DesiredObject } from '../model/desired.js';

@@ -2,7 +2,7 @@ import { KubelatheError } from '../../base/errors.js';
 import type { Live } from '../../client/live.js';
 import type { KindReference } from '../../objects/kind.js';
 import type { KubeObject, UntypedObject } from '../../objects/object.js';
-import type { SourceLocator } from '../host.js';
+import type { SourceLocator } from '../source-locator.js';
 
 /** `true` if an object is ready. `false`, `undefined` and `waiting` mean not yet, and `failed` that waiting cannot help. */
 export type HealthVerdict = boolean | undefined | { waiting: string | undefined } | { failed: string | undefined };
@@ -29,7 +29,10 @@ export function health<T extends KubeObject = UntypedObject>(
   return rule;
 }
 
-export function bindHealthRules(rules: readonly HealthRule[] | undefined = [], host: SourceLocator): BoundHealthRule[] {
+export function bindHealthRules(
+  rules: readonly HealthRule[] | undefined = [],
+  locator: SourceLocator,
+): BoundHealthRule[] {
   if (!Array.isArray(rules) || !rules.every(isRule)) {
     throw new KubelatheError('program-failed', "a stack's health must be an array of what health() returns", {
       hint: 'Write it like health: [health(Kind, (live) => ...)].',
@@ -38,7 +41,7 @@ export function bindHealthRules(rules: readonly HealthRule[] | undefined = [], h
   return rules.map(({ apiVersion, kind, check }) => ({
     apiVersion,
     kind,
-    check: (live) => host.run(() => Promise.resolve(check(live as never))),
+    check: (live) => locator.run(() => Promise.resolve(check(live as never))),
   }));
 }
 

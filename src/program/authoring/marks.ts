@@ -18,12 +18,12 @@ export function mark(target: object, key: PropertyKey, value: unknown): void {
       enumerable: true,
       configurable: true,
       get() {
-        const setting = shared.storage?.getStore();
-        return setting && byDeclaration.has(setting) ? byDeclaration.get(setting) : lasting;
+        const context = shared.storage?.getStore();
+        return context && byDeclaration.has(context) ? byDeclaration.get(context) : lasting;
       },
       set(given: unknown) {
-        const setting = shared.storage?.getStore();
-        if (setting) byDeclaration.set(setting, given);
+        const context = shared.storage?.getStore();
+        if (context) byDeclaration.set(context, given);
         else lasting = given;
       },
     });

@@ -2,15 +2,15 @@ import { amended, isKubelatheError, KubelatheError, messageOf, type SourceLocati
 import { formatLocation } from '../../base/location.js';
 import { TRACER, type Tracer } from '../../objects/kind.js';
 import { type Fields, isFields } from '../../objects/object.js';
-import type { SourceLocator } from '../host.js';
-import { type Locator, ORIGIN, shared } from '../load-context.js';
+import { type FrameFinder, ORIGIN, shared } from '../load-context.js';
+import type { SourceLocator } from '../source-locator.js';
 import type { Bundle } from './bundle.js';
 
 const IMPORT_STATEMENT = /^import [^]*?;$/gm;
 
 type Evaluator = (body: string, onExports: (exported: Fields) => void) => Promise<void>;
 
-const collected = new FinalizationRegistry<Locator>((locator) => shared.locators.delete(locator));
+const collected = new FinalizationRegistry<FrameFinder>((finder) => shared.locators.delete(finder));
 
 /** A compiled program, run in this process. Whatever it throws comes out pointing at the user's own file and line. */
 export class RunningProgram implements SourceLocator {
@@ -23,9 +23,9 @@ export class RunningProgram implements SourceLocator {
     this.#file = file;
     this.#bundle = bundle;
     const program = new WeakRef(this);
-    const locator: Locator = (stack) => program.deref()?.locate(stack);
-    shared.locators.add(locator);
-    collected.register(this, locator);
+    const finder: FrameFinder = (stack) => program.deref()?.locate(stack);
+    shared.locators.add(finder);
+    collected.register(this, finder);
   }
 
   /** The first frame of a stack trace that is in this program. */

@@ -1,8 +1,8 @@
 import { KubelatheError } from '../../base/errors.js';
 import { distinct, requireFew } from '../collection.js';
-import { IN_MEMORY } from '../host.js';
-import { shared, within } from '../load-context.js';
+import { readsWithoutContext, within } from '../load-context.js';
 import { type Declaration, Program, programOf } from '../program.js';
+import { IN_MEMORY } from '../source-locator.js';
 import { RunningProgram } from './evaluate.js';
 import { findInputs, type Input, readTextFile, readTextStream } from './inputs.js';
 import { readManifests } from './manifests.js';
@@ -48,9 +48,9 @@ export async function loadParts(paths: readonly string[], options: LoadOptions &
       hint: 'Run the command once for each.',
     });
   }
-  return new Program(named?.stack, async (context, setting) => {
+  return new Program(named?.stack, async (context, loadContext) => {
     const declarations: Declaration[] = [];
-    for (const part of parts) declarations.push(await part.declare(context, setting));
+    for (const part of parts) declarations.push(await part.declare(context, loadContext));
     const { outputs, host } = (named && declarations[parts.indexOf(named)]) ?? { outputs: {}, host: IN_MEMORY };
     const all = declarations.flatMap(({ objects }) => objects);
     if (options.lenient) requireFew(all.length);
@@ -67,7 +67,7 @@ async function loadCode(file: string): Promise<Program> {
   const { bundleProgram } = await import('./bundle.js');
   const bundle = await bundleProgram(file);
   const program = new RunningProgram(file, bundle);
-  const { guesses } = shared;
+  const readsBefore = readsWithoutContext();
   const exported = await program.defaultExport();
   if (exported === undefined || isEmptyObject(exported)) {
     throw new KubelatheError('empty-program', 'the program exports nothing', {
@@ -76,11 +76,11 @@ async function loadCode(file: string): Promise<Program> {
     });
   }
   const loaded = programOf(exported, program);
-  if (shared.guesses === guesses) return loaded;
+  if (readsWithoutContext() === readsBefore) return loaded;
   // A chart was rendered before the namespace and the cluster were known, so the program runs again with them.
-  return new Program(loaded.stack, async (context, setting) => {
+  return new Program(loaded.stack, async (context, loadContext) => {
     const again = new RunningProgram(file, bundle);
-    return programOf(await within(setting, () => again.defaultExport()), again).declare(context, setting);
+    return programOf(await within(loadContext, () => again.defaultExport()), again).declare(context, loadContext);
   });
 }
 

@@ -5,7 +5,7 @@ import { type Expression, expressionOf } from '../../objects/reference.js';
 import { mergePolicies, type ObjectPolicy, policyOf } from '../authoring/options.js';
 import { isStack } from '../authoring/stack.js';
 import { declare, type Declared, listItems } from '../collection.js';
-import type { SourceLocator } from '../host.js';
+import type { SourceLocator } from '../source-locator.js';
 import { hasToJson, toPlainData } from './plain-data.js';
 import type { StandIns } from './stand-ins.js';
 
@@ -22,7 +22,7 @@ export interface Collected {
 
 /** The objects in a program's export, in what a `derive` returned, or in a `dependsOn`. */
 export async function collectObjects(
-  host: SourceLocator,
+  locator: SourceLocator,
   exported: unknown,
   inherited: ObjectPolicy = {},
 ): Promise<Collected> {
@@ -32,7 +32,7 @@ export async function collectObjects(
     const value = await pending;
     if (value === false || value === null || value === undefined) return;
     const expression = expressionOf(value);
-    if (expression) return void found.later.push({ expression, policy: outer, host });
+    if (expression) return void found.later.push({ expression, policy: outer, host: locator });
     if (depth > LIMITS.depth)
       throw new KubelatheError(
         'limit-exceeded',
@@ -47,15 +47,15 @@ export async function collectObjects(
       // A promise that rejects while an earlier one is awaited must not count as unhandled.
       for (const item of await Promise.all(items)) await visit(item, policy, depth + 1);
     } else if (isFields(value)) {
-      const origin = host.originOf(value);
+      const origin = locator.originOf(value);
       const subject = [value.kind, fieldAt(value, 'metadata', 'name')]
         .filter((part) => typeof part === 'string')
         .join(' ');
       const { data, hasReferences } = toPlainData(value, subject || 'an object', origin);
-      found.objects.push({ ...declare(data, origin), policy, host, hasReferences });
-    } else declare(value, host.originOf({}));
+      found.objects.push({ ...declare(data, origin), policy, host: locator, hasReferences });
+    } else declare(value, locator.originOf({}));
   }
 
-  await host.run(() => visit(exported, inherited, 0));
+  await locator.run(() => visit(exported, inherited, 0));
   return found;
 }

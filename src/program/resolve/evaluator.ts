@@ -6,7 +6,7 @@ import { type FieldPath, formatPath, overlaps } from '../../objects/field-path.j
 import { displayName } from '../../objects/identity.js';
 import { type Fields, isFields, setField } from '../../objects/object.js';
 import { type Expression, expressionOf, type ReferenceTarget, UNKNOWN } from '../../objects/reference.js';
-import type { SourceLocator } from '../host.js';
+import type { SourceLocator } from '../source-locator.js';
 import { type Answer, partOf, type Sources, type Unknown } from './answers.js';
 import { SHORTEST_MASKED } from './secret-reader.js';
 import { fromBase64, toBase64 } from './secret-template.js';
@@ -22,7 +22,7 @@ export interface Evaluated<T> {
 
 export interface EvaluationContext {
   sources: Sources;
-  host: SourceLocator;
+  locator: SourceLocator;
   /** Where errors point. */
   origin: () => SourceLocation;
   met: SecretsMet;
@@ -87,8 +87,8 @@ export class Evaluator {
     } catch (error) {
       if (!isKubelatheError(error) || error.location || !['missing-secret', 'unresolved'].includes(error.code))
         throw error;
-      const { host, origin } = this.#context;
-      const location = expression.type === 'secret' ? host.originOf(expression)() : origin();
+      const { locator, origin } = this.#context;
+      const location = expression.type === 'secret' ? locator.originOf(expression)() : origin();
       throw new KubelatheError(error.code, error.message, { location, hint: error.hint });
     }
   }
@@ -113,12 +113,12 @@ export class Evaluator {
   }
 
   async #read(expression: Extract<Expression, { type: 'output' | 'secret' }>): Promise<[source: string, Answer]> {
-    const { sources, host } = this.#context;
+    const { sources, locator } = this.#context;
     if (expression.type === 'output') {
       const { namespace = '', stack, name } = expression;
       return [`output:${namespace}/${stack}/${name}`, await sources.output(expression)];
     }
-    const { file } = host.originOf(expression)();
+    const { file } = locator.originOf(expression)();
     const folder = isAbsolute(file) ? dirname(file) : '.';
     const source = (await expression.identify?.(folder)) ?? NAMELESS;
     const { secrets, reader } = sources;
@@ -191,7 +191,7 @@ export class Evaluator {
   }
 
   #compute(expression: DeriveExpression, inputs: readonly unknown[]): Promise<unknown> {
-    return this.#context.host.run(() => Promise.resolve(expression.compute(...(inputs as never[]))));
+    return this.#context.locator.run(() => Promise.resolve(expression.compute(...(inputs as never[]))));
   }
 
   /** A part that was cut from a secret, such as the password of a URL, is masked wherever it turns up. */

@@ -8,7 +8,7 @@ import type { Manifest } from '../../objects/object.js';
 import { type Expression, UNKNOWN } from '../../objects/reference.js';
 import { isChartTest, type ObjectPolicy } from '../authoring/options.js';
 import type { Declared } from '../collection.js';
-import type { SourceLocator } from '../host.js';
+import type { SourceLocator } from '../source-locator.js';
 import type { Sources, Unknown } from './answers.js';
 import { type Collected, collectObjects } from './collect.js';
 import { type Evaluated, type EvaluationContext, Evaluator, quotesAny } from './evaluator.js';
@@ -36,13 +36,13 @@ const VARIANTS = [0, 1] as const;
 
 export class Resolver {
   readonly #sources: Sources;
-  readonly #host: SourceLocator;
+  readonly #locator: SourceLocator;
   readonly #origin: () => SourceLocation;
 
   /** `origin` is where errors point. */
-  constructor(sources: Sources, host: SourceLocator, origin: () => SourceLocation) {
+  constructor(sources: Sources, locator: SourceLocator, origin: () => SourceLocation) {
     this.#sources = sources;
-    this.#host = host;
+    this.#locator = locator;
     this.#origin = origin;
   }
 
@@ -150,12 +150,12 @@ export class Resolver {
     if (expression.type === 'live') return none;
     if (answer.secret && evaluator.usesStandIns)
       return { ...none, unknown: { reason: 'secrets are not read', secret: true } };
-    return collectObjects(this.#host, answer.value, policy);
+    return collectObjects(this.#locator, answer.value, policy);
   }
 
   #contextFor(standIns: StandIns<unknown> | undefined): EvaluationContext {
     const met = { ...standIns?.met, values: new Map(standIns?.met.values) };
-    return { sources: this.#sources, host: this.#host, origin: this.#origin, met };
+    return { sources: this.#sources, locator: this.#locator, origin: this.#origin, met };
   }
 }
 

@@ -118,12 +118,12 @@ export class Release extends ListedCollection {
     );
     if (args.atomic ?? args.cleanupOnFail)
       warn(`the release ${name} is not rolled back by itself; pass --atomic for the whole stack`);
-    const { takeover, setting } = evaluation();
+    const { takeover, loadContext } = evaluation();
     const nameOf = (given: string | undefined): string =>
       given ?? takeover.nameFor(this.__urn, autoName(this.__urn, name, undefined, false), []);
     super('helm.sh/v3:Release', name, args, opts, async (known: Unwrap<ReleaseArgs>, fallback) => {
       const [release, namespace] = [nameOf(known.name), known.namespace ?? fallback];
-      const adopt = takeover.claims(RELEASE, namespace ?? setting.namespace, release);
+      const adopt = takeover.claims(RELEASE, namespace ?? loadContext.namespace, release);
       const policy: ObjectPolicy = { ...(adopt && { adopt }), ...(known.timeout && { timeout: `${known.timeout}s` }) };
       const objects = (await render(release, known, namespace)).map((object) =>
         Object.assign(object, { [POLICY]: { ...policyOf(object), ...policy } }),
@@ -137,7 +137,7 @@ export class Release extends ListedCollection {
       };
       return known.createNamespace && namespace ? [home, ...objects] : objects;
     });
-    const fallback = settingsFor(this).then(({ namespace }) => namespace ?? setting.namespace);
+    const fallback = settingsFor(this).then(({ namespace }) => namespace ?? loadContext.namespace);
     this.name = output([args.name]).apply(([given]) => nameOf(given));
     this.namespace = output(args.namespace ?? fallback);
     // Whatever reads the status waits for the release, as in Pulumi.

@@ -10,7 +10,6 @@ import { deriveOpaque, live } from '../../program/authoring/references.js';
 import type { ORIGIN } from '../../program/load-context.js';
 import { output } from '../combinators.js';
 import { contribute, evaluation, frame, unsupported } from '../context.js';
-import { isCertain } from '../guess.js';
 import { autoName, keyOfUrn } from '../names.js';
 import { type Inputs, outputOf, type Path, pick } from '../output.js';
 import {
@@ -22,6 +21,7 @@ import {
   type Resource,
 } from '../resource.js';
 import { isPending, isPlain, masked, settle, type Settled } from '../settled.js';
+import { isCertain } from '../speculate.js';
 import { policyOf } from './policy.js';
 import { settingsFor } from './provider.js';
 
@@ -113,7 +113,7 @@ async function register(
   args: Inputs,
 ): Promise<Registration> {
   const {
-    evaluation: { takeover, setting },
+    evaluation: { takeover, loadContext },
     isLate,
   } = frame();
   const first = resource.__opts.dependsOn;
@@ -173,7 +173,7 @@ async function register(
   });
   const build = (known: unknown, place: unknown, metadata: unknown): Manifest => {
     const adopt =
-      takeover.claims({ apiVersion, kind }, typeof place === 'string' ? place : setting.namespace, String(known)) ||
+      takeover.claims({ apiVersion, kind }, typeof place === 'string' ? place : loadContext.namespace, String(known)) ||
       imported !== undefined ||
       Boolean(settings.upsertExistingObjects);
     const manifest = {

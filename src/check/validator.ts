@@ -10,17 +10,17 @@ import { Catalog } from '../schema/catalog.js';
 import { readCrds } from '../schema/crd.js';
 import { type Definition, META, type ObjectSchema } from '../schema/model.js';
 import { checkKeywords } from './custom/keywords.js';
-import { prepare, validate } from './custom/resource.js';
+import { prepare, validateCustom } from './custom/resource.js';
 import { decode, decodeStruct } from './decode.js';
-import { judgeStruct } from './judge.js';
+import { FieldContext, type Problem, type Validation } from './field-context.js';
 import { findBuiltIn } from './kinds.js';
-import { type Inspection, Place, type Problem } from './place.js';
 import { embeddedMetadata, objectMetadata } from './rules/metadata.js';
 import { excuseTemplates } from './rules/workloads.js';
 import { Shapes } from './shapes.js';
 import { didYouMean } from './suggest.js';
+import { validateStruct } from './validate-struct.js';
 
-export interface Verdict {
+export interface ValidationResult {
   problems: Problem[];
   /** A built-in object as the server reads it, if that is possible and nothing in it is unknown. */
   decoded?: UntypedObject;
@@ -30,7 +30,7 @@ export interface Verdict {
 const UNDECODABLE = new Set(['type', 'quantity']);
 const TEXT = { schema: { type: 'string' } } as const;
 
-export class Inspector {
+export class Validator {
   readonly shapes: Shapes;
 
   /** By `group/Kind`. A CRD is read only once an object needs it. */
@@ -45,36 +45,36 @@ export class Inspector {
   }
 
   /** A `partial` object has only some fields of another, so only their names and types are checked. */
-  inspect(object: Fields, partial = false): Verdict {
+  validate(object: Fields, partial = false): ValidationResult {
     const { apiVersion, kind } = object;
-    const inspection: Inspection = {
+    const validation: Validation = {
       release: minorOf(this.shapes.release),
       kind: typeof kind === 'string' ? kind : '',
       problems: [],
       unknowns: [],
     };
-    const at = new Place(inspection);
+    const at = new FieldContext(validation);
     for (const name of ['apiVersion', 'kind'])
       if (typeof object[name] !== 'string' || object[name] === '')
         at.in(name).error('required', 'is required, as a string');
-    if (typeof apiVersion !== 'string' || typeof kind !== 'string' || inspection.problems.length > 0) return inspection;
+    if (typeof apiVersion !== 'string' || typeof kind !== 'string' || validation.problems.length > 0) return validation;
 
     const crd = this.#crds.get(`${splitApiVersion(apiVersion).group}/${kind}`);
     if (crd) this.#custom(crd, object as UntypedObject, at, partial);
     const decoded = crd ? undefined : this.#builtIn(object as UntypedObject, at, partial);
-    const { unknowns } = inspection;
-    if (unknowns.length === 0) return { problems: inspection.problems, decoded };
-    const problems = inspection.problems.filter(
+    const { unknowns } = validation;
+    if (unknowns.length === 0) return { problems: validation.problems, decoded };
+    const problems = validation.problems.filter(
       ({ rule, path }) => rule === 'unknown-field' || !unknowns.some((unknown) => overlaps(unknown, path)),
     );
     const message = `is not known until it is deployed, so it was not checked${unknowns.length > 1 ? `, nor ${unknowns.slice(1).map(formatPath).join(', ')}` : ''}`;
     return { problems: [...problems, { severity: 'warning', rule: 'unchecked', path: unknowns[0] ?? [], message }] };
   }
 
-  #builtIn(object: UntypedObject, at: Place, partial: boolean): UntypedObject | undefined {
+  #builtIn(object: UntypedObject, at: FieldContext, partial: boolean): UntypedObject | undefined {
     const { apiVersion, kind } = object;
     const found = findBuiltIn(this.shapes, apiVersion, kind);
-    const { problems } = at.inspection;
+    const { problems } = at.validation;
     if (!found) {
       this.#metadata(object, at, true);
       const group = `${splitApiVersion(apiVersion).group}/`;
@@ -91,12 +91,12 @@ export class Inspector {
     const decoded = decodeStruct(found.shape, object, at) as UntypedObject;
     if (partial || problems.some(({ rule }) => UNDECODABLE.has(rule))) return undefined;
     objectMetadata({ namespaced: found.namespaced, custom: false })(decoded.metadata ?? {}, at.in('metadata'));
-    judgeStruct(found.shape, decoded, at);
+    validateStruct(found.shape, decoded, at);
     if (kind === 'StatefulSet') excuseTemplates(decoded as StatefulSet, at);
     return decoded;
   }
 
-  #custom(crd: Fields, object: UntypedObject, at: Place, partial: boolean): void {
+  #custom(crd: Fields, object: UntypedObject, at: FieldContext, partial: boolean): void {
     const definitions = this.#definitionsOf(crd, object.kind);
     const definition = definitions?.get(object.apiVersion);
     this.#metadata(object, at, definition?.resource?.namespaced ?? true);
@@ -124,19 +124,19 @@ export class Inspector {
     if (partial) return undefined;
     if (custom?.hasStatus) delete value.status;
     if (custom?.metadata && isFields(value.metadata)) checkKeywords(custom.metadata, value.metadata, at.in('metadata'));
-    validate(schema, value, at, (metadata, here) => {
+    validateCustom(schema, value, at, (metadata, here) => {
       const decoded = this.#decodeMetadata(metadata, here.parent ?? at);
       if (decoded) embeddedMetadata(decoded, here);
     });
   }
 
-  #metadata(object: UntypedObject, at: Place, namespaced: boolean): void {
+  #metadata(object: UntypedObject, at: FieldContext, namespaced: boolean): void {
     const metadata = this.#decodeMetadata(object.metadata, at);
     if (metadata) objectMetadata({ namespaced, custom: true })(metadata, at.in('metadata'));
   }
 
-  #decodeMetadata(metadata: unknown, parent: Place): Fields | undefined {
-    const { problems } = parent.inspection;
+  #decodeMetadata(metadata: unknown, parent: FieldContext): Fields | undefined {
+    const { problems } = parent.validation;
     const before = problems.length;
     const decoded = decode(this.shapes.byId(`${META}.ObjectMeta`), metadata, parent, 'metadata') as Fields;
     return problems.slice(before).some(({ rule }) => UNDECODABLE.has(rule)) ? undefined : decoded;

@@ -14,7 +14,7 @@ import { fromWorkingFolder } from '../base/working-folder.js';
 import type { ClusterView } from '../program/load-context.js';
 
 /** Calls `use` with a kubeconfig and its folder. Only their owner can read them, and so the one path that is answered. */
-export async function withWindow<T>(
+export async function withReadOnlyProxy<T>(
   cluster: ClusterView,
   use: (kubeconfig: string, scratch: string) => Promise<T>,
 ): Promise<T> {
@@ -38,14 +38,17 @@ export async function withWindow<T>(
   ]);
   try {
     const clusters = [
-      { name: 'window', cluster: { server: `http://127.0.0.1:${(server.address() as AddressInfo).port}${prefix}` } },
+      {
+        name: 'read-only-proxy',
+        cluster: { server: `http://127.0.0.1:${(server.address() as AddressInfo).port}${prefix}` },
+      },
     ];
     const config = {
       apiVersion: 'v1',
       kind: 'Config',
       clusters,
-      contexts: [{ name: 'window', context: { cluster: 'window' } }],
-      'current-context': 'window',
+      contexts: [{ name: 'read-only-proxy', context: { cluster: 'read-only-proxy' } }],
+      'current-context': 'read-only-proxy',
     };
     await writeFile(join(folder, 'kubeconfig'), JSON.stringify(config), { mode: 0o600 });
     const result = await use(join(folder, 'kubeconfig'), folder);

@@ -11,7 +11,7 @@ export interface Problem {
 }
 
 /** What all places in one object share. */
-export interface Inspection {
+export interface Validation {
   /** The minor number of the Kubernetes release. */
   release: number;
   kind: string;
@@ -21,16 +21,16 @@ export interface Inspection {
 }
 
 /** Reports what is wrong with a value at its place. */
-export type Check<T> = (value: T, at: Place) => void;
+export type Check<T> = (value: T, at: FieldContext) => void;
 
 /** A place in an object. Its path is only spelt out once something is found there. */
-export class Place {
-  readonly inspection: Inspection;
-  readonly parent: Place | undefined;
+export class FieldContext {
+  readonly validation: Validation;
+  readonly parent: FieldContext | undefined;
   readonly step: string | number;
 
-  constructor(inspection: Inspection, parent?: Place, step: string | number = '') {
-    this.inspection = inspection;
+  constructor(validation: Validation, parent?: FieldContext, step: string | number = '') {
+    this.validation = validation;
     this.parent = parent;
     this.step = step;
   }
@@ -41,21 +41,21 @@ export class Place {
 
   /** Whether the release is `1.<minor>` or later. */
   since(minor: number): boolean {
-    return this.inspection.release >= minor;
+    return this.validation.release >= minor;
   }
 
-  in(step: string | number, ...more: (string | number)[]): Place {
-    let place = new Place(this.inspection, this, step);
-    for (const next of more) place = new Place(this.inspection, place, next);
-    return place;
+  in(step: string | number, ...more: (string | number)[]): FieldContext {
+    let field = new FieldContext(this.validation, this, step);
+    for (const next of more) field = new FieldContext(this.validation, field, next);
+    return field;
   }
 
   /** The API server would refuse this. */
   error(rule: string, message: string): void {
-    this.inspection.problems.push({ severity: 'error', rule, path: this.path, message });
+    this.validation.problems.push({ severity: 'error', rule, path: this.path, message });
   }
 
   warn(rule: string, message: string): void {
-    this.inspection.problems.push({ severity: 'warning', rule, path: this.path, message });
+    this.validation.problems.push({ severity: 'warning', rule, path: this.path, message });
   }
 }

@@ -2,14 +2,14 @@
 
 import { type FieldPath, overlaps } from '../objects/field-path.js';
 import { type Fields, isFields } from '../objects/object.js';
-import type { Place } from './place.js';
+import type { FieldContext } from './field-context.js';
 import { ignored, notOneOf } from './rules/vocabulary.js';
 import type { Shape, Struct } from './shapes.js';
 
 /** No rule compares these with any other field. */
 const FREE_TEXT = new Set<unknown>(['value', 'args', 'command', 'image', 'annotations']);
 
-export function judgeStruct({ members, rules }: Struct, value: Fields, at: Place): void {
+export function validateStruct({ members, rules }: Struct, value: Fields, at: FieldContext): void {
   // Until image volumes are on by default, the server drops one whole.
   if (at.parent?.step === 'volumes' && value.image && !at.since(35)) return;
   for (const name in value) {
@@ -21,27 +21,34 @@ export function judgeStruct({ members, rules }: Struct, value: Fields, at: Place
     else {
       member.check?.(field, at.in(name));
       if (name === 'metadata') continue;
-      if (field !== '' || member.check?.refusesEmpty) judge(member.shape, field, at, name, member.check?.knownOnly);
+      if (field !== '' || member.check?.refusesEmpty)
+        validateValue(member.shape, field, at, name, member.check?.knownOnly);
     }
   }
-  const { unknowns } = at.inspection;
-  if (unknowns.length === 0 || !unknowns.some((path) => hampers(path, at))) for (const rule of rules) rule(value, at);
+  const { unknowns } = at.validation;
+  if (unknowns.length === 0 || !unknowns.some((path) => affects(path, at))) for (const rule of rules) rule(value, at);
 }
 
 /** Whether an unknown value keeps the rules that span a place from being sure. */
-function hampers(unknown: FieldPath, at: Place): boolean {
+function affects(unknown: FieldPath, at: FieldContext): boolean {
   return overlaps(unknown, at.path) && !unknown.slice(-2).some((step) => FREE_TEXT.has(step));
 }
 
-function judge(shape: Shape, value: unknown, parent: Place, step: string | number, knownOnly = false): void {
-  if (shape.type === 'struct') judgeStruct(shape, value as Fields, parent.in(step));
+function validateValue(
+  shape: Shape,
+  value: unknown,
+  parent: FieldContext,
+  step: string | number,
+  knownOnly = false,
+): void {
+  if (shape.type === 'struct') validateStruct(shape, value as Fields, parent.in(step));
   else if (shape.type === 'list') {
     const at = parent.in(step);
-    (value as unknown[]).forEach((item, index) => judge(shape.of, item, at, index, knownOnly));
+    (value as unknown[]).forEach((item, index) => validateValue(shape.of, item, at, index, knownOnly));
   } else if (shape.type === 'string') {
     const allowed = shape.enum ?? (knownOnly ? shape.known : undefined);
     if (allowed && !allowed.includes(value as string)) parent.in(step).error('enum', notOneOf(value, allowed));
   } else if (shape.type === 'map' && shape.of.type === 'struct' && isFields(value)) {
-    for (const name in value) judge(shape.of, value[name], parent.in(step), name);
+    for (const name in value) validateValue(shape.of, value[name], parent.in(step), name);
   }
 }
