@@ -6,6 +6,7 @@ import type { Client } from '../../client/client.js';
 import type { Live } from '../../client/live.js';
 import { ConfigMap, Secret } from '../../generated/api/core/v1.js';
 import { groupKindOf } from '../../objects/identity.js';
+import { compareAndSwap } from '../../runtime/compare-and-swap.js';
 import { FIELD_MANAGER } from '../model/names.js';
 import type { Session } from '../session/session.js';
 import { decodeInventory, encodeInventory, FORMAT } from './format.js';
@@ -14,14 +15,7 @@ import { adoptingRevisions } from './origins.js';
 import { SecretState } from './secret-state.js';
 import { parseSnapshotName } from './snapshots.js';
 import { describeAbsence } from './stacks.js';
-import {
-  CHUNK_BYTES,
-  compareAndSwap,
-  isStateObjectName,
-  STATE_LABEL,
-  stateMetadata,
-  toChunks,
-} from './state-objects.js';
+import { CHUNK_BYTES, isStateObjectName, STATE_LABEL, stateMetadata, toChunks } from './state-objects.js';
 
 export const ID_LABEL = 'applyset.kubernetes.io/id';
 
@@ -114,7 +108,10 @@ export class Store {
     });
     const isOurWrite = ({ data, binaryData }: ConfigMap): boolean =>
       data?.parts === parent.data?.parts && binaryData?.inventory === parent.binaryData?.inventory;
-    const written = await compareAndSwap(session, parent, this.#parent, isOurWrite);
+    const written = await compareAndSwap(session.client, parent, this.#parent, {
+      fieldManager: FIELD_MANAGER,
+      isOurWrite,
+    });
     if (!written)
       throw new KubelatheError('locked', `another run changed the state of the stack ${session.stack}`, {
         hint: 'Run the command again.',

@@ -7,6 +7,7 @@ import { ReplicaSet } from '../../generated/api/apps/v1.js';
 import { Event, Pod } from '../../generated/api/core/v1.js';
 import { fieldAt, isFields } from '../../objects/object.js';
 import { podTemplateOf } from '../../objects/pod-spec.js';
+import { Informer } from '../../runtime/informer.js';
 import { condition, isStale } from '../kinds/conditions.js';
 import { isJob } from '../kinds/job.js';
 import { countEvents, missingObject, type PodProblem, problemsOf, timeOf } from '../kinds/pod.js';
@@ -14,10 +15,10 @@ import type { LiveObject } from '../model/live.js';
 import { FIELD_MANAGER } from '../model/names.js';
 import type { Session } from '../session/session.js';
 import type { Activity } from './activity.js';
-import { Informer } from './informer.js';
 import { type History, isExhausted, recordObservation } from './patience.js';
 
-interface Mirrors {
+/** They serve only to explain a failure, so one that RBAC forbids just stays empty. */
+interface Informers {
   /** By the UID of their controller. */
   pods: Informer<Pod>;
   replicaSets: Informer<ReplicaSet>;
@@ -39,7 +40,7 @@ const LOG_TIMEOUT = 5000;
 export class Diagnoser {
   readonly #session: Session;
   readonly #activity: Activity;
-  readonly #mirrors = new Map<string, Mirrors>();
+  readonly #informers = new Map<string, Informers>();
   /** By the id of their problem. */
   readonly #histories = new Map<string, History>();
   readonly #closing = new AbortController();
@@ -80,11 +81,11 @@ export class Diagnoser {
       (await this.#podsOf(object)).find(
         (each) => !condition(each, 'Ready', 'True') && each.status?.phase !== 'Succeeded',
       );
-    const { warnings } = this.#mirrorsOf(object);
+    const { warnings } = this.#informersOf(object);
     const refs = new Set(
       [object, ...(await this.#replicaSetsOf(object)), ...(pod ? [pod] : [])].map(({ metadata }) => metadata.uid),
     );
-    const events = (await Promise.all([...refs].map((uid) => warnings.group(uid))))
+    const events = (await Promise.all([...refs].map((uid) => warnings.byIndex(uid))))
       .flat()
       .toSorted((a, b) => timeOf(a).localeCompare(timeOf(b)));
     const unready = pod?.status?.containerStatuses?.find(({ ready, state }) => !ready && state?.running);
@@ -107,12 +108,12 @@ export class Diagnoser {
   async #problemsOf(object: LiveObject): Promise<PodProblem[]> {
     // Until its controller has seen this version, the pods are those of the last one.
     if (!podTemplateOf(object) || (object.kind !== 'Pod' && !isJob(object) && isStale(object))) return [];
-    const { warnings } = this.#mirrorsOf(object);
+    const { warnings } = this.#informersOf(object);
     const pods = await this.#podsOf(object);
     const problems = await Promise.all(
-      pods.map(async (pod) => problemsOf(pod, await warnings.group(pod.metadata.uid))),
+      pods.map(async (pod) => problemsOf(pod, await warnings.byIndex(pod.metadata.uid))),
     );
-    return [...problems, creationProblem(object, pods, await warnings.group(object.metadata.uid)) ?? []].flat();
+    return [...problems, creationProblem(object, pods, await warnings.byIndex(object.metadata.uid)) ?? []].flat();
   }
 
   /** A status lags: the missing object may exist by now, and the kubelet reports nothing while it pulls an image. */
@@ -139,13 +140,13 @@ export class Diagnoser {
   async #podsOf(object: LiveObject): Promise<Live<Pod>[]> {
     if (Pod.is(object)) return [object as Live<Pod>];
     if (!podTemplateOf(object)) return [];
-    const { pods } = this.#mirrorsOf(object);
+    const { pods } = this.#informersOf(object);
     const owners = [object, ...(await this.#replicaSetsOf(object))];
-    const owned = (await Promise.all(owners.map(({ metadata }) => pods.group(metadata.uid)))).flat();
+    const owned = (await Promise.all(owners.map(({ metadata }) => pods.byIndex(metadata.uid)))).flat();
     const selector = fieldAt(object, 'spec', 'selector', 'matchLabels');
     // Its controller is about to adopt these.
     const strays = isFields(selector)
-      ? (await pods.group('')).filter(({ metadata }) =>
+      ? (await pods.byIndex('')).filter(({ metadata }) =>
           Object.entries(selector).every(([name, value]) => metadata.labels?.[name] === value),
         )
       : [];
@@ -166,7 +167,7 @@ export class Diagnoser {
     if (object.kind !== 'Deployment') return [];
     const revisionOf = ({ metadata }: Pick<ReplicaSet, 'metadata'>): string | undefined =>
       metadata?.annotations?.['deployment.kubernetes.io/revision'];
-    return (await this.#mirrorsOf(object).replicaSets.group(object.metadata.uid)).filter(
+    return (await this.#informersOf(object).replicaSets.byIndex(object.metadata.uid)).filter(
       // Under `Recreate`, the revision names the old ReplicaSet until its pods are gone.
       (set) => revisionOf(set) === revisionOf(object) && set.spec?.replicas !== 0,
     );
@@ -193,22 +194,21 @@ export class Diagnoser {
     }
   }
 
-  #mirrorsOf({ metadata: { namespace = 'default' } }: LiveObject): Mirrors {
+  #informersOf({ metadata: { namespace = 'default' } }: LiveObject): Informers {
     const { client } = this.#session;
     const options = { namespace, signal: this.#closing.signal };
     const controllerOf = ({ metadata }: Pick<Pod, 'metadata'>): string => metadata?.ownerReferences?.[0]?.uid ?? '';
-    const mirrors = this.#mirrors.get(namespace) ?? {
-      pods: new Informer(client, Pod, options, controllerOf),
-      replicaSets: new Informer(client, ReplicaSet, options, controllerOf),
-      warnings: new Informer(
-        client,
-        Event,
-        { ...options, fieldSelector: 'type=Warning' },
-        ({ involvedObject }) => involvedObject.uid ?? '',
-      ),
+    const informers = this.#informers.get(namespace) ?? {
+      pods: new Informer(client, Pod, { ...options, indexBy: controllerOf }),
+      replicaSets: new Informer(client, ReplicaSet, { ...options, indexBy: controllerOf }),
+      warnings: new Informer(client, Event, {
+        ...options,
+        fieldSelector: 'type=Warning',
+        indexBy: ({ involvedObject }) => involvedObject.uid ?? '',
+      }),
     };
-    this.#mirrors.set(namespace, mirrors);
-    return mirrors;
+    this.#informers.set(namespace, informers);
+    return informers;
   }
 }
 

@@ -3,37 +3,27 @@ import { hasStatus } from '../../client/api-error.js';
 import type { SelectOptions } from '../../client/options.js';
 import type { KindReference } from '../../objects/kind.js';
 import type { KubeObject, UntypedObject } from '../../objects/object.js';
+import { type CachedObject, Informer } from '../../runtime/informer.js';
 import type { LiveObject } from '../model/live.js';
 import { MEMBER_LABEL } from '../model/names.js';
 import type { Session } from '../session/session.js';
 import { isAtLeast } from './resource-version.js';
 
-/** The newest form of an object that has been seen, and whether it has been deleted since. */
-export interface CachedObject {
-  object: LiveObject;
-  gone: boolean;
-}
-
 interface Watch {
-  /** By UID. */
-  sightings: Map<string, CachedObject>;
-  /** Wakes whoever follows a UID. */
+  informer: Informer<UntypedObject>;
+  /** By UID, the callbacks that wake each `follow` of that object. */
   followers: Map<string, Set<() => void>>;
-  synced: boolean;
-  /** Resolves once the watch is listening, or has failed. */
-  opened?: Promise<void>;
-  /** Set if the watch was listening before its objects were written, so that their events are sure to come. */
+  /** Set if the watch was open before its objects were written, so that their events are sure to come. */
   primed?: true;
-  failure?: unknown;
 }
 
-/** Even with no event, a follower looks again this often: its verdict may depend on more than the object. */
+/** Even with no event, `follow` yields this often: readiness may depend on more than the object. */
 const TICK = 1000;
 
-/** Follows members of a stack, with one watch for each kind and namespace, opened when first needed. */
+/** Watches the objects of a stack, with one informer for each kind and namespace, started when first needed. */
 export class StatusWatcher {
   readonly #session: Session;
-  readonly #feeds = new Map<string, Watch>();
+  readonly #watches = new Map<string, Watch>();
   readonly #closing = new AbortController();
 
   constructor(session: Session) {
@@ -43,53 +33,54 @@ export class StatusWatcher {
 
   /**
    * Yields an object as it is now, then on each change and each tick, until the deadline passes or `signal` aborts. It
-   * never yields a form older than `initial`, however far the watch lags.
+   * never yields a version older than `initial`, however far the watch lags.
    */
-  async *follow(initial: LiveObject, deadline: number, signal: AbortSignal): AsyncGenerator<CachedObject> {
+  async *follow(initial: LiveObject, deadline: number, signal: AbortSignal): AsyncGenerator<CachedObject<LiveObject>> {
     const { uid } = initial.metadata;
-    const feed = this.#feedOf(initial);
-    const followers = feed.followers.get(uid) ?? new Set();
-    feed.followers.set(uid, followers);
-    let current: CachedObject = { object: initial, gone: false };
+    const watch = this.#watchOf(initial);
+    const { informer } = watch;
+    const followers = watch.followers.get(uid) ?? new Set();
+    watch.followers.set(uid, followers);
+    let current: CachedObject<LiveObject> = { object: initial, gone: false };
     let checked = false;
-    const patience = feed.primed ? Date.now() + TICK : 0;
+    const readAfter = watch.primed ? Date.now() + TICK : 0;
     for (;;) {
-      const seen = feed.sightings.get(uid);
-      if (feed.failure !== undefined && !hasStatus(feed.failure, 403, 404, 405)) throw feed.failure;
+      const seen = informer.get(uid);
+      if (informer.failure !== undefined && !hasStatus(informer.failure, 403, 404, 405)) throw informer.failure;
       const isFresh = seen && isAtLeast(seen.object.metadata.resourceVersion, current.object.metadata.resourceVersion);
-      // An old deletion may be real, since a new list reports one with the last version seen. It may also be that the
-      // object had lost the stack's label, and has it again.
+      // A DELETED event with an old resourceVersion may be real, since a relist reports the last version seen. Or the
+      // object lost the stack's label, and has it again.
       const isDoubtful = seen
         ? isFresh === undefined || (seen.gone && !isFresh)
-        : feed.synced && !checked && Date.now() >= patience;
-      if (feed.failure !== undefined || isDoubtful) {
-        // Either watching is not allowed, or the watch cannot tell whether the object is gone or its event is still to come.
+        : informer.hasSynced && !checked && Date.now() >= readAfter;
+      if (informer.failure !== undefined || isDoubtful) {
+        // Fall back to a GET: the watch was refused, or cannot tell a deleted object from one whose event is still to come.
         current = await this.#read(current);
         checked = true;
       } else if (seen && isFresh) current = seen;
       yield current;
       if (signal.aborted || Date.now() >= deadline) return;
-      if (feed.sightings.get(uid) === seen) await nextChange(followers, Math.min(TICK, deadline - Date.now()), signal);
+      if (informer.get(uid) === seen) await nextChange(followers, Math.min(TICK, deadline - Date.now()), signal);
     }
   }
 
-  /** Listens before an object is written, for one that may be gone again before a watch could open. */
+  /** Opens the watch before an object is written, since a Job with a TTL may be deleted before a watch could open. */
   async prime(object: KubeObject): Promise<void> {
-    const feed = this.#feedOf(object);
-    feed.primed = true;
-    await feed.opened;
+    const watch = this.#watchOf(object);
+    watch.primed = true;
+    await watch.informer.started;
   }
 
   close(): void {
     this.#closing.abort();
   }
 
-  async #read({ object }: CachedObject): Promise<CachedObject> {
+  async #read({ object }: CachedObject<LiveObject>): Promise<CachedObject<LiveObject>> {
     const found = await this.#session.limit(() => this.#session.client.find(object, object.metadata));
     return found?.metadata.uid === object.metadata.uid ? { object: found, gone: false } : { object, gone: true };
   }
 
-  #feedOf({ apiVersion, kind, metadata: { namespace, name, labels } = {} }: KubeObject): Watch {
+  #watchOf({ apiVersion, kind, metadata: { namespace, name, labels } = {} }: KubeObject): Watch {
     const { id } = this.#session;
     // The target of a patch has no label of ours.
     const selector =
@@ -97,36 +88,18 @@ export class StatusWatcher {
         ? { labelSelector: { [MEMBER_LABEL]: id } }
         : { fieldSelector: `metadata.name=${name}` };
     const key = [apiVersion, kind, namespace, selector.fieldSelector].join('/');
-    const feed: Watch = this.#feeds.get(key) ?? { sightings: new Map(), followers: new Map(), synced: false };
-    this.#feeds.set(key, feed);
-    feed.opened ??= new Promise(
-      (resolve) => void this.#fill(feed, { apiVersion, kind }, { namespace, ...selector }, resolve).finally(resolve),
-    );
-    return feed;
+    const watch = this.#watches.get(key) ?? this.#open({ apiVersion, kind }, { namespace, ...selector });
+    this.#watches.set(key, watch);
+    return watch;
   }
 
-  async #fill(
-    feed: Watch,
-    kind: KindReference<UntypedObject>,
-    selection: SelectOptions,
-    onOpen: () => void,
-  ): Promise<void> {
-    const wakeAll = (): void => feed.followers.forEach((followers) => followers.forEach((wake) => wake()));
-    const onSynced = (): void => {
-      feed.synced = true;
-      wakeAll();
-      onOpen();
+  #open(kind: KindReference<UntypedObject>, selection: SelectOptions): Watch {
+    const followers: Watch['followers'] = new Map();
+    const onChange = (uid?: string): void => {
+      for (const each of uid === undefined ? followers.values() : [followers.get(uid)]) each?.forEach((wake) => wake());
     };
-    const options = { ...selection, signal: this.#closing.signal, onSynced };
-    try {
-      for await (const { type, object } of this.#session.client.watch(kind, options)) {
-        feed.sightings.set(object.metadata.uid, { object, gone: type === 'DELETED' });
-        feed.followers.get(object.metadata.uid)?.forEach((wake) => wake());
-      }
-    } catch (error) {
-      feed.failure = error;
-      wakeAll();
-    }
+    const options = { ...selection, signal: this.#closing.signal, keepDeleted: true, onChange };
+    return { informer: new Informer(this.#session.client, kind, options), followers };
   }
 }
 

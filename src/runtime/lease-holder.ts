@@ -1,7 +1,7 @@
 import { createHash, randomUUID } from 'node:crypto';
 import { readFileSync, readlinkSync } from 'node:fs';
 import { hostname } from 'node:os';
-import { systemCodeOf } from '../../base/errors.js';
+import { systemCodeOf } from '../base/errors.js';
 
 /** Names this run in a Lease: `host/pid/process table/nonce`. */
 export function newHolderIdentity(): string {
