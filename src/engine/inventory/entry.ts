@@ -75,13 +75,13 @@ export function entryFor(
   live: LiveObject,
   previous: InventoryEntry | undefined,
 ): InventoryEntry {
-  const entry = {
+  const entry: InventoryEntry = {
     ...intentFor(desired, previous && { ...previous, secret: undefined }),
     apiVersion: desired.manifest.apiVersion,
     uid: live.metadata.uid,
     // Once a failed Job has expired, this is what tells it from one that succeeded.
-    wanted: isJob(live) && healthOf(live).state === 'failed' ? undefined : desired.desiredHash,
-    shape: desired.redactedHash,
+    desiredHash: isJob(live) && healthOf(live).state === 'failed' ? undefined : desired.desiredHash,
+    redactedHash: desired.redactedHash,
     expires: expires(desired.manifest) || undefined,
     ignore: unlessEmpty(desired.ignore),
   };
