@@ -3,6 +3,7 @@
 import { ignoreStatus } from '../client/api-error.js';
 import type { Client } from '../client/client.js';
 import { fieldAt, type Fields } from '../objects/object.js';
+import { controllerOf } from '../objects/owner.js';
 import type { Subject } from './against.js';
 
 const CONTROL_PLANE = /^kube-|^api-priority/;
@@ -15,7 +16,7 @@ export async function readDeployed(client: Client, warn: (message: string) => vo
     .map(async (resource) => {
       const objects = await client.list(resource, { allNamespaces: true }).catch(ignoreStatus(403, 404, 405, 503));
       if (!objects) warn(`${resource.kind} in ${resource.apiVersion} cannot be listed, and is left out`);
-      return (objects ?? []).filter(({ metadata }) => wasWrittenIn(resource.apiVersion, metadata));
+      return (objects ?? []).filter((object) => wasWrittenIn(resource.apiVersion, object));
     });
   return (await Promise.all(lists)).flat().map(({ status: _, ...object }) => {
     const { managedFields: __, ...metadata }: Fields = { ...object.metadata };
@@ -24,11 +25,11 @@ export async function readDeployed(client: Client, warn: (message: string) => vo
   });
 }
 
-function wasWrittenIn(apiVersion: string, metadata: unknown): boolean {
-  const listed = (name: string): unknown[] => [fieldAt(metadata, name) ?? []].flat();
+function wasWrittenIn(apiVersion: string, object: unknown): boolean {
+  const entries = [fieldAt(object, 'metadata', 'managedFields') ?? []].flat();
   return (
-    !listed('ownerReferences').some((owner) => fieldAt(owner, 'controller')) &&
-    listed('managedFields').some(
+    !controllerOf(object) &&
+    entries.some(
       (entry) => fieldAt(entry, 'apiVersion') === apiVersion && !CONTROL_PLANE.test(String(fieldAt(entry, 'manager'))),
     )
   );

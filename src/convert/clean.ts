@@ -2,6 +2,7 @@
 
 import { type FieldPath, withValueAt } from '../objects/field-path.js';
 import { fieldAt, isFields, type Manifest, SERVER_METADATA } from '../objects/object.js';
+import { controllerOf } from '../objects/owner.js';
 import { podTemplatePath } from '../objects/pod-spec.js';
 
 const SERVER_FIELDS = [...SERVER_METADATA, 'ownerReferences'];
@@ -14,11 +15,10 @@ export function isExported({ metadata }: Manifest): boolean {
 }
 
 /** Why an exported object is not one to deploy, if it is not. */
-export function madeByCluster({ kind, metadata, type }: Manifest): string | undefined {
-  const controller: unknown = (Array.isArray(metadata.ownerReferences) ? metadata.ownerReferences : []).find((owner) =>
-    fieldAt(owner, 'controller'),
-  );
-  if (controller) return `its ${String(fieldAt(controller, 'kind'))} makes it`;
+export function madeByCluster(object: Manifest): string | undefined {
+  const { kind, metadata, type } = object;
+  const controller = controllerOf(object);
+  if (controller) return `its ${controller.kind} makes it`;
   if (type === 'helm.sh/release.v1' || metadata.labels?.['kubelathe/state-of']) return "it is a deploy tool's record";
   return kind === 'ConfigMap' && metadata.name === 'kube-root-ca.crt' ? 'the cluster makes it' : undefined;
 }

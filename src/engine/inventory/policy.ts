@@ -1,5 +1,6 @@
 import { count } from '../../base/text.js';
 import { displayName, keyOfObject } from '../../objects/identity.js';
+import { controllerOf } from '../../objects/owner.js';
 import { Refusal } from '../model/errors.js';
 import { type LiveObject, referenceTo } from '../model/live.js';
 import { managersOf } from '../model/managed-fields.js';
@@ -29,8 +30,8 @@ export function mayUpdate(session: Session, live: LiveObject, recorded: Recorded
 
 /** Who an object that is not ours seems to belong to. */
 export function describeOwner(live: LiveObject): string {
-  const { labels, annotations, ownerReferences } = live.metadata;
-  const controller = ownerReferences?.find((reference) => reference.controller);
+  const { labels, annotations } = live.metadata;
+  const controller = controllerOf(live);
   if (controller) return `it is controlled by ${controller.kind} ${controller.name}`;
   const release = annotations?.['meta.helm.sh/release-name'];
   if (release) return `it belongs to the Helm release ${release}`;

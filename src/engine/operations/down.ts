@@ -2,6 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { KubelatheError } from '../../base/errors.js';
 import { count } from '../../base/text.js';
 import { identityOf, keyOfObject } from '../../objects/identity.js';
+import { controllerOf } from '../../objects/owner.js';
 import { LossGuard } from '../apply/loss-guard.js';
 import { pruneAll, requestDeletion } from '../apply/prune.js';
 import { Run } from '../apply/run.js';
@@ -162,9 +163,7 @@ async function deleteStateNamespace(run: Run, stateNamespace: PruneStep): Promis
 /** Gives the garbage collector time for the ReplicaSets and pods of what was deleted. They are its job, not ours. */
 async function awaitDependents({ session, timeout, stopping }: Run, dependents: readonly Dependent[]): Promise<void> {
   const deadline = Date.now() + Math.min(timeout, DEPENDENTS_TIMEOUT);
-  let left = dependents
-    .map(({ object }) => object)
-    .filter(({ metadata }) => metadata.ownerReferences?.some(({ controller }) => controller));
+  let left = dependents.map(({ object }) => object).filter(controllerOf);
   for (let delay = 50; left.length > 0 && !stopping.aborted; delay = Math.min(delay * 2, 1000)) {
     if (Date.now() >= deadline) {
       session.emit({

@@ -8,6 +8,7 @@ import type { StatefulSet } from '../../generated/api/apps/v1.js';
 import { withValueAt } from '../../objects/field-path.js';
 import { displayName } from '../../objects/identity.js';
 import { fieldAt, type Fields, isFields, type UntypedObject } from '../../objects/object.js';
+import { controllerOf } from '../../objects/owner.js';
 import { scaledBy } from '../kinds/autoscaler.js';
 import { claimPrefixes, deletesClaims } from '../kinds/statefulset.js';
 import type { DesiredObject } from '../model/desired.js';
@@ -71,7 +72,7 @@ async function podOrdinals(session: Session, live: LiveObject | undefined, after
   const pods = await listMetadata(session, PODS, { namespace, labelSelector: spec?.selector?.matchLabels });
   return (Array.isArray(pods) ? pods : []).flatMap(({ metadata }) => {
     const [, parent, ordinal] = /^(.*)-(\d+)$/.exec(metadata.name) ?? [];
-    const controller = metadata.ownerReferences?.find((owner) => owner.controller);
+    const controller = controllerOf({ metadata });
     return parent === name && (!controller || controller.uid === live?.metadata.uid) ? Number(ordinal) : [];
   });
 }
