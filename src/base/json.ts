@@ -1,5 +1,3 @@
-import { isFields } from '../objects/object.js';
-
 /** Like `JSON.stringify`, but writes a `bigint` as the exact integer. Input beyond 2^53 is held as one. */
 export function toJson(value: unknown, indent?: number): string {
   try {
@@ -14,10 +12,12 @@ export function toJson(value: unknown, indent?: number): string {
 /** JSON with sorted keys, so equal values give equal text. Stored digests depend on this form. */
 export function canonicalJson(value: unknown): string {
   if (Array.isArray(value)) return `[${value.map(canonicalJson).join(',')}]`;
-  if (!isFields(value)) return typeof value === 'bigint' ? String(value) : JSON.stringify(value ?? null);
+  if (typeof value === 'bigint') return String(value);
+  if (typeof value !== 'object' || value === null) return JSON.stringify(value ?? null);
+  const fields = value as Record<string, unknown>;
   let text = '';
-  for (const name of Object.keys(value).toSorted()) {
-    if (value[name] !== undefined) text += `${text && ','}${JSON.stringify(name)}:${canonicalJson(value[name])}`;
+  for (const name of Object.keys(fields).toSorted()) {
+    if (fields[name] !== undefined) text += `${text && ','}${JSON.stringify(name)}:${canonicalJson(fields[name])}`;
   }
   return `{${text}}`;
 }

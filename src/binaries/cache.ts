@@ -2,8 +2,8 @@ import { existsSync } from 'node:fs';
 import { mkdir, mkdtemp, rename, rm } from 'node:fs/promises';
 import { homedir } from 'node:os';
 import { dirname, join } from 'node:path';
+import type { Environment } from '../base/environment.js';
 import { fromWorkingFolder } from '../base/working-folder.js';
-import type { Environment } from '../objects/object.js';
 
 /** Where kubelathe keeps what it can fetch or make again. */
 export function cacheFolder(env: Environment): string {

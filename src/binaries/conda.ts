@@ -1,8 +1,8 @@
 import { execFile } from 'node:child_process';
 import { promisify } from 'node:util';
+import type { Environment } from '../base/environment.js';
 import { messageOf } from '../base/errors.js';
 import { workingFolder } from '../base/working-folder.js';
-import type { Environment } from '../objects/object.js';
 
 /** Installs conda-forge packages, such as `etcd` or `kubernetes-server=1.34`, with their programs in `<folder>/bin`. */
 export async function installWithMicromamba(

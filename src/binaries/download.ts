@@ -4,10 +4,10 @@ import { createWriteStream } from 'node:fs';
 import { type IncomingMessage, request } from 'node:http';
 import { text } from 'node:stream/consumers';
 import { pipeline } from 'node:stream/promises';
+import type { Environment } from '../base/environment.js';
 import { messageOf } from '../base/errors.js';
 import { proxyFromEnvironment } from '../network/proxy.js';
 import { openSocket } from '../network/socket.js';
-import type { Environment } from '../objects/object.js';
 
 const MOST_REDIRECTS = 10;
 const IDLE_TIMEOUT = 60_000;

@@ -2,8 +2,8 @@ import { execFile } from 'node:child_process';
 import { accessSync, constants, statSync } from 'node:fs';
 import { delimiter } from 'node:path';
 import { promisify } from 'node:util';
+import type { Environment } from '../base/environment.js';
 import { fromWorkingFolder } from '../base/working-folder.js';
-import type { Environment } from '../objects/object.js';
 
 export function pathFolders(env: Environment): string[] {
   return env.PATH?.split(delimiter).filter(Boolean) ?? [];

@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
+import type { Environment } from '../base/environment.js';
 import { KubelatheError, messageOf } from '../base/errors.js';
-import type { Environment } from '../objects/object.js';
 import { cacheFolder, fillAtomically } from './cache.js';
 import { installWithMicromamba } from './conda.js';
 import { findExecutables, pathFolders } from './find.js';

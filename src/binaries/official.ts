@@ -3,8 +3,8 @@ import { mkdir, rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { pipeline } from 'node:stream/promises';
 import { createGunzip } from 'node:zlib';
+import type { Environment } from '../base/environment.js';
 import { LIMITS } from '../base/limits.js';
-import type { Environment } from '../objects/object.js';
 import { downloadText, downloadVerified } from './download.js';
 
 /** Installs from the makers' own releases into `<folder>/bin`. */

@@ -1,6 +1,6 @@
 /** Types, conversions between them, optional values and time. */
 
-import { isGoDuration, isTimestamp, nanosecondsOf } from '../formats/strings.js';
+import { isGoDuration, isTimestamp, nanosecondsOf } from '../formats/go-time.js';
 import { fail } from './errors.js';
 import { formatAddress } from './kubernetes.js';
 import type { Functions } from './operators.js';

@@ -1,12 +1,15 @@
 /** The libraries that Kubernetes adds to CEL: quantities, URLs, addresses, named formats and versions. */
 
+import { isBase64, isRequestUri, isUuid } from '../formats/encodings.js';
+import { isDate, isTimestamp } from '../formats/go-time.js';
+import { type Address, contains, type Network, parseAddress, parseNetwork } from '../formats/ip.js';
+import { isDnsLabel, isLabelValue, isQualifiedName, isSubdomain } from '../formats/names.js';
 import { quantityValue } from '../formats/quantity.js';
-import * as forms from '../formats/strings.js';
 import { fail } from './errors.js';
 import type { Functions } from './operators.js';
 import { Box, type Contents, isBox, NONE, numeric, text, unbox, type Value, type Version } from './values.js';
 
-export function formatAddress({ bits, value }: forms.Address): string {
+export function formatAddress({ bits, value }: Address): string {
   const [count, width] = bits === 32 ? [4, 8] : [8, 16];
   const parts = Array.from({ length: count }, (_, index) =>
     BigInt.asUintN(width, value >> BigInt(bits - width * (index + 1))),
@@ -17,14 +20,14 @@ export function formatAddress({ bits, value }: forms.Address): string {
 }
 
 /** An IPv4 address in IPv6 form is refused. */
-function unmapped<T extends forms.Address>(address: T | undefined): T | undefined {
+function unmapped<T extends Address>(address: T | undefined): T | undefined {
   return address?.bits === 128 && address.value >> 32n === 0xffffn ? undefined : address;
 }
 
 const URL_PARTS = /^(?:([A-Za-z][A-Za-z\d+.-]*):)?(?:\/\/(?:[^/?#]*@)?([^/?#]*))?([^?#]*)(?:\?([^#]*))?/;
 
 function parseUrl(url: string): string | undefined {
-  return forms.isRequestUri(url) ? url : undefined;
+  return isRequestUri(url) ? url : undefined;
 }
 
 function urlPart(value: Value, index: number): string {
@@ -76,16 +79,14 @@ function parser<Type extends keyof Contents>(
   };
 }
 
-const readAddress = (source: string): forms.Address | undefined => unmapped(forms.parseAddress(source));
-const readNetwork = (source: string): forms.Network | undefined => unmapped(forms.parseNetwork(source));
-const addressOf = (value: Value): forms.Address =>
+const readAddress = (source: string): Address | undefined => unmapped(parseAddress(source));
+const readNetwork = (source: string): Network | undefined => unmapped(parseNetwork(source));
+const addressOf = (value: Value): Address =>
   typeof value === 'string' ? (readAddress(value) ?? fail('is no ip')) : unbox(value, 'ip');
 
 function isIn(...networks: string[]): (value: Value) => boolean {
   return (value) =>
-    networks
-      .flatMap((network) => forms.parseNetwork(network) ?? [])
-      .some((network) => forms.contains(network, unbox(value, 'ip')));
+    networks.flatMap((network) => parseNetwork(network) ?? []).some((network) => contains(network, unbox(value, 'ip')));
 }
 
 function plus(sign: number): Functions[string] {
@@ -94,7 +95,7 @@ function plus(sign: number): Functions[string] {
     new Box('quantity', Number((unbox(a, 'quantity') + sign * Number(numeric(b) ?? unbox(b, 'quantity'))).toFixed(9)));
 }
 
-const isLetterLabel = (name: string): boolean => forms.isDnsLabel(name) && !/^\d/.test(name);
+const isLetterLabel = (name: string): boolean => isDnsLabel(name) && !/^\d/.test(name);
 const asPrefix =
   (test: (name: string) => boolean) =>
   (name: string): boolean =>
@@ -102,19 +103,19 @@ const asPrefix =
 
 const FORMATS = new Map<string, (source: string) => boolean>(
   Object.entries({
-    dns1123Label: forms.isDnsLabel,
-    dns1123Subdomain: forms.isSubdomain,
+    dns1123Label: isDnsLabel,
+    dns1123Subdomain: isSubdomain,
     dns1035Label: isLetterLabel,
-    dns1123LabelPrefix: asPrefix(forms.isDnsLabel),
-    dns1123SubdomainPrefix: asPrefix(forms.isSubdomain),
+    dns1123LabelPrefix: asPrefix(isDnsLabel),
+    dns1123SubdomainPrefix: asPrefix(isSubdomain),
     dns1035LabelPrefix: asPrefix(isLetterLabel),
-    qualifiedName: forms.isQualifiedName,
-    labelValue: forms.isLabelValue,
-    uri: forms.isRequestUri,
-    uuid: forms.isUuid,
-    byte: forms.isBase64,
-    date: forms.isDate,
-    datetime: forms.isTimestamp,
+    qualifiedName: isQualifiedName,
+    labelValue: isLabelValue,
+    uri: isRequestUri,
+    uuid: isUuid,
+    byte: isBase64,
+    date: isDate,
+    datetime: isTimestamp,
   }),
 );
 
@@ -177,13 +178,13 @@ export const kubernetes: Functions = {
       'fe80::/10',
       'ff00::/8',
     )(value),
-  containsIP: (network, address) => forms.contains(unbox(network, 'cidr'), addressOf(address)),
+  containsIP: (network, address) => contains(unbox(network, 'cidr'), addressOf(address)),
   containsCIDR: (network, other) => {
     const [outer, inner] = [
       unbox(network, 'cidr'),
       typeof other === 'string' ? (readNetwork(other) ?? fail('is no cidr')) : unbox(other, 'cidr'),
     ];
-    return outer.prefix <= inner.prefix && forms.contains(outer, inner);
+    return outer.prefix <= inner.prefix && contains(outer, inner);
   },
   prefixLength: (network) => BigInt(unbox(network, 'cidr').prefix),
   masked: (network) => {

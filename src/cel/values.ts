@@ -1,7 +1,7 @@
 /** CEL's values. An int is a `bigint` and a double a `number`; what JavaScript has no type for is boxed. */
 
 import { canonicalJson } from '../base/json.js';
-import type { Address, Network } from '../formats/strings.js';
+import type { Address, Network } from '../formats/ip.js';
 import { fail } from './errors.js';
 
 export interface Version {

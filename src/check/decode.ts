@@ -1,6 +1,7 @@
 /** Reads a value as the server's strict decoder does. The result has no `null`, and has the zero values that Go implies. */
 
-import { isBase64, isGoDuration, isTimestamp } from '../formats/strings.js';
+import { isBase64 } from '../formats/encodings.js';
+import { isGoDuration, isTimestamp } from '../formats/go-time.js';
 import { type Fields, isFields, setField } from '../objects/object.js';
 import { UNKNOWN } from '../objects/reference.js';
 import type { FieldContext } from './field-context.js';

@@ -1,4 +1,4 @@
-import type { Environment } from '../objects/object.js';
+import type { Environment } from '../base/environment.js';
 import type { Section } from './kubeconfig-file.js';
 
 /** How to reach a server, and how to check its certificate. */

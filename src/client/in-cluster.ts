@@ -1,7 +1,7 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
+import type { Environment } from '../base/environment.js';
 import { proxyFromEnvironment } from '../network/proxy.js';
-import type { Environment } from '../objects/object.js';
 import type { Access } from './access.js';
 import { lastGood } from './last-good.js';
 

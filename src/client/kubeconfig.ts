@@ -1,10 +1,10 @@
 import { existsSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { delimiter, join } from 'node:path';
+import type { Environment } from '../base/environment.js';
 import { KubelatheError } from '../base/errors.js';
 import { fromWorkingFolder } from '../base/working-folder.js';
 import { PROXY_SCHEMES, proxyFromEnvironment } from '../network/proxy.js';
-import type { Environment } from '../objects/object.js';
 import type { Access, ClientCertificate, ExecPlugin, Impersonation, OidcProvider, User } from './access.js';
 import { inClusterAccess } from './in-cluster.js';
 import { keyPairProblem } from './key-pair.js';

@@ -1,8 +1,9 @@
 import { readFileSync } from 'node:fs';
+import type { Environment } from '../base/environment.js';
 import { messageOf } from '../base/errors.js';
 import { fromWorkingFolder } from '../base/working-folder.js';
 import { proxyFromEnvironment } from '../network/proxy.js';
-import { type Environment, fieldAt } from '../objects/object.js';
+import { fieldAt } from '../objects/object.js';
 import { readBody } from './body.js';
 import { Connection, NotSent, type RawRequest } from './connection.js';
 import type { Section } from './kubeconfig-file.js';

@@ -1,6 +1,6 @@
 import { BlockList, isIP } from 'node:net';
+import type { Environment } from '../base/environment.js';
 import { KubelatheError } from '../base/errors.js';
-import type { Environment } from '../objects/object.js';
 
 export const PROXY_SCHEMES = ['http:', 'https:', 'socks5:', 'socks5h:'];
 

@@ -1,8 +1,8 @@
 import { readdirSync, readFileSync, statSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
 import tls from 'node:tls';
+import type { Environment } from '../base/environment.js';
 import { fromWorkingFolder } from '../base/working-folder.js';
-import type { Environment } from '../objects/object.js';
 
 /** Where Linux distributions keep their CA bundle, in the order in which Go looks. */
 const BUNDLES = [

@@ -60,6 +60,3 @@ export function fieldAt(value: unknown, ...names: string[]): unknown {
 
 /** An object of a kind that has no type here. */
 export type UntypedObject = KubeObject & Fields;
-
-/** The variables of a process's environment. */
-export type Environment = Readonly<Record<string, string | undefined>>;

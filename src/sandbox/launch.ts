@@ -3,11 +3,11 @@ import { closeSync, existsSync, openSync, readFileSync } from 'node:fs';
 import { rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
+import type { Environment } from '../base/environment.js';
 import { KubelatheError } from '../base/errors.js';
 import { packageFile } from '../base/installation.js';
 import { type ControlPlanePrograms, findControlPlane } from '../binaries/control-plane.js';
 import { minorOf, parseRelease } from '../formats/release.js';
-import type { Environment } from '../objects/object.js';
 import { FILES, type SandboxInfo } from './files.js';
 import type { Orders, Report } from './supervisor.js';
 

@@ -2,7 +2,7 @@
 
 import { timestampOf } from '../../cel/conversions.js';
 import { Box, type Key, unordered, type Value } from '../../cel/values.js';
-import { isGoDuration, nanosecondsOf } from '../../formats/strings.js';
+import { isGoDuration, nanosecondsOf } from '../../formats/go-time.js';
 import { isFields } from '../../objects/object.js';
 import type { Schema } from '../../schema/model.js';
 

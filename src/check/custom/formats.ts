@@ -1,16 +1,9 @@
 /** The formats of strings that the server knows in a CRD. It passes over any other. */
 
-import {
-  isBase64,
-  isDate,
-  isDnsLabel,
-  isGoDuration,
-  isRequestUri,
-  isSubdomain,
-  isUuid,
-  parseAddress,
-  parseNetwork,
-} from '../../formats/strings.js';
+import { isBase64, isRequestUri, isUuid } from '../../formats/encodings.js';
+import { isDate, isGoDuration } from '../../formats/go-time.js';
+import { parseAddress, parseNetwork } from '../../formats/ip.js';
+import { isDnsLabel, isSubdomain } from '../../formats/names.js';
 
 function isDateTime(text: string): boolean {
   const [date = '', time = ''] = text.toLowerCase().split('t');

@@ -1,14 +1,8 @@
 /** The forms that names, paths, ports and addresses must have. */
 
+import { parseAddress, parseNetwork } from '../../formats/ip.js';
+import { isDnsLabel, isLabelValue, isQualifiedName, isSubdomain } from '../../formats/names.js';
 import { quantityValue } from '../../formats/quantity.js';
-import {
-  isDnsLabel,
-  isLabelValue,
-  isQualifiedName,
-  isSubdomain,
-  parseAddress,
-  parseNetwork,
-} from '../../formats/strings.js';
 import type { Check } from '../field-context.js';
 import { all, between, entries, must } from './vocabulary.js';
 

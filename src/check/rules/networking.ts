@@ -1,6 +1,6 @@
 /** Ingresses and network policies. */
 
-import { contains, parseAddress, parseNetwork } from '../../formats/strings.js';
+import { contains, parseAddress, parseNetwork } from '../../formats/ip.js';
 import type * as networking from '../../generated/api/networking/v1.js';
 import type { Check } from '../field-context.js';
 import {

@@ -1,4 +1,4 @@
-import { isSubdomain } from '../../formats/strings.js';
+import { isSubdomain } from '../../formats/names.js';
 import type * as core from '../../generated/api/core/v1.js';
 import type { ObjectMeta } from '../../generated/apimachinery/apis/meta/v1.js';
 import type { Check, FieldContext } from '../field-context.js';

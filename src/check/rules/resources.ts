@@ -1,6 +1,6 @@
 /** Compute resources: requests and limits, quotas and limit ranges. */
 
-import { isQualifiedName } from '../../formats/strings.js';
+import { isQualifiedName } from '../../formats/names.js';
 import type * as core from '../../generated/api/core/v1.js';
 import type { Check } from '../field-context.js';
 import { amountOf, dnsLabel, nonNegativeAmount, qualifiedName } from './forms.js';

@@ -1,4 +1,4 @@
-import { isGoDuration } from '../../formats/strings.js';
+import { isGoDuration } from '../../formats/go-time.js';
 import type { Check } from '../field-context.js';
 
 const FIELDS: [name: string, least: number, most: number, words?: string[]][] = [

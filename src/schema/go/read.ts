@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
+import type { Environment } from '../../base/environment.js';
 import { isKubelatheError, KubelatheError } from '../../base/errors.js';
-import type { Environment } from '../../objects/object.js';
 import { type Definition, type Model, referencesOf, splitId } from '../model.js';
 import { apiVersionOf } from './kinds.js';
 import type { GoPackage } from './package.js';

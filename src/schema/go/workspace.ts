@@ -1,8 +1,8 @@
 import { existsSync, readdirSync, readFileSync, statSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { delimiter, dirname, join, relative, resolve, sep } from 'node:path';
+import type { Environment } from '../../base/environment.js';
 import { KubelatheError } from '../../base/errors.js';
-import type { Environment } from '../../objects/object.js';
 import { goFilesIn, GoPackage } from './package.js';
 
 /** A module, or a folder that stands in for one. An empty `path` means that any import path may be below it. */
