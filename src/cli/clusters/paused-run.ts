@@ -1,13 +1,12 @@
 /** A run of the engine that stops between its plan and its first write, so that other runs can be planned first. */
 
-import type { RunOptions } from '../../engine/apply/with-lock.js';
+import type { UpOptions } from '../../engine/index.js';
 import type { EngineEvent, Loss, Plan } from '../../engine/model/results.js';
-import type { StackOptions } from '../../engine/session/connect.js';
 import type { Cluster, PartPlan } from './whole-plan.js';
 
 export interface Controls {
   signal: AbortSignal;
-  onEvent: NonNullable<StackOptions['onEvent']>;
+  onEvent: NonNullable<UpOptions['onEvent']>;
   /** Decides on the plans that follow the first one, which is `reviewed`. */
   confirm: (plan: Plan, losses: readonly Loss[], reviewed: Plan) => Promise<boolean>;
 }
@@ -22,7 +21,7 @@ export interface PausedRun extends Pick<PartPlan, 'target' | 'plan'> {
 }
 
 export function planAndPause(
-  change: (options: Pick<StackOptions, 'onEvent' | 'signal'> & Pick<RunOptions, 'confirm'>) => Promise<Plan>,
+  change: (options: Pick<UpOptions, 'onEvent' | 'signal' | 'confirm'>) => Promise<Plan>,
   { signal, onEvent, confirm }: Controls,
 ): Promise<PausedRun> {
   return new Promise((onPaused, onFailed) => {

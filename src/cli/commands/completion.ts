@@ -1,6 +1,5 @@
 import type { Command } from 'commander';
 import { KubelatheError } from '../../base/errors.js';
-import { buildProgram } from '../grammar/program.js';
 import { writeLines } from '../terminal/terminal.js';
 
 /** A command, with the words that lead to it. */
@@ -19,11 +18,11 @@ const SCRIPTS = new Map<string, (levels: Level[]) => string[]>([
   ['fish', fish],
 ]);
 
-export function run(shell: string): void {
+export function run(shell: string, _flags: unknown, { parent }: { parent: Command }): void {
   const script = SCRIPTS.get(shell);
   if (!script)
     throw new KubelatheError('usage', `there is no completion for "${shell}"`, { hint: 'Choose bash, zsh or fish.' });
-  writeLines(process.stdout, script(levelsOf(buildProgram(), [])));
+  writeLines(process.stdout, script(levelsOf(parent, [])));
 }
 
 /** The deepest come first. */

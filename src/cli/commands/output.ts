@@ -1,7 +1,6 @@
 import { toJson } from '../../base/json.js';
-import { noSuchOutput } from '../../engine/inventory/outputs.js';
-import { type Output, output, outputs } from '../../engine/operations/outputs.js';
-import { MASK } from '../../engine/session/redactor.js';
+import { MASK } from '../../engine/model/results.js';
+import { noSuchOutput, type Output, output, outputs } from '../../engine/operations/outputs.js';
 import { forEachPart } from '../clusters/clusters.js';
 import type { ClusterFlags } from '../grammar/flags.js';
 import { deployedOptions } from '../load/stack-options.js';

@@ -11,7 +11,7 @@ export interface CommandDefinition {
   /** What each does, by its words after `kubelathe`. */
   examples?: Record<string, string>;
   subcommands?: CommandDefinition[];
-  /** Its code, which is loaded only when it runs. `run` gets the operands, then the flags. */
+  /** Its code, which is loaded only when it runs. `run` gets the operands, the flags, then its `Command`. */
   load?(): Promise<{ run(...args: never[]): Promise<void> | void }>;
 }
 

@@ -1,6 +1,6 @@
 /** The flags of the commands, as they are parsed. */
 
-import type { Selection } from '../../engine/session/selection.js';
+import type { Selection } from '../../engine/index.js';
 
 export interface ProgramFlags {
   stack?: string;

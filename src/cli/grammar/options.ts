@@ -3,7 +3,7 @@
 import { type Command, InvalidArgumentError, Option } from 'commander';
 import { parseDuration } from '../../base/duration.js';
 import { KubelatheError } from '../../base/errors.js';
-import type { Selection } from '../../engine/session/selection.js';
+import type { Selection } from '../../engine/index.js';
 
 /** Flags that stand alone or take `=Kind/name`. */
 const NARROWABLE = ['--allow-data-loss', '--adopt'];

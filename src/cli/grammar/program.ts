@@ -8,7 +8,7 @@ import { WRITING } from './writing.js';
 
 export const COMMANDS = { Writing: WRITING, Deploying: DEPLOYING, Upgrading: UPGRADING, Tools: TOOLS };
 
-/** Given the words of a command line, it leaves out the flags of the commands that are not among them, to start sooner. */
+/** To start sooner, it sets up only the commands that `words` names. `completion` needs the flags of every command. */
 export function buildProgram(words?: readonly string[]): Command {
   const program = new Command('kubelathe')
     .description('Typed Kubernetes from TypeScript.')
@@ -17,11 +17,12 @@ export function buildProgram(words?: readonly string[]): Command {
     .configureHelp({ subcommandTerm: (command) => command.name() })
     .showHelpAfterError('Run the command with --help to see how it is used.')
     .addHelpText('after', '\nTo begin:\n  kubelathe init\n  kubelathe up --sandbox');
+  const isNeeded = (name: string): boolean => !words || words.includes(name) || words.includes('completion');
   for (const [heading, definitions] of Object.entries(COMMANDS)) {
     program.commandsGroup(`${heading}:`);
     for (const definition of definitions) {
       const { name, summary } = definition;
-      addCommand(program, !words || words.includes(name) ? definition : { name, summary });
+      addCommand(program, isNeeded(name) ? definition : { name, summary });
     }
   }
   return program.helpCommand('help [command]', 'show the flags of a command, with examples');

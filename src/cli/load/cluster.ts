@@ -1,7 +1,7 @@
 import { resolve } from 'node:path';
 import { KubelatheError } from '../../base/errors.js';
 import type { Client } from '../../client/client.js';
-import type { ClusterOptions } from '../../engine/session/connect.js';
+import type { ClusterOptions } from '../../engine/index.js';
 import type { Fields } from '../../objects/object.js';
 import type { ConnectionFlags } from '../grammar/flags.js';
 import { note } from '../terminal/terminal.js';

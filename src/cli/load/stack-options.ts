@@ -1,6 +1,6 @@
 /** Turns inputs and flags into the options that tell the engine which stack on which cluster is meant. */
 
-import type { DeployedOptions, StackOptions } from '../../engine/session/connect.js';
+import type { DeployedOptions, StackOptions } from '../../engine/index.js';
 import { findProgram, isPulumiProject } from '../../program/load/inputs.js';
 import type { Program } from '../../program/program.js';
 import type { ClusterFlags } from '../grammar/flags.js';

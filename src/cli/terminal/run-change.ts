@@ -1,10 +1,9 @@
 import { untilAborted } from '../../base/abort.js';
 import { formatDuration } from '../../base/duration.js';
 import { KubelatheError } from '../../base/errors.js';
-import type { RunOptions } from '../../engine/apply/with-lock.js';
+import type { DownOptions } from '../../engine/index.js';
 import { type EngineEvent, hasChanges, type Loss, type Plan } from '../../engine/model/results.js';
 import { requireReviewed } from '../../engine/operations/deploy.js';
-import type { StackOptions } from '../../engine/session/connect.js';
 import { eachCluster, type Parts } from '../clusters/clusters.js';
 import { type PausedRun, planAndPause } from '../clusters/paused-run.js';
 import { joinPlans, type PartPlan, wholeDigest, wholeDocument } from '../clusters/whole-plan.js';
@@ -23,7 +22,7 @@ import { note, painterFor, printJson, writeLines } from './terminal.js';
 export async function runChange<T>(
   flags: ChangeFlags,
   parts: Parts<T>,
-  change: (options: T & RunOptions & Pick<StackOptions, 'onEvent' | 'signal'>) => Promise<Plan>,
+  change: (options: T & DownOptions) => Promise<Plan>,
 ): Promise<void> {
   const { timeout, lockTimeout, allowDataLoss, hooks, output, expect, yes = false, verbose = false } = flags;
   const progress = new Progress();

@@ -1,6 +1,5 @@
-import { keyOfReference } from '../../engine/model/live.js';
 import type { EngineEvent, Phase } from '../../engine/model/results.js';
-import { displayName, type IdentityKey } from '../../objects/identity.js';
+import { displayName, type IdentityKey, identityOf, keyOf } from '../../objects/identity.js';
 import { isInteractive, type Paint, painterFor, type Style, writeLines } from '../terminal/terminal.js';
 
 const PHASES: Record<Phase, Style> = {
@@ -49,7 +48,7 @@ export class Progress {
     const paint = this.#paint;
     if (event.type === 'object') {
       const { phase, message, details } = event;
-      const key = keyOfReference(event.object);
+      const key = keyOf(identityOf({ ...event.object, metadata: event.object }));
       const name = displayName(event.object);
       const text = message ? `${name}: ${message}` : name;
       this.#totals.set(phase, (this.#totals.get(phase) ?? 0) + 1);

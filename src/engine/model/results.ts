@@ -110,3 +110,6 @@ export interface Revision {
 export function hasChanges({ changes, outputs }: Plan): boolean {
   return changes.length + outputs.length > 0;
 }
+
+/** Shown in place of a secret value. */
+export const MASK = '(secret)';

@@ -5,8 +5,8 @@ import { fieldAt, type Fields, isFields, type UntypedObject } from '../../object
 import { isSecret, secretValuesOf } from '../kinds/secret.js';
 import { type FieldManagerEntry, listKeys, managersOfField, managersOfItem } from '../model/managed-fields.js';
 import { LAST_APPLIED, MEMBER_LABEL } from '../model/names.js';
-import type { FieldChange } from '../model/results.js';
-import { MASK, redact, type Redactor } from '../session/redactor.js';
+import { type FieldChange, MASK } from '../model/results.js';
+import { redact, type Redactor } from '../session/redactor.js';
 
 interface Difference {
   path: FieldPath;

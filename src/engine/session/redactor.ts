@@ -5,9 +5,8 @@ import type { Fields, KubeObject } from '../../objects/object.js';
 import { stringsIn } from '../../program/resolve/evaluator.js';
 import { SHORTEST_MASKED } from '../../program/resolve/secret-reader.js';
 import { isSecret, secretValuesOf } from '../kinds/secret.js';
+import { MASK } from '../model/results.js';
 import { findByFingerprints, type Fingerprint } from './fingerprints.js';
-
-export const MASK = '(secret)';
 
 /** A value as it is, quoted, escaped for a URL, in base64, and line by line. The longest comes first. */
 function formsOf(values: Iterable<string>): string[] {
