@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import { KubelatheError } from '../base/errors.js';
-import { parseRelease } from '../formats/release.js';
+import { DEFAULT_RELEASE, parseRelease } from '../formats/release.js';
 import { findExecutables, pathFolders, versionOf } from './find.js';
 import { type Bundle, ensureInstalled, type InstallOptions } from './install.js';
 
@@ -16,9 +16,6 @@ export interface FindOptions extends InstallOptions {
   /** A release (`1.34`) or an exact version. Without one, any API server at hand will do. */
   kube: string | undefined;
 }
-
-/** The release that is installed when none is asked for and none is at hand. */
-const DEFAULT_RELEASE = '1.34';
 
 const ETCD: Bundle = {
   name: 'etcd',

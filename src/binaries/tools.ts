@@ -5,6 +5,7 @@ import { join } from 'node:path';
 import { KubelatheError, messageOf } from '../base/errors.js';
 import { LIMITS } from '../base/limits.js';
 import { workingFolder } from '../base/working-folder.js';
+import { DEFAULT_RELEASE } from '../formats/release.js';
 import { findExecutables, pathFolders } from './find.js';
 import { ensureInstalled, type InstallOptions } from './install.js';
 import { downloadHelm, downloadKubernetes } from './official.js';
@@ -67,7 +68,7 @@ export async function buildKustomization(target: string, options: InstallOptions
   let [kustomize, kubectl] = [find('kustomize'), find('kubectl')];
   if (!kustomize && !kubectl) {
     const download: Parameters<typeof ensureInstalled>[0]['download'] = (to) =>
-      downloadKubernetes(['kubectl'], '1.34', to);
+      downloadKubernetes(['kubectl'], DEFAULT_RELEASE, to);
     const folders = [
       join(await ensureInstalled({ name: 'kustomize', condaPackage: 'kustomize', download }, options), 'bin'),
     ];

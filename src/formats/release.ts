@@ -11,3 +11,6 @@ export function parseRelease(version: string): string {
 export function minorOf(version: string): number {
   return Number.parseInt(version.slice(version.indexOf('.') + 1));
 }
+
+/** The release that is installed when none is asked for and none is at hand. */
+export const DEFAULT_RELEASE = '1.34';

@@ -1,5 +1,6 @@
 import { createHash, scryptSync } from 'node:crypto';
 import { canonicalJson } from '../base/json.js';
+import { isDnsLabel } from '../formats/names.js';
 
 function shortHash(text: string): string {
   return createHash('sha256').update(text).digest('hex').slice(0, 8);
@@ -8,7 +9,7 @@ function shortHash(text: string): string {
 /** The name under which a project's stack is stored. Two projects never get the same one. */
 export function stackName(project: string, stack: string): string {
   const plain = `${project}.${stack}`;
-  if (plain.length <= 63 && /^[a-z\d](?:[a-z\d-]*[a-z\d])?\.[a-z\d](?:[a-z\d-]*[a-z\d])?$/.test(plain)) return plain;
+  if (plain.length <= 63 && isDnsLabel(project) && isDnsLabel(stack)) return plain;
   return [
     ...(plain
       .toLowerCase()

@@ -4,6 +4,7 @@ import { type Command, InvalidArgumentError, Option } from 'commander';
 import { parseDuration } from '../../base/duration.js';
 import { KubelatheError } from '../../base/errors.js';
 import type { Selection } from '../../engine/index.js';
+import { DEFAULT_RELEASE } from '../../formats/release.js';
 
 /** Flags that stand alone or take `=Kind/name`. */
 const NARROWABLE = ['--allow-data-loss', '--adopt'];
@@ -82,7 +83,7 @@ export function clusterOptions(implied: Record<string, boolean> = {}): Option[] 
 }
 
 export function sandboxRelease(): Option {
-  return release('the Kubernetes release of the sandbox', '1.34').helpGroup('Cluster:');
+  return release('the Kubernetes release of the sandbox', DEFAULT_RELEASE).helpGroup('Cluster:');
 }
 
 export function planOptions(): Option[] {

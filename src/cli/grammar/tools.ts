@@ -1,10 +1,11 @@
+import { DEFAULT_RELEASE } from '../../formats/release.js';
 import type { CommandDefinition } from './definition.js';
 import { output, release } from './options.js';
 
 const sandbox = (name: 'up' | 'env' | 'down', summary: string): CommandDefinition => ({
   name,
   summary,
-  options: () => [name === 'up' ? release('the Kubernetes release', '1.34') : [], output('text', 'json')],
+  options: () => [name === 'up' ? release('the Kubernetes release', DEFAULT_RELEASE) : [], output('text', 'json')],
   load: async () => ({ run: (await import('../commands/sandbox.js'))[name] }),
 });
 

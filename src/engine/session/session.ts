@@ -1,6 +1,7 @@
 import { createHash } from 'node:crypto';
 import { KubelatheError } from '../../base/errors.js';
 import type { Client } from '../../client/client.js';
+import { isDnsLabel, isSubdomain } from '../../formats/names.js';
 import type { BoundHealthRule } from '../../program/authoring/health.js';
 import type { Role } from '../../program/authoring/options.js';
 import { SecretReader } from '../../program/resolve/secret-reader.js';
@@ -24,9 +25,6 @@ export interface SessionOptions {
 
 /** More than this gains nothing, and stays under the 100 streams that one connection is sure to have. */
 const REQUESTS_IN_FLIGHT = 64;
-
-const STACK_NAME = /^[a-z\d](?:[a-z\d-]*[a-z\d])?(?:\.[a-z\d](?:[a-z\d-]*[a-z\d])?)*$/;
-const NAMESPACE_NAME = /^[a-z\d](?:[a-z\d-]{0,61}[a-z\d])?$/;
 
 /** One command's view of one stack. */
 export class Session {
@@ -62,9 +60,9 @@ export class Session {
     healthRules,
   }: SessionOptions) {
     const hint = 'Use at most 63 lower-case letters, digits and hyphens.';
-    if (stack.length > 63 || !STACK_NAME.test(stack))
+    if (stack.length > 63 || !isSubdomain(stack))
       throw new KubelatheError('usage', `"${stack}" cannot be the name of a stack`, { hint });
-    if (!NAMESPACE_NAME.test(namespace))
+    if (!isDnsLabel(namespace))
       throw new KubelatheError('usage', `"${namespace}" cannot be the name of a namespace`, { hint });
     this.client = client;
     this.stack = stack;
