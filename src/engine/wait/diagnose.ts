@@ -6,6 +6,7 @@ import type { Live } from '../../client/live.js';
 import { ReplicaSet } from '../../generated/api/apps/v1.js';
 import { Event, Pod } from '../../generated/api/core/v1.js';
 import { fieldAt, isFields } from '../../objects/object.js';
+import { controllerOf } from '../../objects/owner.js';
 import { podTemplateOf } from '../../objects/pod-spec.js';
 import { Informer } from '../../runtime/informer.js';
 import { condition, isStale } from '../kinds/conditions.js';
@@ -197,10 +198,10 @@ export class Diagnoser {
   #informersOf({ metadata: { namespace = 'default' } }: LiveObject): Informers {
     const { client } = this.#session;
     const options = { namespace, signal: this.#closing.signal };
-    const controllerOf = ({ metadata }: Pick<Pod, 'metadata'>): string => metadata?.ownerReferences?.[0]?.uid ?? '';
+    const indexBy = (object: unknown): string => controllerOf(object)?.uid ?? '';
     const informers = this.#informers.get(namespace) ?? {
-      pods: new Informer(client, Pod, { ...options, indexBy: controllerOf }),
-      replicaSets: new Informer(client, ReplicaSet, { ...options, indexBy: controllerOf }),
+      pods: new Informer(client, Pod, { ...options, indexBy }),
+      replicaSets: new Informer(client, ReplicaSet, { ...options, indexBy }),
       warnings: new Informer(client, Event, {
         ...options,
         fieldSelector: 'type=Warning',
