@@ -4,17 +4,20 @@ import { KubelatheError } from '../../base/errors.js';
 import { packageFile } from '../../base/installation.js';
 import { readConfig } from '../../program/load/config.js';
 import { isPulumiProject } from '../../program/load/inputs.js';
-import { type FrontOptions, loadParts } from '../../program/load/load.js';
+import { type FrontOptions, load, type Loaded } from '../../program/load/load.js';
 import type { ContextOptions, Program } from '../../program/program.js';
 import { NO_CLUSTER } from '../../program/resolve/answers.js';
 import { type OfflineOptions, resolveOffline } from '../../program/resolve/offline.js';
 import type { ProgramFlags } from '../grammar/flags.js';
 import { note, warn } from '../terminal/terminal.js';
 
-export function loadInputs(
-  inputs: readonly string[],
-  { fromPulumi, ...options }: FrontOptions & { fromPulumi?: string | undefined } = {},
-): Promise<Program> {
+type InputOptions = FrontOptions & { fromPulumi?: string | undefined };
+
+export async function loadInputs(inputs: readonly string[], options: InputOptions = {}): Promise<Program> {
+  return (await openInputs(inputs, options)).program;
+}
+
+function openInputs(inputs: readonly string[], { fromPulumi, ...options }: InputOptions): Promise<Loaded> {
   if (fromPulumi !== undefined && !isPulumiProject(inputs[0] ?? '.'))
     throw new KubelatheError('usage', '--from-pulumi needs a folder that has a Pulumi.yaml');
   const pulumi = async (folder: string): Promise<Program> => {
@@ -24,7 +27,7 @@ export function loadInputs(
     )) as typeof import('../../pulumi/project.js');
     return layer.loadProject(folder, fromPulumi && resolve(fromPulumi));
   };
-  return loadParts(inputs.length > 0 ? inputs : ['.'], {
+  return load(inputs.length > 0 ? inputs : ['.'], {
     ...options,
     pulumi,
     onNote: (message) => note(message, 'dim'),
@@ -43,17 +46,13 @@ export function offlineOptions(flags: ProgramFlags & { kube?: string }): Offline
   };
 }
 
-/** The objects of some inputs as they are written, faults and repeats included, with the text of each manifest. No secret is read. */
+/** The objects of some inputs as they are written, faults and repeats included, with the text of each file. No secret is read. */
 export async function readObjects(
   inputs: readonly string[],
   flags: ProgramFlags & { kube?: string },
   options: Pick<FrontOptions, 'manifestsOnly'> = {},
 ): Promise<Awaited<ReturnType<typeof resolveOffline>> & { texts: Map<string, string> }> {
-  const texts = new Map<string, string>();
-  const program = await loadInputs(inputs, {
-    ...options,
-    lenient: true,
-    onText: (file, text) => texts.set(file, text),
-  });
-  return { ...(await resolveOffline(program, offlineOptions(flags), { ...NO_CLUSTER, secrets: 'skip' })), texts };
+  const { program, files, dispose } = await openInputs(inputs, { ...options, lenient: true });
+  const resolved = resolveOffline(program, offlineOptions(flags), { ...NO_CLUSTER, secrets: 'skip' });
+  return { ...(await resolved.finally(dispose)), texts: files };
 }

@@ -12,6 +12,8 @@ import { dependencies } from './dependencies.js';
 export interface Bundle {
   /** Only an import statement has a line that begins with `import `. */
   code: string;
+  /** The text of each source file, by its absolute path. */
+  files: ReadonlyMap<string, string>;
   /** The place in the user's files that a place in `code` came from. Both count from 1. */
   locate(line: number, column: number): SourceLocation | undefined;
 }
@@ -33,6 +35,7 @@ export async function bundleProgram(entry: string, forPulumi = false): Promise<B
   const folder = dirname(realpathSync(entry));
   /** How far each file's first line was pushed to the right. */
   const shifts = new Map<string, number>();
+  const files = new Map<string, string>();
   const place = (source: string, line: number, column: number): SourceLocation => {
     const file = resolve(folder, source);
     return { file, line, column: Math.max(column - ((line === 1 && shifts.get(file)) || 0), 1) };
@@ -63,7 +66,7 @@ export async function bundleProgram(entry: string, forPulumi = false): Promise<B
     banner: {
       js: `import { createRequire as __kubelathe_require } from 'node:module';\nconst require = __kubelathe_require(${JSON.stringify(entry)});`,
     },
-    plugins: [dependencies(forPulumi), sourceFiles(shifts)],
+    plugins: [dependencies(forPulumi), sourceFiles(files, shifts)],
   }).catch((cause: BuildFailure) => {
     const describe = ({ text, location }: Message): [string, SourceLocation] => [
       text,
@@ -79,6 +82,7 @@ export async function bundleProgram(entry: string, forPulumi = false): Promise<B
   let map: SourceMap | undefined;
   return {
     code: output('.mjs'),
+    files,
     locate(line, column) {
       map ??= new SourceMap(JSON.parse(output('.map')) as SourceMapPayload);
       const found = map.findEntry(line - 1, column - 1);
@@ -93,18 +97,23 @@ export async function bundleProgram(entry: string, forPulumi = false): Promise<B
   };
 }
 
-function sourceFiles(shifts: Map<string, number>): Plugin {
+function sourceFiles(files: Map<string, string>, shifts: Map<string, number>): Plugin {
   return {
     name: 'source-files',
     setup(bundler) {
+      bundler.onLoad(
+        { filter: /\.json$/i, namespace: 'file' },
+        ({ path }) => void files.set(path, readFileSync(path, 'utf8')),
+      );
       bundler.onLoad({ filter: /\.(?:[cm]?[jt]s|[jt]sx)$/i, namespace: 'file' }, ({ path }) => {
-        const source = decodeText(readFileSync(path), path).replace(/^#!/, '//');
+        const source = decodeText(readFileSync(path), path);
+        files.set(path, source);
         const loader = extname(path)
           .toLowerCase()
           .replace(/^\.[cm]?/, '') as Loader;
         const prelude = USES_PER_FILE.test(source) ? declareFile(path) : '';
         shifts.set(path, prelude.length);
-        return { contents: prelude + source, loader };
+        return { contents: prelude + source.replace(/^#!/, '//'), loader };
       });
     },
   };

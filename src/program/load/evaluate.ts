@@ -14,6 +14,8 @@ const collected = new FinalizationRegistry<FrameFinder>((finder) => shared.locat
 
 /** A compiled program, run in this process. Whatever it throws comes out pointing at the user's own file and line. */
 export class RunningProgram implements SourceLocator {
+  /** This program's entry in `shared.locators`. */
+  readonly finder: FrameFinder;
   readonly #file: string;
   readonly #bundle: Bundle;
   /** The bundle's name in stack traces. */
@@ -23,9 +25,9 @@ export class RunningProgram implements SourceLocator {
     this.#file = file;
     this.#bundle = bundle;
     const program = new WeakRef(this);
-    const finder: FrameFinder = (stack) => program.deref()?.locate(stack);
-    shared.locators.add(finder);
-    collected.register(this, finder);
+    this.finder = (stack) => program.deref()?.locate(stack);
+    shared.locators.add(this.finder);
+    collected.register(this, this.finder);
   }
 
   /** The first frame of a stack trace that is in this program. */

@@ -1,6 +1,6 @@
 import { KubelatheError } from '../../base/errors.js';
 import { distinct, requireFew } from '../collection.js';
-import { readsWithoutContext, within } from '../load-context.js';
+import { type FrameFinder, readsWithoutContext, shared, within } from '../load-context.js';
 import { type Declaration, Program, programOf } from '../program.js';
 import { IN_MEMORY } from '../source-locator.js';
 import { RunningProgram } from './evaluate.js';
@@ -21,26 +21,43 @@ export interface FrontOptions {
   manifestsOnly?: boolean;
   /** Loads a Pulumi project, which takes a layer above this one. */
   pulumi?: (folder: string) => Promise<Program>;
-  /** Hears the text of each manifest. */
-  onText?: (file: string, text: string) => void;
+}
+
+export interface Loaded {
+  program: Program;
+  /**
+   * The text of each manifest and source file, by path. A kustomization's folder maps to its build. Not included:
+   * installed packages, Pulumi projects, and files that the program reads when it runs.
+   */
+  files: Map<string, string>;
+  /** Unregisters the program from the process now, without waiting for garbage collection. Do not run it afterwards. */
+  dispose: () => void;
 }
 
 /** Loads programs and manifests as the command line does. This runs their code, in this process and with its rights. */
-export function loadProgram(paths: readonly string[], options: LoadOptions = {}): Promise<Program> {
-  return loadParts(paths, options);
+export async function loadProgram(paths: readonly string[], options: LoadOptions = {}): Promise<Program> {
+  return (await load(paths, options)).program;
 }
 
-export async function loadParts(paths: readonly string[], options: LoadOptions & FrontOptions): Promise<Program> {
+export async function load(paths: readonly string[], options: LoadOptions & FrontOptions = {}): Promise<Loaded> {
+  const files = new Map<string, string>();
+  const finders = new WeakSet<FrameFinder>();
+  const dispose = (): void => {
+    for (const finder of shared.locators) if (finders.has(finder)) shared.locators.delete(finder);
+  };
   const parts: Program[] = [];
   const inputs = findInputs(paths, options.manifestsOnly);
   const project = inputs.find(({ type }) => type === 'pulumi');
-  if (project && options.pulumi && inputs.length === 1) return options.pulumi(project.file);
+  if (project && options.pulumi && inputs.length === 1)
+    return { program: await options.pulumi(project.file), files, dispose };
   if (project)
     throw new KubelatheError('usage', 'a Pulumi project runs only from the command line, as the one input', {
       location: { file: project.file },
     });
   for (const input of inputs)
-    parts.push(await (input.type === 'program' ? loadCode(input.file) : loadManifests(input, options)));
+    parts.push(
+      await (input.type === 'program' ? loadCode(input.file, files, finders) : loadManifests(input, files, options)),
+    );
   const [named, ...others] = parts.filter(({ stack }) => stack);
   if (others.length > 0) {
     const names = [named, ...others].map((part) => part?.stack?.name).join(', ');
@@ -48,7 +65,7 @@ export async function loadParts(paths: readonly string[], options: LoadOptions &
       hint: 'Run the command once for each.',
     });
   }
-  return new Program(named?.stack, async (context, loadContext) => {
+  const program = new Program(named?.stack, async (context, loadContext) => {
     const declarations: Declaration[] = [];
     for (const part of parts) declarations.push(await part.declare(context, loadContext));
     const { outputs, host } = (named && declarations[parts.indexOf(named)]) ?? { outputs: {}, host: IN_MEMORY };
@@ -61,12 +78,15 @@ export async function loadParts(paths: readonly string[], options: LoadOptions &
       host,
     };
   });
+  return { program, files, dispose };
 }
 
-async function loadCode(file: string): Promise<Program> {
+async function loadCode(file: string, files: Map<string, string>, finders: WeakSet<FrameFinder>): Promise<Program> {
   const { bundleProgram } = await import('./bundle.js');
   const bundle = await bundleProgram(file);
+  for (const [path, text] of bundle.files) files.set(path, text);
   const program = new RunningProgram(file, bundle);
+  finders.add(program.finder);
   const readsBefore = readsWithoutContext();
   const exported = await program.defaultExport();
   if (exported === undefined || isEmptyObject(exported)) {
@@ -80,6 +100,7 @@ async function loadCode(file: string): Promise<Program> {
   // A chart was rendered before the namespace and the cluster were known, so the program runs again with them.
   return new Program(loaded.stack, async (context, loadContext) => {
     const again = new RunningProgram(file, bundle);
+    finders.add(again.finder);
     return programOf(await within(loadContext, () => again.defaultExport()), again).declare(context, loadContext);
   });
 }
@@ -93,7 +114,8 @@ function isEmptyObject(value: unknown): boolean {
 
 async function loadManifests(
   input: Input,
-  { stdin, onNote, lenient, onText }: LoadOptions & FrontOptions,
+  files: Map<string, string>,
+  { stdin, onNote, lenient }: LoadOptions & FrontOptions,
 ): Promise<Program> {
   const { file } = input;
   const generated = input.type === 'kustomization';
@@ -103,7 +125,7 @@ async function loadManifests(
     : input.type === 'stdin'
       ? await readTextStream(stdin ?? process.stdin, file)
       : readTextFile(file);
-  onText?.(file, text);
+  files.set(file, text);
   const objects = readManifests(text, file, {
     onSkip: input.type === 'manifest' && input.found ? tools.onProgress : undefined,
     lenient,
