@@ -19,9 +19,11 @@ export function keyOfReference({ namespace = '', name, ...kind }: ObjectReferenc
   return keyOf({ group: groupOf(kind), kind: kind.kind, namespace, name });
 }
 
-export function isCustom({ group }: Identity): boolean {
+/** Whether a CRD or an aggregated API server defines the kind. Such a group has a dot, and may end in `k8s.io` too. */
+export function isCustom({ group }: Pick<Identity, 'group'>): boolean {
   return group.includes('.') && !BUILT_IN_GROUP.test(group);
 }
 
+/** The test beside this file fails if the catalog has a group that is missing here. */
 const BUILT_IN_GROUP =
-  /^(?:admissionregistration|apiextensions|apiregistration|certificates|coordination|discovery|events|flowcontrol\.apiserver|internal\.apiserver|networking|node|rbac\.authorization|resource|scheduling|storage|storagemigration)\.k8s\.io$/;
+  /^(?:admissionregistration|apiextensions|apiregistration|auditregistration|authentication|authorization|certificates|coordination|discovery|events|flowcontrol\.apiserver|internal\.apiserver|lifecycle|networking|node|rbac\.authorization|resource|scheduling|settings|storage|storagemigration)\.k8s\.io$/;
