@@ -11,7 +11,7 @@ export function cacheFolder(env: Environment): string {
   return fromWorkingFolder(env.XDG_CACHE_HOME || join(env.HOME ?? homedir(), '.cache'), 'kubelathe');
 }
 
-/** Makes a folder appear whole or not at all. If two processes fill the same one, the first to finish wins. */
+/** Fills a folder atomically. If two processes fill the same folder, the first to finish wins. */
 export async function fillAtomically(folder: string, fill: (staging: string) => Promise<void>): Promise<void> {
   await mkdir(dirname(folder), { recursive: true, mode: 0o700 });
   const scratch = await mkdtemp(join(dirname(folder), '.partial-'));

@@ -8,12 +8,12 @@ export interface ControlPlanePrograms {
   etcd: string;
   apiServer: string;
   controllerManager: string;
-  /** The API server's, such as `1.34.3`. */
+  /** The version of kube-apiserver, such as `1.34.3`. */
   version: string;
 }
 
 export interface FindOptions extends InstallOptions {
-  /** A release (`1.34`) or an exact version. Without one, any API server at hand will do. */
+  /** A release (`1.34`) or an exact version. Without one, any installed kube-apiserver is used. */
   kube: string | undefined;
 }
 

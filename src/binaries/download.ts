@@ -13,7 +13,7 @@ const MOST_REDIRECTS = 10;
 const IDLE_TIMEOUT = 60_000;
 
 interface DownloadOptions {
-  /** Names the proxies. */
+  /** The environment, for `HTTPS_PROXY` and `NO_PROXY`. */
   env: Environment;
   signal?: AbortSignal | undefined;
 }

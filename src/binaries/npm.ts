@@ -8,7 +8,7 @@ import { pathFolders } from './find.js';
 import { type Outcome, runTool } from './tools.js';
 import { readTree } from './tree.js';
 
-/** Only from a registry: to pack a folder or a repository, npm would run its scripts. */
+/** Accepts only registry packages: npm would run the scripts of a folder or a Git repository to pack it. */
 export async function readNpmPackage(specifier: string): Promise<Map<string, Buffer>> {
   if (!/^(?:@[\w.~-]+\/)?\w[\w.~-]*(?:@[\w.^~+*-]+)?$/.test(specifier) || /\.(?:tgz|tar|gz)$|@\./.test(specifier))
     throw new KubelatheError('usage', `"npm:${specifier}" is not a package`, { hint: 'Write it like npm:name@1.2.3.' });
@@ -32,7 +32,7 @@ export async function readNpmPackage(specifier: string): Promise<Map<string, Buf
   }
 }
 
-/** On Windows `npm` is a batch file, which only a shell can start, so the script that it would start is run. */
+/** On Windows `npm` is a batch file, which needs a shell, so npm's JavaScript entry point is run directly. */
 function runNpm(args: readonly string[]): Promise<Outcome> {
   const script = pathFolders(process.env)
     .map((folder) => join(folder, 'node_modules', 'npm', 'bin', 'npm-cli.js'))

@@ -7,7 +7,7 @@ import type { Environment } from '../base/environment.js';
 import { LIMITS } from '../base/limits.js';
 import { downloadText, downloadVerified } from './download.js';
 
-/** Installs from the makers' own releases into `<folder>/bin`. */
+/** Installs from the upstream projects' own releases into `<folder>/bin`. */
 export interface Destination {
   folder: string;
   env: Environment;

@@ -12,7 +12,7 @@ import { downloadHelm, downloadKubernetes } from './official.js';
 
 export interface Outcome {
   stdout: string;
-  /** What it said, if it failed. */
+  /** The tool's error message, if it failed. */
   failure: string | undefined;
 }
 
@@ -37,7 +37,7 @@ export function runTool(
     function kill(): void {
       // helm traps SIGTERM, and goes on rendering.
       child.kill('SIGKILL');
-      // A process that the tool started may still hold these open.
+      // A child process of the tool may still hold these pipes open.
       child.stdout?.destroy();
       child.stderr?.destroy();
     }
@@ -51,7 +51,7 @@ export async function findHelm(options: InstallOptions): Promise<{ program: stri
     const [, major, minor] = (
       /^v?(\d+)\.(\d+)/.exec((await runTool(program, ['version', '--short'], options)).stdout) ?? []
     ).map(Number);
-    // Before 3.13, a template cannot look anything up.
+    // Before helm 3.13, `helm template` cannot run `lookup` against a cluster.
     if (major === 4 || (major === 3 && Number(minor) >= 13)) return { program, major };
   }
   const folder = await ensureInstalled(

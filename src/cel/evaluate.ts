@@ -32,7 +32,7 @@ export const TYPE_NAMES = new Set([
   'null_type',
   'type',
 ]);
-/** Their arguments begin with the names of variables. */
+/** The macros, whose first arguments are the names of variables. */
 export const MACROS = new Set([
   'all',
   'exists',
@@ -156,7 +156,7 @@ export class Evaluator {
               ? Math.min(one, other)
               : Math.max(0, ...weights)),
     );
-    // These can make much of little, so they pay before they begin.
+    // These functions can build a large result from small inputs, so their cost is charged before they run.
     if (name === 'replace' || name === 'join') this.#spend((one * (weights.at(-1) ?? 0)) / 10);
     const result = apply(...values);
     if (name === 'lists.range' || name === 'replace' || name === 'flatten') this.#spend(weight(result));

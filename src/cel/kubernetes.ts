@@ -53,7 +53,7 @@ function parseVersion(source: string, normalize: Value = false): Version | undef
 }
 
 function compareVersions(a: Version, b: Version): number {
-  // A release follows its pre-releases, and a number precedes a word.
+  // Semver order: a release follows its pre-releases, and a numeric identifier precedes an alphanumeric one.
   const rank = ({ numbers, prerelease }: Version): string =>
     [...numbers.map(String), prerelease.length > 0 ? '0' : '1', ...prerelease]
       .map((part) => (/^\d+$/.test(part) ? ` ${part.padStart(20, '0')}` : `!${part}`))
@@ -67,7 +67,7 @@ function order(a: Value, b: Value): number {
     : Math.sign(unbox(a, 'quantity') - unbox(b, 'quantity'));
 }
 
-/** A parser's pair of functions: one that makes the value, and one that says whether it would. */
+/** A pair of functions such as `url` and `isURL`: one parses a value, and the other says whether it would parse. */
 function parser<Type extends keyof Contents>(
   type: Type,
   test: string,

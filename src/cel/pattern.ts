@@ -6,7 +6,7 @@ export type Pattern = re2.RE2JS;
 const compiled = new Map<string, Pattern | undefined>();
 const MOST_KEPT = 10_000;
 
-/** A user's regular expression, in Go's syntax and in linear time, or `undefined` if it is none. The engine loads on first use. */
+/** Compiles a regular expression with RE2, as Go does, or returns `undefined` if it is invalid. RE2 loads on first use. */
 export function compilePattern(source: string): Pattern | undefined {
   if (!compiled.has(source)) {
     const { RE2JS, RE2JSException } = createRequire(import.meta.url)('re2js') as typeof re2;

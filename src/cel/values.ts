@@ -37,7 +37,7 @@ export class Box<Type extends keyof Contents = keyof Contents> {
 export type Key = string | bigint | boolean;
 export type Value = null | boolean | bigint | number | string | Uint8Array | Box | Value[] | Map<Key, Value>;
 
-/** Lists whose order means nothing, as Kubernetes' sets and maps. */
+/** Lists that are compared without regard to order: those whose `x-kubernetes-list-type` is `set` or `map`. */
 export const unordered = new WeakSet<Value[]>();
 
 export const NONE = new Box('optional', undefined);
@@ -121,7 +121,7 @@ export function equal(a: Value, b: Value): boolean {
   return a instanceof Uint8Array && b instanceof Uint8Array && Buffer.compare(a, b) === 0;
 }
 
-/** Negative, zero or positive, and `NaN` if a double is. */
+/** Returns a negative number, zero or a positive number, or `NaN` if either value is `NaN`. */
 export function compare(a: Value, b: Value): number {
   const sign = <T extends bigint | number>(x: T, y: T): number => (x < y ? -1 : x > y ? 1 : x <= y ? 0 : Number.NaN);
   const [x, y] = [numeric(a), numeric(b)];

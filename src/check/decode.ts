@@ -37,7 +37,7 @@ export function decode(shape: Shape, value: unknown, parent: FieldContext, step:
   const chosen =
     shape.type === 'union' ? shape.options.find((option) => fits(option, value)) : fits(shape, value) && shape;
   if (!chosen) {
-    // A schema's `items` reads its own JSON, and passes over what is neither form.
+    // `items` in a CRD's schema has its own `UnmarshalJSON`, which ignores a value that is neither a schema nor a list.
     if (shape.type === 'union' && step === 'items') return [];
     parent.in(step).error('type', mismatch(describe(shape), value));
     return undefined;
@@ -47,7 +47,7 @@ export function decode(shape: Shape, value: unknown, parent: FieldContext, step:
       const { problems } = parent.validation;
       const before = problems.length;
       const decoded = decodeStruct(chosen, value as Fields, parent.in(step));
-      // A type with several forms reads its own JSON, and drops what it does not know.
+      // A union type has its own `UnmarshalJSON`, which drops unknown fields instead of rejecting them.
       if (shape.type === 'union')
         for (const problem of problems.slice(before))
           if (problem.rule === 'unknown-field') problem.severity = 'warning';

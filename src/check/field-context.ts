@@ -2,7 +2,7 @@ import type { FieldPath } from '../objects/field-path.js';
 
 export type Severity = 'error' | 'warning';
 
-/** Something wrong within one object. Its message quotes no value but a name, since a value may be secret. */
+/** A problem in one object. The message quotes no value except a name, since a value may be secret. */
 export interface Problem {
   severity: Severity;
   rule: string;
@@ -10,20 +10,20 @@ export interface Problem {
   message: string;
 }
 
-/** What all places in one object share. */
+/** The state of validating one object, shared by all of its fields. */
 export interface Validation {
   /** The minor number of the Kubernetes release. */
   release: number;
   kind: string;
   problems: Problem[];
-  /** The values that a program leaves to be known later. */
+  /** The paths of the references whose values are not known yet. */
   unknowns: FieldPath[];
 }
 
-/** Reports what is wrong with a value at its place. */
+/** Validates a value, and reports problems at its field. */
 export type Check<T> = (value: T, at: FieldContext) => void;
 
-/** A place in an object. Its path is only spelt out once something is found there. */
+/** A field of the object being validated, like `field.Path` in Kubernetes. The path is built only when it is needed. */
 export class FieldContext {
   readonly validation: Validation;
   readonly parent: FieldContext | undefined;

@@ -36,7 +36,7 @@ export interface CheckResult {
 export interface CheckOptions {
   /** Such as `1.34`. By default the project's pinned release, else the newest. */
   kube?: string | undefined;
-  /** CustomResourceDefinitions, beside those among the objects. */
+  /** CustomResourceDefinitions, in addition to those among the objects. */
   crds?: readonly object[] | undefined;
   /** Warnings to leave out: `rule`, `Kind/name`, or `rule:Kind/name`. */
   ignore?: readonly string[] | undefined;
@@ -45,12 +45,12 @@ export interface CheckOptions {
 export interface Candidate {
   manifest: Fields;
   origin?: ((path?: FieldPath) => SourceLocation) | undefined;
-  /** The keys that its text has twice. */
+  /** The keys that occur twice in the object's YAML or JSON. */
   repeats?: (() => FieldPath[]) | undefined;
   partial?: boolean;
 }
 
-/** An error's rule gives a warning too, where the server happens not to look. */
+/** A rule for errors may give a warning too, where the API server skips that validation. */
 const WARNING_RULES = [
   'unchecked',
   'deprecated-api',
@@ -138,7 +138,7 @@ function textOf(value: unknown): string {
   return typeof value === 'string' ? value : '';
 }
 
-/** One mistake may break several rules. The first says it best. */
+/** One mistake may break several rules. Only the first problem at a field is kept, since it is the clearest. */
 function onePerField(problems: readonly Problem[]): Problem[] {
   const seen = new Set<string>();
   return problems.filter(

@@ -1,4 +1,4 @@
-/** Finds what a release says of a built-in kind. */
+/** Looks up a built-in kind in a release: whether it is served, deprecated or removed. */
 
 import { minorOf } from '../formats/release.js';
 import { splitApiVersion } from '../objects/identity.js';
@@ -104,7 +104,7 @@ function kindsOf(catalog: Catalog, release: string): { apiVersion: string; kind:
   return kinds;
 }
 
-/** Where the release serves a kind instead, preferring a stable version and the newest. */
+/** The API version in which the release serves a kind instead, preferring a stable version, then the newest. */
 export function successorOf({ catalog, release }: Shapes, apiVersion: string, kind: string): string | undefined {
   const rank = (version: string): string => splitApiVersion(version).version.replace(/^v\d+$/, 'w$&');
   const [best] = kindsOf(catalog, release)

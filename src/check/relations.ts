@@ -1,6 +1,6 @@
 /**
- * Mistakes between objects, which no server notices. An input may be only part of an application, so a rule speaks only
- * if the other object is there, or if the input has others of its kind and one of them is nearly it.
+ * Mistakes between objects, which the API server does not check. An input may be only part of an application, so a rule
+ * warns only if the other object is in the input, or if the input has an object of that kind with a similar name.
  */
 
 import { groupBy } from '../base/collections.js';
@@ -22,7 +22,7 @@ export interface Subject {
   at: FieldContext;
 }
 
-/** Beyond so many candidates, none is suggested. */
+/** With more candidates than this, no name is suggested. */
 const MOST_CANDIDATES = 500;
 
 function namespaceOf({ metadata }: KubeObject): string {
@@ -36,7 +36,7 @@ export class Relations {
   /** Workloads, by each label of their pods. */
   readonly #labelled = new Map<string, Subject[]>();
   readonly #workloads: Subject[];
-  /** Set if pods may come from something that cannot be seen into, such as an operator's resource. */
+  /** Set if something other than a known workload may create pods, such as an operator's custom resource. */
   readonly #hasHiddenPods: boolean;
 
   constructor(subjects: readonly Subject[]) {
@@ -72,7 +72,7 @@ export class Relations {
     else if (podTemplatePath(decoded)) this.#configuration(subject);
   }
 
-  /** An object that names no namespace may end up in any. */
+  /** An object with no namespace may be deployed to any namespace. */
   #find(kind: string, name: string, from: KubeObject): Subject | undefined {
     const all = this.#named.get(`${kind}/${name}`) ?? [];
     return (
@@ -100,7 +100,7 @@ export class Relations {
     const [fewest = []] = wanted
       .map((label) => this.#labelled.get(label.join('=')) ?? [])
       .toSorted((a, b) => a.length - b.length);
-    // A controller adds these to each pod.
+    // A controller adds these labels to each pod.
     if (
       wanted.some(([key]) =>
         /^(?:statefulset\.kubernetes\.io\/|apps\.kubernetes\.io\/|(?:batch\.kubernetes\.io\/)?job-name$)/.test(key),
@@ -194,7 +194,7 @@ export class Relations {
       const source = this.#find(kind, name ?? '', workload.object)?.decoded as
         (core.Secret & Pick<core.ConfigMap, 'binaryData'>) | undefined;
       const keys = Object.keys({ ...source?.data, ...source?.stringData, ...source?.binaryData });
-      // One with no keys at all is there for a controller to fill.
+      // A ConfigMap or Secret with no keys is a placeholder for a controller to fill.
       if (keys.length > 0 && !keys.includes(key))
         here.warn('missing-key', `the ${kind} ${name} has no key ${key}${didYouMean(key, keys)}`);
     };

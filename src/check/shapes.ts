@@ -19,11 +19,11 @@ export interface Member {
   check: FieldCheck<unknown> | undefined;
   /** Whether its zero value is refused. */
   required: boolean;
-  /** Whether the server judges it even if it is left out, as its zero value. */
+  /** Whether the API server validates the field's zero value when the field is left out. */
   implied: boolean;
 }
 
-/** Its members are worked out on first use, so that a small object costs only the types that it has. */
+/** A Go struct. Its members are built on first use, so that a small object costs only the types that it uses. */
 export class Struct {
   readonly type = 'struct';
   readonly rules: readonly Check<unknown>[];
@@ -88,7 +88,7 @@ export class Shapes {
       Object.entries({ ...(isKind && { apiVersion: text, kind: text }), ...schema.fields }).map(([name, field]) => {
         const { required = false, filled = false } = field as { required?: true; filled?: true };
         const shape = this.#shapeOf(field.schema);
-        // The server resets a status, and each kind of place has its own rules for metadata.
+        // The API server resets `status`, and the rules for `metadata` depend on whether it is an object's or a template's.
         const check = checks[name] ?? (name === 'metadata' || (isKind && name === 'status') ? ignored : undefined);
         const isRequired = check?.required ?? required;
         return {

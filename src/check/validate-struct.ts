@@ -29,7 +29,7 @@ export function validateStruct({ members, rules }: Struct, value: Fields, at: Fi
   if (unknowns.length === 0 || !unknowns.some((path) => affects(path, at))) for (const rule of rules) rule(value, at);
 }
 
-/** Whether an unknown value keeps the rules that span a place from being sure. */
+/** Whether an unknown value could change the result of the cross-field rules at a field. */
 function affects(unknown: FieldPath, at: FieldContext): boolean {
   return overlaps(unknown, at.path) && !unknown.slice(-2).some((step) => FREE_TEXT.has(step));
 }

@@ -1,4 +1,4 @@
-/** The API server's verdict on one object at a time. */
+/** Validates one object at a time, as the API server would. */
 
 import { isKubelatheError } from '../base/errors.js';
 import { minorOf } from '../formats/release.js';
@@ -26,7 +26,7 @@ export interface ValidationResult {
   decoded?: UntypedObject;
 }
 
-/** After one of these, values cannot be trusted to have their types. */
+/** After an error from one of these rules, a value may not have its declared type. */
 const UNDECODABLE = new Set(['type', 'quantity']);
 const TEXT = { schema: { type: 'string' } } as const;
 
@@ -44,7 +44,7 @@ export class Validator {
     this.#crds = crds;
   }
 
-  /** A `partial` object has only some fields of another, so only their names and types are checked. */
+  /** A `partial` object is a patch, so only the names and types of its fields are checked. */
   validate(object: Fields, partial = false): ValidationResult {
     const { apiVersion, kind } = object;
     const validation: Validation = {

@@ -134,7 +134,7 @@ class ModuleEmitter {
     const { fields = {}, values } = schema;
     const members = sortedEntries(fields).map(([name, field]) => this.#field(name, field, `${indent}  `));
     if (members.length === 0) return `{ [key: string]: ${values ? this.#type(values, indent) : 'never'} }`;
-    // TypeScript holds named fields to the index signature too, so beside them it can promise nothing.
+    // TypeScript applies an index signature to named fields too, so with named fields it cannot restrict the value type.
     if (values) members.push(`${indent}  [key: string]: unknown;\n`);
     return [`{\n${members.join('')}${indent}}`, ...choiceTypes(schema)].join(' & ');
   }

@@ -45,7 +45,7 @@ export function compareOutput(folder: string, files: readonly GeneratedFile[]): 
   return staleness;
 }
 
-/** Brings a folder up to date, touching only the files that differ, and returns which those were. */
+/** Brings a folder up to date, touching only the files that differ, and returns the differences. */
 export function writeOutput(folder: string, files: readonly GeneratedFile[]): Staleness {
   const staleness = compareOutput(folder, files);
   writeFiles(

@@ -17,7 +17,7 @@ export function propertyName(name: string): string {
   return IDENTIFIER.test(name) ? name : literal(name);
 }
 
-/** A name that starts with a capital can be no keyword, and no import alias. */
+/** A name that starts with a capital cannot clash with a keyword or an import alias. */
 export function typeName(name: string): string {
   const safe = name
     .replace(/[^\w$]+(.?)/g, (_, next: string) => next.toUpperCase())

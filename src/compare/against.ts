@@ -20,7 +20,7 @@ export function touching(changes: readonly ApiChange[], old: Api, subjects: read
   const relevant = changes.filter(
     (change) => isAbsence(change) || /^(?:removed|retyped|value-removed|deprecated|constraint)$/.test(change.change),
   );
-  // A field that is now demanded is looked for in the record that should have it.
+  // A newly required field is looked for in its parent, since the field itself may be missing.
   const index = groupBy(
     relevant,
     (change) =>

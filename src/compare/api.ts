@@ -1,4 +1,4 @@
-/** A model as it is compared: its records under names that no file layout changes. Any other type is seen through. */
+/** A model prepared for comparison: records are named independently of file layout, and other named types are inlined. */
 
 import { type Definition, definitionOf, isBuiltIn, META, type Model, type Schema } from '../schema/model.js';
 
@@ -17,7 +17,7 @@ export class Api {
       const apiVersion = path === META ? 'meta.k8s.io/v1' : (own ?? path);
       for (const [name, definition] of Object.entries(module)) {
         const { schema } = definition;
-        // A list says nothing that its kind does not.
+        // A list kind adds nothing to the kind of its items, so it is not compared.
         const isList =
           definition.apiVersion !== undefined &&
           name.endsWith('List') &&

@@ -48,7 +48,7 @@ export function maturity(apiVersion: string): number {
   return ['alpha', 'beta', ''].indexOf(stage) * 1e6 + Number(major) * 1e3 + Number(minor);
 }
 
-/** What breaks writers comes first, and within that what most people use. */
+/** Sorts the changes that break writers first and, among those, the most widely used APIs first. */
 export function byImportance(a: ApiChange, b: ApiChange): number {
   const rank = ({ breaks, type, kind, change }: ApiChange): number =>
     (breaks.includes('writers') ? 0 : breaks.length > 0 ? 100 : change === 'docs' ? 300 : 200) -

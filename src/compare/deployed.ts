@@ -8,7 +8,7 @@ import type { Subject } from './against.js';
 
 const CONTROL_PLANE = /^kube-|^api-priority/;
 
-/** A server serves each object in every version, so what counts is the version that somebody wrote it in. */
+/** The API server serves each object in every version, so use the version that `managedFields` says it was written in. */
 export async function readDeployed(client: Client, warn: (message: string) => void): Promise<Subject[]> {
   const { resources } = await client.discover();
   const lists = resources

@@ -20,7 +20,7 @@ export interface FileDiff extends FileChange {
 type Tree = ReadonlyMap<string, Buffer>;
 
 const CONTEXT = 3;
-/** Beyond so many pairs, only files of one name are tried as renames. */
+/** With more candidate pairs than this, only files with the same name are tried as renames. */
 const MOST_PAIRS = 1_000_000;
 
 export function compareTrees(old: Tree, current: Tree): FileDiff[] {
@@ -89,7 +89,7 @@ class Candidate {
     [this.path, this.name, this.bytes] = [path, path.slice(path.lastIndexOf('/') + 1), bytes];
   }
 
-  /** The share of the larger file that both have. It is 0 if their sizes alone rule out a half. */
+  /** The fraction of the larger file that both files share. It is 0 if their sizes alone rule out 50%. */
   likeness(other: Candidate): number {
     const larger = Math.max(this.bytes.length, other.bytes.length);
     if (Math.min(this.bytes.length, other.bytes.length) * 2 < larger) return 0;

@@ -26,7 +26,7 @@ export function compareApis(old: Api, current: Api): ApiChange[] {
       });
     if (before && after) {
       compareProse(before, after, '', report);
-      // Kubernetes is moving rules that it always had from its code into its schemas, which changes nothing.
+      // Kubernetes is moving existing validation from its code into its schemas, which is not a real change.
       const withConstraints = !old.builtIn.has(type) && !current.builtIn.has(type);
       new Comparison(old, current, report, withConstraints).shapes(before.schema, after.schema, '');
     } else report('', before ? 'removed' : 'added', before && isKind ? BOTH : []);
@@ -78,7 +78,7 @@ class Comparison {
   readonly #report: Report;
   readonly #withConstraints: boolean;
 
-  /** The pairs of named records that are being compared, which may hold themselves. */
+  /** The pairs of named records that are being compared. This stops the recursion in a record that contains itself. */
   readonly #open = new Set<string>();
 
   constructor(old: Api, current: Api, report: Report, withConstraints: boolean) {
@@ -94,7 +94,7 @@ class Comparison {
       this.#current.resolve(declaredAfter),
     ];
     const pair = `${was} ${is}`;
-    // A named record is compared once, as itself. One that was only renamed is compared here, by what it holds.
+    // A named record is compared once, under its own name. A renamed record is compared here, by its fields.
     if ((was !== undefined && was === is) || this.#open.has(pair)) return;
     const [from, to] = [formsOf(this.#old, before), formsOf(this.#current, after)];
     if (from.join() !== to.join()) {
@@ -123,7 +123,7 @@ class Comparison {
     const [old, current] = [before, after].map(({ fields = {} }) => new Map(Object.entries(fields)));
     for (const name of new Set([...(old?.keys() ?? []), ...(current?.keys() ?? [])])) {
       const [was, is, field] = [old?.get(name), current?.get(name), prefix ? `${prefix}.${name}` : name];
-      // What has a default may be left out, and is always there.
+      // A field with a default is optional for writers, and always present for readers.
       const isDemanded = is?.required && is.schema.default === undefined;
       if (!was || !is) this.#report(field, was ? 'removed' : 'added', was ? BOTH : isDemanded ? ['writers'] : []);
       else {
@@ -210,7 +210,7 @@ function constraintsOf(schema: Schema): Record<string, unknown> {
   };
 }
 
-/** Where that cannot be told, as for a pattern, it is assumed. */
+/** If it cannot be decided, as for a pattern, the new constraint is assumed to be tighter. */
 function tightens(keyword: string, was: unknown, is: unknown): boolean {
   if (keyword === 'nullable') return is === undefined;
   if (keyword === 'default' || is === undefined || is === false || (keyword === 'format' && is === 'int64'))

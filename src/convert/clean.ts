@@ -1,4 +1,4 @@
-/** Takes out of an object that was read from a cluster what the cluster put there. */
+/** Removes the fields that the cluster set from an exported object. */
 
 import { type FieldPath, withValueAt } from '../objects/field-path.js';
 import { fieldAt, isFields, type Manifest, SERVER_METADATA } from '../objects/object.js';
@@ -14,7 +14,7 @@ export function isExported({ metadata }: Manifest): boolean {
   return Boolean(metadata.uid ?? metadata.resourceVersion ?? metadata.managedFields);
 }
 
-/** Why an exported object is not one to deploy, if it is not. */
+/** The reason to leave an exported object out, if there is one. */
 export function madeByCluster(object: Manifest): string | undefined {
   const { kind, metadata, type } = object;
   const controller = controllerOf(object);

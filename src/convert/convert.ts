@@ -1,4 +1,4 @@
-/** Manifests to a program. */
+/** Converts manifests to a TypeScript program. */
 
 import { dirname, extname, posix, relative, sep } from 'node:path';
 import { groupBy } from '../base/collections.js';
@@ -101,7 +101,7 @@ export function convert(
   const namesakes = groupBy(modules, ({ path }) => posix.basename(path));
   const imports = modules.map(({ path }) => {
     const base = posix.basename(path);
-    // Numbers in front only put files in order.
+    // A numeric prefix only orders the files, so it is dropped.
     return { path, name: names.take(namesakes.get(base)?.length === 1 ? base.replace(/^\d+[-_.]?(?=\D)/, '') : path) };
   });
   const lines = imports.map(({ name, path }) => `import ${name} from ${literal(`./${path}.js`)};\n`);

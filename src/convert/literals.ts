@@ -1,4 +1,4 @@
-/** Writes a value as TypeScript. What its type does not allow is cast, so that the result compiles and still says the same. */
+/** Writes a value as TypeScript. A part that does not fit its type is cast, so that the result compiles with the same data. */
 
 import { literal, propertyName } from '../codegen/syntax.js';
 import type { FieldPath } from '../objects/field-path.js';

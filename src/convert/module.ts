@@ -11,7 +11,7 @@ import { commentLines, type Surroundings, writeValue } from './literals.js';
 /** An object, with what is known of its kind. */
 export interface Item {
   manifest: Manifest;
-  /** The comments at a path. Those at the empty one are about the whole object. */
+  /** The comments at a path. Those at the empty path are about the whole object. */
   commentsAt(path: FieldPath): string[];
   /** Absent if the kind has no constructor. */
   type?: { name: string; module: string; schema: Schema } | undefined;
@@ -25,7 +25,7 @@ const RESERVED =
 export class Names {
   readonly #counts = new Map<string, number>();
 
-  /** `words` become camel case. The last is left off where the others end in it already. */
+  /** Joins `words` in camel case. The last word is left off if the others already end in it. */
   take(...words: string[]): string {
     const parts = words.map((word) =>
       word
@@ -102,7 +102,7 @@ export function exportDefault(names: readonly string[]): string {
   return line.length <= 120 ? line : `export default [\n${names.map((name) => `  ${name},\n`).join('')}];\n`;
 }
 
-/** One that has a comment inside stays where it is written. */
+/** A label set with a comment inside stays inline, so that the comment is kept. */
 function isLabelSet(item: Item, value: Fields, path: FieldPath): boolean {
   const entries = Object.entries(value);
   const isNamed = ['labels', 'matchLabels', 'selector'].includes(path.at(-1) as string) && entries.length > 0;

@@ -14,14 +14,14 @@ import type { SourceLocator } from './source-locator.js';
 /** An object of a program, with the way to find where it was written. */
 export interface Declared {
   manifest: Manifest;
-  /** In a manifest, this can point at a field. */
+  /** For an object from YAML or JSON, this can locate a single field. */
   origin: (path?: FieldPath) => SourceLocation;
-  /** The keys that its text has twice. */
+  /** The keys that occur twice in the object's YAML or JSON. */
   repeats?: () => FieldPath[];
-  /** The comments that its text has at a field. */
+  /** The YAML comments at a field. */
   comments?: (path: FieldPath) => string[];
   policy?: ObjectPolicy;
-  /** Where its code came from, if it came from code. */
+  /** Locates the code that built the object. Absent for an object from a manifest. */
   host?: SourceLocator;
   hasReferences?: boolean;
   standIns?: StandIns<Manifest>;
@@ -32,13 +32,13 @@ export function listItems(value: Fields): unknown[] | undefined {
   const { apiVersion, kind, items } = value;
   if (typeof kind !== 'string' || !kind.endsWith('List')) return undefined;
   if (!Array.isArray(items)) return kind === 'List' || items === null ? [] : undefined;
-  // As in a server's answer, the items of a typed list may leave their own type out.
+  // As in an API server's response, the items of a typed list may omit `apiVersion` and `kind`.
   const inherits = (item: unknown): item is Fields =>
     kind !== 'List' && isFields(item) && !item.kind && !item.apiVersion;
   return items.map((item: unknown) => (inherits(item) ? { ...item, apiVersion, kind: kind.slice(0, -4) } : item));
 }
 
-/** Checks that a value has what identifies an object. Its other fields are for the cluster to judge. */
+/** Checks that a value has an `apiVersion`, a `kind` and a name. The API server validates the other fields. */
 export function declare(value: unknown, origin: () => SourceLocation): Declared {
   function fail(message: string, hint?: string): never {
     throw new KubelatheError('invalid-object', message, { location: origin(), hint });
@@ -75,7 +75,7 @@ export function declare(value: unknown, origin: () => SourceLocation): Declared 
   return { manifest: value as Manifest, origin };
 }
 
-/** Drops exact repeats, and refuses two different objects of one identity. */
+/** Drops exact duplicates, and refuses two different objects with the same group, kind, namespace and name. */
 export function distinct<T extends Declared>(objects: readonly T[]): T[] {
   const seen = new Map<string, T>();
   for (const object of objects) {

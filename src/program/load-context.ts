@@ -1,6 +1,6 @@
 /**
  * What a source, such as a chart, may know of the command that it is loaded for. The command line is a bundle with its
- * own copy of this module, so all that the copies share hangs on `globalThis`.
+ * own copy of this module, so the state that the copies share is stored on `globalThis`.
  */
 
 import type { AsyncLocalStorage } from 'node:async_hooks';
@@ -21,18 +21,18 @@ export interface LoadContext {
   deploys?: boolean;
   /** The `memo` of the stack's last declaration. */
   recall?: () => Promise<Record<string, string>>;
-  /** The release to assume with no cluster. */
+  /** The Kubernetes release to assume when there is no cluster. */
   kube?: string | undefined;
-  /** Ends the child processes and downloads of sources. */
+  /** Aborts the child processes and downloads of sources. */
   signal?: AbortSignal | undefined;
   report?: ((type: 'note' | 'warning', message: string) => void) | undefined;
 }
 
-/** Finds the first frame of a stack trace that is in its program. */
+/** Finds the first frame of a stack trace that is in one particular program. */
 export type FrameFinder = (stack: string) => SourceLocation | undefined;
 
 interface Shared {
-  /** Made on first need, since it slows down every promise of the process. */
+  /** Created on first use, since AsyncLocalStorage slows down every promise of the process. */
   storage?: AsyncLocalStorage<LoadContext | undefined>;
   /** Counts the reads of the load context made before there was one. Other installed copies know it by this name. */
   guesses: number;
@@ -58,13 +58,13 @@ export function within<T>(context: LoadContext, work: () => T): T {
   return shared.storage ? shared.storage.run(context, work) : work();
 }
 
-/** A host whose code runs within a setting. */
+/** Wraps a locator so that the code that it runs sees a load context. */
 export function locatorWithin(context: LoadContext, locator: SourceLocator): SourceLocator {
   return { run: (work) => within(context, () => locator.run(work)), originOf: (object) => locator.originOf(object) };
 }
 
-/** Marks a promise that has not begun its work, with a `then` that does not begin it either. */
+/** The key of a lazy promise's variant of `then`, which does not start the promise's work. */
 export const LAZY_THEN = Symbol.for('kubelathe.lazy-then');
 
-/** Holds the stack of an object's constructor call, or its place in a manifest. It survives `{ ...copy }`; JSON never sees it. */
+/** Holds the stack trace of an object's constructor call, or its position in a manifest. Survives `{ ...copy }`; not in JSON. */
 export const ORIGIN = Symbol.for('kubelathe.origin');

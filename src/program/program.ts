@@ -15,11 +15,11 @@ import { mergeConfig } from './load/config.js';
 import { type Collected, collectObjects } from './resolve/collect.js';
 import { IN_MEMORY, type SourceLocator } from './source-locator.js';
 
-/** What a program says for one context. Its references are not resolved yet. */
+/** The objects and outputs that a program declares for one context. References are not resolved yet. */
 export interface Declaration extends Collected {
   outputs: Fields;
   host: SourceLocator;
-  /** What to remember for the next declaration. */
+  /** Stored in the state, and given to the next run's declaration through `LoadContext.recall`. */
   memo?: Record<string, string> | undefined;
 }
 
@@ -28,14 +28,14 @@ export interface Connection {
   kubeconfig?: string;
   kubeconfigText?: string;
   context?: string;
-  /** A folder to write them to instead. */
+  /** A folder to write the objects to, instead of a cluster. */
   renderTo?: string;
 }
 
-/** What is special about a program that is another tool's project. */
+/** The extra behaviour of a program that is another tool's project, such as Pulumi's. */
 export interface Project {
   readonly folder: string;
-  /** The name under which one of its stacks is stored. */
+  /** The name under which one of the project's stacks is stored. */
   qualify(stack: string): string;
   connections(context: Pick<ProgramContext, 'stack' | 'config'>): Promise<Connection[]>;
   /** The program with just the objects of some connections. */
@@ -77,7 +77,7 @@ export function programOf(source: unknown, own: SourceLocator = IN_MEMORY): Prog
       const call = (value: unknown): Promise<unknown> => {
         if (typeof value !== 'function' || expressionOf(value)) return locator.run(() => Promise.resolve(value));
         trackLoadContexts();
-        // On a stack of its own, or a caller at a module's top level would make the function's marks pass for that module's.
+        // Call from a fresh call stack. Otherwise a caller at a module's top level would make the function's marks permanent.
         return locator.run(() => Promise.resolve(context).then(value as (given: ProgramContext) => unknown));
       };
       const collected = await collectObjects(locator, await call(stack ? stack.objects : source));
@@ -101,7 +101,7 @@ export interface ContextOptions {
 }
 
 /**
- * What the options and the program settle between them. The stack or the namespace may still be open.
+ * Combines the options with the program's own settings. The stack name or the namespace may still be undefined.
  * @internal
  */
 export function chooseContext(

@@ -1,6 +1,6 @@
 import type { SourceLocation } from '../base/errors.js';
 
-/** Where a program's code came from, which is what lets errors and objects point at its lines. */
+/** Maps a program's errors and objects to lines of the user's source files. */
 export interface SourceLocator {
   /** Runs more of the user's code, such as an exported function. */
   run<T>(work: () => Promise<T>): Promise<T>;

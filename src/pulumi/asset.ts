@@ -1,4 +1,4 @@
-/** Assets, which charts take as files of values. */
+/** Pulumi's assets, which charts accept as values files. */
 
 export class FileAsset {
   readonly path: string | Promise<string>;

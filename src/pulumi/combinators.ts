@@ -19,7 +19,7 @@ export function secret<T>(value: Input<T>): Output<Unwrap<T>> {
   return withSecrecy(value, true);
 }
 
-/** What came from a Secret in the cluster stays masked. */
+/** A value that was read from a Secret in the cluster stays masked. */
 export function unsecret<T>(value: Output<T>): Output<T> {
   return withSecrecy(value, false);
 }

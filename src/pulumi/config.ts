@@ -16,7 +16,7 @@ function hidden<T>(value: T | undefined): Output<T> | undefined {
   return value === undefined ? undefined : (secret(value) as Output<T>);
 }
 
-/** The values of Pulumi.yaml and Pulumi.<stack>.yaml, with those of `--config` and `--set` over them. */
+/** The values of Pulumi.yaml and Pulumi.<stack>.yaml, overridden by `--config` and `--set`. */
 export class Config {
   readonly name: string;
 

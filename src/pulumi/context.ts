@@ -1,4 +1,4 @@
-/** What a running Pulumi program has to go by, and where its resources are gathered. */
+/** The state of one run of a Pulumi program, and the collection of its resources. */
 
 import { AsyncLocalStorage } from 'node:async_hooks';
 import { KubelatheError } from '../base/errors.js';
@@ -18,9 +18,9 @@ export interface Evaluation {
   /** By `<namespace>:<key>`. A secret is decrypted when it is asked for. */
   config: Map<string, () => ConfigValue>;
   takeover: Takeover;
-  /** The text of each secret met so far. */
+  /** The value of each secret that the program has used so far. */
   secrets: Set<string>;
-  /** Whether a provider's objects are those of this evaluation. */
+  /** Whether this evaluation deploys the objects of a provider's connection. */
   includes(connection: Connection): boolean;
   /** Set while the program is only run to learn which providers it has. */
   survey?: Promise<Connection>[];
@@ -51,13 +51,13 @@ export function noteSecret(text: string): void {
   frames.getStore()?.evaluation.secrets.add(text);
 }
 
-/** Makes work part of the program, which ends only when all of it has. */
+/** Adds asynchronous work to the program. The evaluation ends only when all such work has finished. */
 export function contribute(work: Promise<unknown>): void {
   work.catch(() => {});
   frame().work.push(work);
 }
 
-/** Runs code, and gathers the objects of every resource that it makes, however late. */
+/** Runs code, and collects the objects of every resource that it creates, even asynchronously. */
 export function gather<T>(
   of: Evaluation,
   isLate: boolean,
@@ -67,7 +67,7 @@ export function gather<T>(
   return frames.run({ evaluation: of, work, isLate }, async () => {
     const result = await run();
     const objects: unknown[] = [];
-    // A survey renders no manifest or chart, so work that needs one may fail. Any work may still make a provider.
+    // A survey for providers renders no manifest or chart, so some work may fail. The remaining work may still create a provider.
     for (const each of work) objects.push(await (of.survey ? each.catch(() => {}) : each));
     return { result, objects };
   });

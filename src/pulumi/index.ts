@@ -56,7 +56,7 @@ export function getStack(): string {
   return evaluation().stack;
 }
 
-/** What Pulumi answers with a backend of one's own. */
+/** What Pulumi returns with a self-managed backend. */
 export function getOrganization(): string {
   return 'organization';
 }

@@ -19,7 +19,7 @@ export function stackName(project: string, stack: string): string {
   ].join('-');
 }
 
-/** A URN without its stack and project, and with kinds in place of tokens, so that it outlasts a change of API version. */
+/** A URN without its stack and project, and with kinds in place of type tokens, so that it survives a new API version. */
 export function keyOfUrn(urn: string): string {
   return urn
     .split('::')

@@ -43,7 +43,7 @@ export function pick(value: unknown, path: Path): unknown {
   return path.reduce((part, name) => (part as Record<string, unknown> | undefined)?.[name], value);
 }
 
-/** `knownInputsAt` gives what is certain of the value beforehand, so that a callback that reads only that need not wait. */
+/** `knownInputsAt` gives the fields that the program set, so that a callback that reads only those need not wait. */
 export function outputOf<T>(
   source: Source,
   knownInputsAt?: (path: Path) => Promise<Parameters<typeof speculate>[0]>,
@@ -114,7 +114,7 @@ function apply(
       contribute(Promise.resolve(early.objects));
       return joined(cause, early.result);
     }
-    // The engine may ask many times, and the callback runs once for each value.
+    // The engine may resolve this reference many times, but the callback must run only once for each value.
     const runs = new Map<string, ReturnType<typeof gather<Settled>>>();
     const once = (value: unknown): ReturnType<typeof gather<Settled>> => {
       const key = JSON.stringify([value], (_, item: unknown) => (pick(item, ['__urn']) as string | undefined) ?? item);

@@ -129,7 +129,7 @@ function entryOf(main: string): { file: string; folder: string } {
   throw new KubelatheError('unreadable-input', 'the Pulumi project has no index.ts', { location: { file: main } });
 }
 
-/** A program's exports are its outputs. One that comes from another cluster's objects is stored there. */
+/** A program's exports are its outputs. An output that comes from another cluster's objects is stored in that cluster. */
 async function outputsOf(exported: Fields, settles = true): Promise<Fields> {
   const main = exported.default;
   const given =

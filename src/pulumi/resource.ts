@@ -95,7 +95,7 @@ export abstract class Resource {
     return value instanceof this;
   }
 
-  /** Itself, then its ancestors. */
+  /** This resource, then its ancestors. */
   __lineage(): Resource[] {
     return [this, ...(this.__opts.parent?.__lineage() ?? [])];
   }
@@ -106,12 +106,12 @@ export abstract class Resource {
     )[0];
   }
 
-  /** Whether its objects go to the cluster of this evaluation. */
+  /** Whether this resource's objects go to the cluster of this evaluation. */
   __isIncluded(): Promise<boolean> {
     return Promise.resolve(true);
   }
 
-  /** What to wait for, to depend on it. For a component, that is its children so far. */
+  /** The objects that a dependent of this resource waits for. For a component, those of its children so far. */
   __objects(): Promise<unknown> {
     return Promise.all(this.__children.map((child) => child.__objects()));
   }
@@ -126,7 +126,7 @@ export async function objectsOf(resources: unknown): Promise<unknown> {
         .filter((each) => each instanceof Resource)
         .map((each) => each.__objects()),
     );
-  // Children that come later must not count, for one of them may depend on the asker.
+  // Ignore children that are created later: one of them may depend on the dependent, which would be a cycle.
   if ([resources].flat().every((each) => each === undefined || each instanceof Resource)) return open(resources);
   const { value } = await settle(resources);
   return isPending(value) ? [deriveOpaque(value, open)] : open(value);
@@ -137,7 +137,7 @@ export class ComponentResource<Args = Inputs> extends Resource {
     super(type, name, opts);
   }
 
-  /** Nothing reads a component's outputs but through its own fields. */
+  /** A no-op, since a component's outputs are only ever read through its own fields. */
   protected registerOutputs(_outputs?: unknown): void {}
 }
 
@@ -150,7 +150,7 @@ export abstract class ProviderResource extends Resource {
   abstract readonly __settings: Promise<ProviderSettings>;
 }
 
-/** Only the classes of `@pulumi/kubernetes` make custom resources. */
+/** Pulumi's term for a resource that a provider manages, unrelated to CRDs. Only `@pulumi/kubernetes` types are supported. */
 export abstract class CustomResource extends Resource {
   declare readonly id: Output<string>;
 

@@ -1,4 +1,4 @@
-/** What an Output comes to before any cluster is asked: a value, in which references stand for what only a cluster knows. */
+/** The value of an Output before any cluster is read. References stand for the parts that only a cluster knows. */
 
 import { type Fields, isFields, setField } from '../objects/object.js';
 import { expressionOf, referenceOf } from '../objects/reference.js';
@@ -13,7 +13,7 @@ export interface ResourceLike {
 export interface Settled {
   value: unknown;
   secret: boolean;
-  /** The resources that it came from. */
+  /** The resources that the value came from. */
   sources: ReadonlySet<ResourceLike>;
 }
 
@@ -35,7 +35,7 @@ export function isPending(value: unknown): boolean {
   );
 }
 
-/** Whether all that a value came from goes to the cluster of this evaluation. */
+/** Whether every resource that a value came from is deployed to the cluster of this evaluation. */
 export async function isFromHere({ sources }: Settled): Promise<boolean> {
   return (await Promise.all([...sources].map((source) => source.__isIncluded()))).every(Boolean);
 }

@@ -1,25 +1,25 @@
-/** Most callbacks on a resource read only its name or labels. Such a one can run at once, so that a plan shows its result. */
+/** Most `apply` callbacks read only a resource's name or labels. Those can run at once, so that a plan shows their result. */
 
 import { isPending, isPlain, settle, type Settled } from './settled.js';
 
 export interface KnownInputs {
-  /** What the program gave. */
+  /** The value that the program set at `path`. */
   given: unknown;
   path: readonly string[];
 }
 
 class UnknownInput extends Error {}
 
-/** The cluster adds nothing to these that a program would want. */
+/** Maps that count as known in full, since the cluster adds no key that a program would read. */
 const WHOLE = new Set<unknown>(['labels', 'matchLabels', 'nodeSelector']);
 
-/** Whether the live object will have at a path just what the program gave there. */
+/** Whether the live object will have exactly the value that the program set at a path. */
 export function isCertain({ given, path }: KnownInputs): boolean {
   if (path[0] === 'status' || isPending(given)) return false;
   return WHOLE.has(path.at(-1)) || (given !== undefined && given !== '' && given !== 0 && typeof given !== 'object');
 }
 
-/** The callback's result, or `undefined` if it reached for anything that is not certain. */
+/** Runs a callback early. Returns `undefined` if the callback read a field whose live value is not certain. */
 export async function speculate(
   inputs: KnownInputs,
   callback: (value: unknown) => unknown,
@@ -49,7 +49,7 @@ export async function speculate(
     const result = await settle(callback(view(inputs)));
     return isAbandoned ? undefined : result;
   } catch {
-    // Whatever went wrong will go wrong again with the real value, unless it was the guess.
+    // A real error will be thrown again when the callback runs with the live value.
     return undefined;
   }
 }

@@ -14,15 +14,15 @@ function groupKindOfType(typeOrUrn: string): string {
   return groupKindOf({ group: groupOf({ apiVersion, kind }), kind });
 }
 
-/** The key of a URN lacks the API group. This one tells apart two resources that differ in nothing else. */
+/** `keyOfUrn` lacks the API group. This key tells apart two resources that differ only in their group. */
 function qualifiedKey(urn: string): string {
   return `${keyOfUrn(urn)}::${groupKindOfType(urn)}`;
 }
 
 export class Takeover {
-  /** What the stack remembers: by the key of a URN, Pulumi's name, and after a space the name that it stands in for. */
+  /** Stored in the state. Maps a URN key to `"<name Pulumi gave> <name we would generate>"`. */
   readonly memo: Record<string, string>;
-  /** `Kind.group/id` of each object that Pulumi deployed and the program has not been seen to have. */
+  /** `Kind.group/id` of each object that Pulumi deployed and that the program has not declared so far. */
   readonly unclaimed = new Set<string>();
   readonly #deployed = new Set<string>();
 
@@ -52,7 +52,7 @@ export class Takeover {
     }
   }
 
-  /** Pulumi's name stays for as long as the automatic one would: a ConfigMap's changes with its data. */
+  /** Keeps Pulumi's name until the name that we would generate changes, as a ConfigMap's does with its data. */
   nameFor(urn: string, automatic: string, formerKeys: readonly string[]): string {
     const key = [qualifiedKey(urn), keyOfUrn(urn), ...formerKeys].find((each) => Object.hasOwn(this.memo, each)) ?? '';
     const [theirs, standsFor = automatic] = this.memo[key]?.split(' ') ?? [];
@@ -61,7 +61,7 @@ export class Takeover {
     return theirs;
   }
 
-  /** Whether Pulumi deployed this object, which the program is hereby seen to have. */
+  /** Whether Pulumi deployed this object. Also records that the program declares it. */
   claims(type: KindReference, namespace: string, name: string): boolean {
     const kind = groupKindOf({ group: groupOf(type), kind: type.kind });
     const label = [`${kind}/${namespace}/${name}`, `${kind}/${name}`].find((each) => this.#deployed.has(each));

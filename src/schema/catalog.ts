@@ -27,7 +27,7 @@ export function modulePath(apiVersion: string): string {
   return `api/${group === 'internal.apiserver.k8s.io' ? 'apiserverinternal' : group.split('.')[0] || 'core'}/${version}`;
 }
 
-/** The facts of every Kubernetes release that this package knows. A module is read from disk when first asked for. */
+/** The API types of every Kubernetes release that this package knows. A module is read from disk on first use. */
 export class Catalog {
   readonly folder: string;
   readonly index: CatalogIndex;
@@ -42,12 +42,12 @@ export class Catalog {
     return this.index.releases.map(({ name }) => name);
   }
 
-  /** The newest that is no pre-release. */
+  /** The newest release that is not a pre-release. */
   get newest(): string {
     return this.index.releases.findLast(({ prerelease }) => !prerelease)?.name ?? '';
   }
 
-  /** The release of a server's version, or the nearest that is here. */
+  /** The release of an API server's version, or the nearest release in the catalog. */
   nearest(version: string): string {
     return this.releases.findLast((release) => minorOf(release) <= minorOf(version)) ?? this.releases[0] ?? '';
   }

@@ -32,7 +32,7 @@ export function readCrds(sources: readonly CrdSource[]): Model {
       lists.push(() => (module[listKind] ??= listOf(apiVersion, kind)));
     }
   }
-  // Last, so that a kind keeps its name even if that is another's list's.
+  // Added last, so that a kind keeps its name even if another kind's list has the same name.
   for (const addList of lists) addList();
   return model;
 }
@@ -74,7 +74,7 @@ function readCrd(crd: Fields): { apiVersion: string; kind: string; listKind: str
         kind,
       ]);
       const { apiVersion: _, kind: __, ...fields } = (root.type === 'object' && root.fields) || {};
-      // Whatever the schema says of them, the server treats these three as it does in any object.
+      // Whatever the schema says, the API server treats `apiVersion`, `kind` and `metadata` as in any object.
       fields.metadata = { schema: reference(`${META}.ObjectMeta`) };
       const metadata = fieldAt(source, 'properties', 'metadata');
       const definition: Definition = {

@@ -1,6 +1,6 @@
 import type { Documented } from './model.js';
 
-/** A sentence that opens with the word, as Go's convention has it, or that says so of the thing described. */
+/** Matches a sentence that starts with "Deprecated", as is Go's convention, or that calls its subject deprecated. */
 const DEPRECATION =
   /(?:^|\n|\. +)(?:(?:Deprecated|DEPRECATED)\b[:.,!]? *-? *|(?=This (?:field|type|API) (?:is|has been) deprecated\b))(.*(?:\n.+)*)/;
 

@@ -26,7 +26,7 @@ export class JsonSchemaReader {
 
   readonly #prunes: boolean;
 
-  /** `resolve` turns a `$ref` into the id of a definition. If the API `prunes`, an object with no fields takes none. */
+  /** `resolve` turns a `$ref` into the id of a definition. If the API `prunes`, an object with no properties accepts no field. */
   constructor(resolve: (ref: string) => string | undefined, { prunes }: { prunes: boolean }) {
     this.#resolve = resolve;
     this.#prunes = prunes;

@@ -48,7 +48,7 @@ export interface ReferenceSchema extends Common {
   ref: string;
 }
 
-/** Any JSON value, because the API says so. It never stands in for a type that could not be read. */
+/** Any JSON value, where the API allows that. Never used as a fallback for a type that could not be read. */
 export interface AnySchema extends Common {
   type: 'any';
 }

@@ -36,7 +36,7 @@ export function readOpenApi(documents: readonly unknown[]): Model {
   const ids = assignIds(sources);
   const resources = readResources(documents);
   const resolve = (ref: string): string | undefined => ids.get(ref.slice(ref.lastIndexOf('/') + 1));
-  // OpenAPI 2 cannot say that an object keeps unknown fields, so there one with no fields may hold anything.
+  // OpenAPI 2 cannot say that an object keeps unknown fields, so an object with no properties may hold anything.
   const pruning = new JsonSchemaReader(resolve, { prunes: true });
   const lenient = new JsonSchemaReader(resolve, { prunes: false });
 
@@ -78,7 +78,7 @@ function kindsOf(source: unknown): GroupVersionKind[] {
     );
 }
 
-/** Built-in types go where the package has them. Any other goes to `<group>/<version>` of the kinds beside it. */
+/** A built-in type goes in its module of this package. Any other type goes in the `<group>/<version>` of the kinds beside it. */
 function assignIds(sources: Map<string, unknown>): Map<string, string> {
   const packages = new Map<string, string>();
   for (const [name, source] of sources) {

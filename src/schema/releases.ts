@@ -1,4 +1,4 @@
-/** The two views of the catalog that become TypeScript: one release exactly, and the newest with nothing ever removed. */
+/** The two views of the catalog that become TypeScript: exactly one release, and the newest release plus all removed types. */
 
 import { minorOf } from '../formats/release.js';
 import type { Catalog } from './catalog.js';
@@ -48,7 +48,7 @@ export function everyKind(catalog: Catalog): Model {
   return model;
 }
 
-/** Whether a name is that of a kind that is not served, or of its list. */
+/** Whether a name belongs to a kind that is not served, or to that kind's list. */
 function isRetired(module: Module, name: string): boolean {
   return [name, name.replace(/List$/, '')].some((kind) => module[kind]?.resource?.served === false);
 }

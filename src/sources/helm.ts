@@ -49,7 +49,7 @@ async function render(options: HelmOptions<object>, values: unknown, call: Call)
   const hookSecrets = objects
     .map(({ manifest }) => manifest)
     .filter((manifest) => isKind(manifest, 'Secret') && policyOf(manifest).hook);
-  // A new value in a hook's Secret is a reason to run the upgrade hooks, unless every render gives a new one.
+  // A new value in a hook's Secret triggers the upgrade hooks, unless the value is random and so differs in every render.
   const again = hookSecrets.length > 0 && loadContext().cluster ? await runTemplate(options, values, call) : [];
   for (const secret of hookSecrets) {
     const other = again.find(({ manifest }) => keyOfObject(manifest) === keyOfObject(secret))?.manifest ?? secret;
@@ -76,7 +76,7 @@ async function runTemplate(options: HelmOptions<object>, values: unknown, call: 
         ['template', '--include-crds', `--namespace=${namespace}`, ...files, ...flags, '--', name, path],
         { input: toJson(values), signal: tools.signal },
       );
-    // With `--output-dir`, helm does not go on to hold the objects against the cluster, where a CRD may still be missing.
+    // With `--output-dir`, helm does not validate the objects against the cluster, where a CRD may still be missing.
     const online = async (kubeconfig: string, scratch: string): Promise<Outcome> => {
       const flags = [
         `--kubeconfig=${kubeconfig}`,
@@ -121,7 +121,7 @@ async function runTemplate(options: HelmOptions<object>, values: unknown, call: 
     return stdout;
   });
   const declared = readManifests(text, chart, { generated: true });
-  // Without a CRD, a kind is taken to have a namespace. The engine drops it again if it has none.
+  // A kind with no CRD is assumed to be namespaced. The engine drops the namespace if the kind is cluster-scoped.
   const placed = options.namespace === undefined ? declared : withNamespace(declared, namespace, true);
   for (const { manifest } of placed) Object.assign(manifest, { [POLICY]: policyFor(`${namespace}/${name}`, manifest) });
   return placed;

@@ -1,4 +1,4 @@
-/** A source is called when its program is imported, but can only do its work once the command's setting is known. */
+/** A source, such as `helm()`, is called when its program is imported, but can work only once the load context is known. */
 
 import { dirname, isAbsolute } from 'node:path';
 import { fileURLToPath } from 'node:url';
@@ -8,7 +8,7 @@ import { LAZY_THEN, type LoadContext, shared, trackLoadContexts } from '../progr
 
 const storage = trackLoadContexts();
 
-/** A promise that begins its work when it is first awaited, and again for each other setting. */
+/** A promise that starts its work when it is first awaited, once for each load context. */
 class Lazy<T> implements Promise<T> {
   readonly [Symbol.toStringTag] = 'Promise';
   readonly #work: () => Promise<T>;
@@ -52,7 +52,7 @@ export interface Call {
   tools: InstallOptions;
 }
 
-/** `source` is the function that the program called. An error with no place of its own points at that call. */
+/** `source` is the function that the program called. An error with no location of its own points at that call. */
 export function lazily<T>(source: (...args: never[]) => unknown, work: (call: Call) => Promise<T>): Promise<T> {
   const location = callerOf(source);
   const folder = location ? dirname(location.file) : process.cwd();
@@ -67,7 +67,7 @@ export function lazily<T>(source: (...args: never[]) => unknown, work: (call: Ca
   });
 }
 
-/** With none yet, as under a top-level `await`, the loader is told to run the program again once there is. */
+/** If there is no load context yet, as under a top-level `await`, tells the loader to run the program again with one. */
 export function loadContext(): LoadContext {
   const context = storage.getStore();
   if (!context) shared.guesses++;

@@ -40,7 +40,7 @@ async function readPath(path: string, { folder, tools }: Call): Promise<Declared
   const files = isGlob
     ? (await (await import('tinyglobby')).glob(path, { cwd: folder, absolute: true })).toSorted()
     : findManifestFiles(exact);
-  // Read as no objects, a mistyped path would have them all pruned.
+  // If a mistyped path were read as no objects, all of its objects would be pruned.
   if (files.length === 0) throw new KubelatheError('unreadable-input', `no file matches ${path}`);
   return files.flatMap((file) =>
     readManifests(readTextFile(file), file, { onSkip: file === exact ? undefined : tools.onProgress }),
@@ -54,7 +54,7 @@ async function readUrl(address: string, { tools }: Call): Promise<Declared[]> {
       'usage',
       'a URL must begin with https://, and may end in #sha256= and 64 hexadecimal digits',
     );
-  // A query or a user may hold a token.
+  // A URL's query or user info may hold a token.
   const name = new URL(url).origin + new URL(url).pathname;
   const fetchText = async (): Promise<string> => {
     const hash = createHash('sha256');

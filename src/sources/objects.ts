@@ -33,7 +33,7 @@ export class SourceObjects extends Array<SourceObject> {
   }
 }
 
-/** Each object keeps its place in its file, for errors to point at. */
+/** Each object keeps its position in its file, for errors to point at. */
 export function objectsOf(declared: readonly Declared[]): SourceObjects {
   const objects = new SourceObjects();
   for (const { manifest, origin } of declared) objects.push(Object.assign(manifest, { [ORIGIN]: { origin } }));

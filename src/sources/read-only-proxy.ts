@@ -1,6 +1,6 @@
 /**
- * Lets helm read a cluster through our own connection. So it needs no credentials, sees the very cluster that the
- * command is about, and cannot write to it.
+ * A loopback proxy that lets helm read a cluster through our own connection. So helm needs no credentials, sees the same
+ * cluster as the command, and cannot write to it.
  */
 
 import { randomUUID } from 'node:crypto';
@@ -13,7 +13,7 @@ import { join } from 'node:path';
 import { fromWorkingFolder } from '../base/working-folder.js';
 import type { ClusterView } from '../program/load-context.js';
 
-/** Calls `use` with a kubeconfig and its folder. Only their owner can read them, and so the one path that is answered. */
+/** Calls `use` with a kubeconfig and its folder. Only their owner can read the random URL prefix that the proxy answers. */
 export async function withReadOnlyProxy<T>(
   cluster: ClusterView,
   use: (kubeconfig: string, scratch: string) => Promise<T>,

@@ -11,7 +11,7 @@ import { readChartFiles } from './chart-files.js';
 import { type ChartReference, withChart } from './chart.js';
 
 const ANY: Schema = { type: 'any' };
-/** Charts hand these to Kubernetes whole, so their defaults show only some of their fields. */
+/** Charts pass these values to Kubernetes whole, so their defaults show only some of the valid fields. */
 const PASSED_ON =
   /(?:annotations|labels|selector|resources|securityContext|probe|affinity|strategy|config|env|global)$/i;
 const MOST_DEPTH = 30;
@@ -59,7 +59,7 @@ function inferred(value: unknown, name: string): Schema {
   return { type: 'object', fields, ...((Object.keys(fields).length === 0 || PASSED_ON.test(name)) && { values: ANY }) };
 }
 
-/** Few schemas are complete, so what only `defaults` has counts too. */
+/** Few values schemas are complete, so a field that only `defaults` has is included too. */
 function declared(source: unknown, root: Fields, defaults: unknown, depth: number): Schema {
   if (!isFields(source) || depth > MOST_DEPTH) return ANY;
   const inner = (part: unknown, own = defaults, steps = 1): Schema => declared(part, root, own, depth + steps);
@@ -73,7 +73,7 @@ function declared(source: unknown, root: Fields, defaults: unknown, depth: numbe
     enum: allowed,
     anyOf = source.oneOf,
   } = source;
-  // A schema may refer to itself, so each reference counts for much.
+  // A schema may refer to itself, so each `$ref` counts heavily towards the depth limit.
   if (typeof $ref === 'string')
     return $ref.startsWith('#/') ? inner(fieldAt(root, ...$ref.slice(2).split('/')), defaults, 5) : ANY;
   if (Array.isArray(type))

@@ -31,7 +31,7 @@ export async function render(program: ProgramSource, options: RenderOptions = {}
       const standIn = live.find(
         ({ apiVersion, kind, metadata }) =>
           kind === target.kind &&
-          // A stand-in that leaves out its apiVersion stands for the kind in any group.
+          // A stand-in with no `apiVersion` matches its kind in any API group.
           (!apiVersion || groupOf({ apiVersion, kind }) === groupOf(target)) &&
           metadata?.name === target.name &&
           (metadata.namespace ?? target.namespace) === (target.namespace ?? metadata.namespace),

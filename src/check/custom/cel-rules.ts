@@ -9,7 +9,7 @@ import type { Schema } from '../../schema/model.js';
 import type { FieldContext } from '../field-context.js';
 import { toCel } from './cel-values.js';
 
-/** Runs a schema's CEL rules on a value, as for a creation: a rule about the old value applies only if that is optional. */
+/** Runs a schema's CEL rules as on a create: a rule that uses `oldSelf` runs only if it sets `optionalOldSelf`. */
 export function checkRules(
   rules: readonly ValidationRule[],
   schema: Schema,

@@ -1,4 +1,4 @@
-/** The formats of strings that the server knows in a CRD. It passes over any other. */
+/** The string formats that the API server validates in a CRD's schema. It ignores any other format. */
 
 import { isBase64, isRequestUri, isUuid } from '../../formats/encodings.js';
 import { isDate, isGoDuration } from '../../formats/go-time.js';

@@ -87,7 +87,7 @@ function size(
 
 function bounds(keywords: Keywords, value: number, at: FieldContext): void {
   const { exclusiveMinimum, exclusiveMaximum } = keywords;
-  // Beside a whole number, the server drops the fraction of each of these.
+  // If the value is an integer, the API server truncates each of these bounds to an integer.
   const [minimum, maximum, multipleOf] = [keywords.minimum, keywords.maximum, keywords.multipleOf].map((bound) =>
     bound && Number.isSafeInteger(value) ? Math.trunc(bound) : bound,
   );

@@ -24,7 +24,7 @@ const NAMES = {
   array: 'a list',
   object: 'a mapping',
 };
-/** After one of these, the server runs no CEL rule. */
+/** After an error from one of these rules, the API server runs no CEL rule. */
 const BLOCKING = new Set(['type', 'required', 'enum', 'too-long']);
 
 /** A copy with defaults set and needless nulls dropped. Each field that would be pruned is an error. */
@@ -63,7 +63,7 @@ export function validateCustom(schema: Schema, value: unknown, at: FieldContext,
     if (item === UNKNOWN || (item === null && (of.nullable || of.type === 'any'))) return;
     if (of.type === 'ref') return here.parent === at ? undefined : checkMetadata?.(item, here);
     const own = of.type === 'union' ? of.options.find((option) => fits(option, item)) : fits(of, item) && of;
-    // The server lets a list pass for a string that has a format.
+    // The API server accepts a list in place of a string that has a `format`.
     const passes = of.type === 'string' && of.format !== undefined && Array.isArray(item);
     if (!own) return here[passes ? 'warn' : 'error']('type', mismatch(describe(of), item));
     const keywords = (of.constraints ?? {}) as Keywords;

@@ -1,4 +1,4 @@
-/** Roles and their bindings. */
+/** RBAC: Roles, ClusterRoles and their bindings. */
 
 import type * as rbac from '../../generated/api/rbac/v1.js';
 import type { Check } from '../field-context.js';

@@ -1,4 +1,4 @@
-/** CustomResourceDefinitions, but for their schemas. */
+/** CustomResourceDefinitions, except their schemas, which `schemas.ts` validates. */
 
 import type * as extensions from '../../generated/api/apiextensions/v1.js';
 import type { Check } from '../field-context.js';

@@ -54,7 +54,7 @@ export function caseless(check: Check<string>): Check<string> {
   return (text, at) => check(text.toLowerCase(), at);
 }
 
-/** The start of a generated name may end in a hyphen. */
+/** A `generateName` prefix may end in a hyphen. */
 export function asPrefix(check: Check<string>): Check<string> {
   return (text, at) => check(text.replace(/.-$/, 'a'), at);
 }

@@ -1,4 +1,4 @@
-/** The API server's own rules for built-in kinds, by the module whose types they are about. */
+/** The API server's validation of built-in kinds, keyed by the module of the types that it applies to. */
 
 import { splitId } from '../../schema/model.js';
 import { accessRules } from './access.js';

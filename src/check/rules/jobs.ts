@@ -31,7 +31,7 @@ const podsEnd: Check<batch.JobSpec> = ({ template, podFailurePolicy }, at) => {
   }
 };
 
-/** Only a Job of its own gets a default for completions. */
+/** Only a Job gets a default for `completions`; a CronJob's template does not. */
 function completionsOf({ completions, parallelism }: batch.JobSpec, kind: string): number | undefined {
   return completions ?? (parallelism === undefined && kind === 'Job' ? 1 : undefined);
 }
@@ -106,7 +106,7 @@ const selectorFits: Check<batch.Job> = ({ metadata: { name } = {}, spec }, at) =
   } else if (name) {
     atMost(63)(name, at.in('metadata', 'name'));
     const own = { 'job-name': name, 'batch.kubernetes.io/job-name': name };
-    // An object that was read from a cluster has these, and may well be applied to it again.
+    // A Job that was exported from a cluster has these, and may be applied to that cluster again.
     const isExported = Object.keys(selector?.matchLabels ?? {}).some((key) => key.endsWith('controller-uid'));
     if (selector && !isExported && !matchesSelector(selector, own))
       at.in('spec', 'selector').error('forbidden', 'cannot be set unless manualSelector is true');

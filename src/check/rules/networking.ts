@@ -1,4 +1,4 @@
-/** Ingresses and network policies. */
+/** Ingresses and NetworkPolicies. */
 
 import { contains, parseAddress, parseNetwork } from '../../formats/ip.js';
 import type * as networking from '../../generated/api/networking/v1.js';

@@ -38,7 +38,7 @@ export function containersOf(spec: core.PodSpec, at: FieldContext): Containers {
   return found;
 }
 
-/** `claims` are the names of the volumes that a StatefulSet adds. */
+/** `claims` are the names of a StatefulSet's `volumeClaimTemplates`, which add volumes to its pods. */
 export function mountsHaveVolumes(spec: core.PodSpec, containers: Containers, claims: readonly string[] = []): void {
   const { volumes = [] } = spec;
   const names = new Set([...claims, ...volumes.map(({ name }) => name)]);

@@ -1,4 +1,4 @@
-/** Compute resources: requests and limits, quotas and limit ranges. */
+/** Compute resources: requests and limits, ResourceQuotas and LimitRanges. */
 
 import { isQualifiedName } from '../../formats/names.js';
 import type * as core from '../../generated/api/core/v1.js';
@@ -22,7 +22,7 @@ function isExtended(name: string): boolean {
   );
 }
 
-/** A pod gets exactly as much of these as it asks for. */
+/** These resources cannot be overcommitted: the request must equal the limit. */
 function isExact(name: string): boolean {
   return name.startsWith('hugepages-') || (name.includes('/') && !name.includes('kubernetes.io/'));
 }

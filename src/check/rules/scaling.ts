@@ -1,4 +1,4 @@
-/** Autoscalers and disruption budgets. */
+/** HorizontalPodAutoscalers and PodDisruptionBudgets. */
 
 import type * as v1 from '../../generated/api/autoscaling/v1.js';
 import type * as v2 from '../../generated/api/autoscaling/v2.js';

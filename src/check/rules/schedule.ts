@@ -46,13 +46,13 @@ export const schedule: Check<string> = (text, at) => {
   return wrong && at.error('cron-schedule', `has a wrong ${wrong[0]}, which runs from ${wrong[1]} to ${wrong[2]}`);
 };
 
-/** The server's names are those of the files in the zone database, in which every part begins with a capital. */
+/** The API server looks a time zone up by its file name in the tz database, where every segment begins with a capital. */
 export const timeZone: Check<string> = (name, at) => {
   try {
     const known = new Intl.DateTimeFormat('en', { timeZone: name }).resolvedOptions().timeZone;
     if ((known === name || known.toLowerCase() !== name.toLowerCase()) && !/(?:^|\/)[^A-Z]/.test(name)) return;
   } catch {
-    // It is no zone at all.
+    // The name is not a time zone.
   }
   at.error('time-zone', 'must be the name of a time zone, such as Europe/Berlin');
 };

@@ -1,4 +1,4 @@
-/** Where pods may run, and which come first. */
+/** Scheduling: where pods may run, and their priority. */
 
 import type * as core from '../../generated/api/core/v1.js';
 import type { Overhead, RuntimeClass, Scheduling } from '../../generated/api/node/v1.js';

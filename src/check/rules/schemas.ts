@@ -1,4 +1,4 @@
-/** What the schema of a CustomResourceDefinition must be like. Above all it must be structural: a type for every field. */
+/** Validates the schema of a CRD. Above all it must be structural, with a type for every field. */
 
 import { isKubelatheError } from '../../base/errors.js';
 import { fieldsRead, syntaxProblem } from '../../cel/index.js';
@@ -106,7 +106,7 @@ function structural(schema: Props, at: FieldContext, isRoot = false): void {
   if (schema.default !== undefined && schema.default !== null) defaultFits(schema, at);
 }
 
-/** The one place where an alternative may have a type is in this very form. */
+/** This exact form, for int-or-string, is the only one in which an `anyOf` branch may have a type. */
 function withoutIntOrString(schema: Props): Props {
   const options = (schema.anyOf ?? []).map((option) =>
     Object.entries(option)

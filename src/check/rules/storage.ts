@@ -1,4 +1,4 @@
-/** Claims, PersistentVolumes, storage classes and CSI drivers. */
+/** PVCs, PersistentVolumes, StorageClasses and CSIDrivers. */
 
 import { canonicalJson } from '../../base/json.js';
 import type * as core from '../../generated/api/core/v1.js';
@@ -40,7 +40,7 @@ const hasStorage: Check<core.ResourceList> = ({ storage: size }, at) => {
 };
 
 const sourcesFit: Check<core.PersistentVolumeClaimSpec> = ({ dataSource, dataSourceRef }, at) => {
-  // In a claim of its own, the server drops a dataSource that it does not understand.
+  // In a PVC, as opposed to a template, the API server drops a `dataSource` that it does not understand.
   const isKept =
     at.validation.kind !== 'PersistentVolumeClaim' ||
     dataSourceRef ||

@@ -1,4 +1,4 @@
-/** What rules are written with. Fields that the catalog marks as required, and its enums, need no rule of their own. */
+/** Helpers for writing rules. Fields that the catalog marks as required, and its enums, need no rule of their own. */
 
 import type { Literal } from '../../schema/model.js';
 import type { Check, FieldContext } from '../field-context.js';
@@ -38,7 +38,7 @@ function marked<T>(marks: Omit<FieldCheck<T>, never>, checks: readonly FieldChec
   return Object.assign(run, ...checks, marks) as FieldCheck<T>;
 }
 
-/** The server does not judge this field, or drops it while a feature gate is at its default. */
+/** The API server does not validate this field, or drops it while a feature gate is at its default. */
 export const ignored: FieldCheck<unknown> = marked({ required: false }, []);
 export const known: FieldCheck<unknown> = marked({ knownOnly: true }, []);
 /** An enum that may be left out, but not left empty. */
@@ -62,7 +62,7 @@ export function since<T>(minor: number, check: Check<T>): Check<T> {
   return (value, at) => (at.since(minor) ? check(value, at) : undefined);
 }
 
-/** A field that exists before its feature is on by default, and until then is dropped unseen. */
+/** A field behind a feature gate. The API server silently drops it until the release in which the gate is on by default. */
 export function gated<T>(gate: number, ...checks: FieldCheck<T>[]): FieldCheck<T> {
   return marked({ gate }, checks);
 }
@@ -118,7 +118,7 @@ export function oneOf(...allowed: string[]): Check<string> {
   };
 }
 
-/** No two items have the same key. An empty key is nobody's. `field` is where a repeat is reported. */
+/** No two items may have the same key. Empty keys are ignored. A duplicate is reported at `field`. */
 export function uniqueBy<T>(keyOf: (item: T) => unknown, field?: string): Check<readonly T[]> {
   return (items, at) => {
     if (items.length < 2) return;
@@ -154,7 +154,7 @@ export function exactlyOne<T>(...names: (keyof T & string)[]): Check<T> {
   );
 }
 
-/** Reports those of some fields that are set. `reason` goes on from "cannot be set". */
+/** Reports each of the given fields that is set. `reason` follows "cannot be set" in the message. */
 export function forbid<T>(
   value: T | undefined,
   at: FieldContext,
@@ -164,7 +164,7 @@ export function forbid<T>(
   for (const name of names) if (value && isSet(value[name])) at.in(name).error('forbidden', `cannot be set ${reason}`);
 }
 
-/** Reports those of some fields that are not set. `reason` goes on from "is required". */
+/** Reports each of the given fields that is not set. `reason` follows "is required" in the message. */
 export function demand<T>(
   value: T | undefined,
   at: FieldContext,

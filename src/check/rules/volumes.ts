@@ -1,4 +1,4 @@
-/** The volumes of a pod. The sources that a PersistentVolume has too are here as well. */
+/** The volumes of a pod, including the volume sources that PersistentVolumes share. */
 
 import type * as core from '../../generated/api/core/v1.js';
 import type { Check } from '../field-context.js';

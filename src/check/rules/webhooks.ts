@@ -1,4 +1,4 @@
-/** What makes the API server call out: admission webhooks and API services. */
+/** Admission webhooks and APIServices. */
 
 import { syntaxProblem } from '../../cel/index.js';
 import type * as admission from '../../generated/api/admissionregistration/v1.js';

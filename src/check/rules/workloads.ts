@@ -132,8 +132,8 @@ export const controllerRules: RuleSet = {
 };
 
 /**
- * A volume that is named like a claim template is replaced unseen. And servers before 1.34 take a StatefulSet whatever
- * its templates say, only to refuse each of its pods and claims.
+ * A volume with the name of a `volumeClaimTemplates` entry is silently replaced. Before 1.34, the API server accepts a
+ * StatefulSet with invalid templates, and then rejects each of its pods and PVCs.
  */
 export function excuseTemplates({ spec }: apps.StatefulSet, at: FieldContext): void {
   const claims = new Set(spec?.volumeClaimTemplates?.map(({ metadata }) => metadata?.name));

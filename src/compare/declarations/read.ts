@@ -213,7 +213,7 @@ function documentation(comment: string): Documented {
   };
 }
 
-/** A record that is no kind belongs to the API version that uses it. Of several, the catalog knows the one that defines it. */
+/** A record that is not a kind belongs to the API version that uses it. If several do, the catalog says which defines it. */
 function homeFinder(): (name: string, apiVersions: readonly string[]) => string {
   const catalog = new Catalog();
   const names = new Map<string, Set<string>>();

@@ -168,7 +168,7 @@ export const CONVERSIONS = new Map<string, Conversion>(
   }),
 );
 
-/** What an object says of other objects' APIs. This applies even if its own API stays. */
+/** Updates an object's references to other objects' APIs. This applies even if the object's own API version stays. */
 export function updateMentions(object: Manifest, note: (message: string) => void): void {
   const target = object.kind === 'HorizontalPodAutoscaler' ? fieldAt(object, 'spec', 'scaleTargetRef') : undefined;
   if (isFields(target) && SCALABLE.has(target.kind) && OLD_WORKLOAD_APIS.has(target.apiVersion))

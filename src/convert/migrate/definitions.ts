@@ -1,4 +1,4 @@
-/** A CustomResourceDefinition from v1beta1 to v1, where each version has its own schema, and that must be structural. */
+/** Migrates a CRD from v1beta1 to v1, where each version has its own schema, which must be structural. */
 
 import { fieldAt, type Fields, isFields } from '../../objects/object.js';
 import { child, type Conversion, itemsAt, rename } from './editing.js';
@@ -44,7 +44,7 @@ export const convertDefinition: Conversion = (object, { note }) => {
     child(object.metadata, 'annotations')['api-approved.kubernetes.io'] ??= 'unapproved, from before v1';
 };
 
-/** With `keeps`, unknown fields used to be kept at every depth, which each object must now say for itself. */
+/** With `keeps`, the old CRD preserved unknown fields at every depth. In v1, each object in the schema must say so itself. */
 function makeStructural(schema: Fields, keeps: boolean, note: (message: string) => void): void {
   const options = JUNCTIONS.flatMap((junction) => itemsAt(schema, junction));
   const types = [...new Set(options.map(({ type }) => type))]

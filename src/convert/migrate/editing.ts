@@ -3,7 +3,7 @@ import { fieldAt, type Fields, isFields, type Manifest } from '../../objects/obj
 /** Changes an object in place, while it still has its old `apiVersion`. `note` says what a person must look at. */
 export type Conversion = (object: Manifest, context: { to: string; note: (message: string) => void }) => void;
 
-/** A mapping's mapping, made if it is missing. */
+/** The mapping at a key of another mapping, created if it is missing. */
 export function child(parent: Fields, name: string): Fields {
   const found = parent[name];
   return isFields(found) ? found : (parent[name] = {});

@@ -11,7 +11,7 @@ export interface Migration {
   object: Manifest;
   /** What a person should look at. */
   notes: string[];
-  /** Why it stays on a removed API, if it does. */
+  /** Why the object stays on a removed API, if it does. */
   obstacle?: string;
 }
 
@@ -43,7 +43,7 @@ export function migrator(release: string): (object: Manifest) => Migration {
     object.apiVersion = to;
     const errors = validator.validate(object).problems.filter(({ severity }) => severity === 'error');
     const lost = errors.find(({ rule }) => rule === 'unknown-field');
-    // A field that is unknown in a kind with a conversion was a mistake before, too.
+    // In a kind with a conversion, an unknown field was already a mistake in the old version.
     if (lost && !CONVERSIONS.has(kind) && apiVersion.includes('alpha'))
       return stays(`and ${to} has no ${formatPath(lost.path)}: rewrite it by hand`);
     for (const { path, message } of errors) note(`the server will refuse this: ${formatPath(path)} ${message}`);

@@ -28,7 +28,7 @@ export function editsBetween(before: unknown, after: unknown, path: FieldPath = 
     : [{ path, ...(after !== undefined && { value: after }) }];
 }
 
-/** Where anchors get in the way, the document is written anew, with its comments at the top. */
+/** If YAML anchors prevent an edit in place, the document is rewritten, with its comments at the top. */
 export function rewrite(document: Document, wanted: unknown): string {
   const { source, value } = document;
   if (source.startsWith('{')) return toJson(wanted, /\n( +)/.exec(source)?.[1]?.length);

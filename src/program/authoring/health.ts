@@ -4,7 +4,7 @@ import type { KindReference } from '../../objects/kind.js';
 import type { KubeObject, UntypedObject } from '../../objects/object.js';
 import type { SourceLocator } from '../source-locator.js';
 
-/** `true` if an object is ready. `false`, `undefined` and `waiting` mean not yet, and `failed` that waiting cannot help. */
+/** `true`: ready. `false`, `undefined` or `waiting`: not ready yet. `failed`: waiting cannot help. */
 export type HealthVerdict = boolean | undefined | { waiting: string | undefined } | { failed: string | undefined };
 
 /** What `health` returns, for a stack's `health`. */
@@ -19,7 +19,7 @@ export interface BoundHealthRule extends Omit<HealthRule, 'check'> {
   readonly check: (live: KubeObject) => Promise<HealthVerdict>;
 }
 
-/** Says when every object of a kind is ready, in place of the built-in rule. An object's own `wait` option comes first. */
+/** Replaces the built-in health rule for every object of a kind. An object's own `wait` option overrides this rule. */
 export function health<T extends KubeObject = UntypedObject>(
   kind: KindReference<T>,
   check: (live: Live<T>) => HealthVerdict,

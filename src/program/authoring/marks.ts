@@ -8,7 +8,7 @@ import { type LoadContext, shared } from '../load-context.js';
 /** The stack frames that run a module's top level: Node.js's two loaders, and esbuild's wrappers in a bundle. */
 const MODULE_FRAME = /^ +at (?:ModuleJob\w*\.run\w*|Module\._compile|__init|__require\d*) /m;
 
-/** Sets a property: for the current declaration if there is one, and otherwise for good. `{ ...copy }` takes the value that it sees. */
+/** Sets a property for the current declaration only or, outside one, permanently. `{ ...copy }` copies the current value. */
 export function mark(target: object, key: PropertyKey, value: unknown): void {
   const existing = Object.getOwnPropertyDescriptor(target, key);
   if (shared.storage?.getStore() && !existing?.set) {
@@ -31,7 +31,7 @@ export function mark(target: object, key: PropertyKey, value: unknown): void {
   Object.assign(target, { [key]: value });
 }
 
-/** Runs work that makes marks. A module that a declaration imports runs only once, so the marks of its top level must last. */
+/** Runs work that sets marks. A module imported during a declaration runs only once, so its top-level marks are permanent. */
 export function marking<T>(work: () => T): T {
   const { storage } = shared;
   return storage?.getStore() && isLoadingModule() ? storage.run(undefined, work) : work();

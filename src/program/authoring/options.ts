@@ -14,47 +14,47 @@ import type { Objects } from './stack.js';
 export interface ObjectOptions<T extends KubeObject = UntypedObject> {
   /** Objects that must be ready first, even under `--no-wait`. They are deleted after this one. */
   dependsOn?: Objects;
-  /** Refuse to delete or replace it, even once it has left the program. */
+  /** Refuse to delete or replace the object, even once it has left the program. */
   protect?: boolean;
-  /** Leave it in the cluster when it leaves the stack. */
+  /** Leave the object in the cluster when it leaves the stack. */
   retain?: boolean;
   /** Fields that are set on creation and left alone afterwards, such as `spec.containers[name=web].image`. */
   ignore?: readonly string[];
   /** Fields whose change deletes the object and creates it again. */
   replaceOn?: readonly string[];
-  /** When it counts as ready, in place of its kind's rule. `false` means at once. */
+  /** Says when the object is ready, in place of its kind's health rule. `false` means at once. */
   wait?: boolean | ((object: Live<T>) => boolean | undefined);
-  /** How long it may take to become ready, such as `10m`. */
+  /** How long the object may take to become ready, such as `10m`. */
   timeout?: string;
 }
 
 export type Role = 'patch' | 'task' | 'hook';
 
-/** What Helm's annotations say of a hook. */
+/** A hook's `helm.sh/hook*` annotations, parsed. */
 export interface Hook {
   phases: string[];
   weight: number;
   policies: string[];
 }
 
-/** All that a program has said about an object beyond its fields. */
+/** How an object is to be deployed: everything that a program says about it besides its manifest. */
 export interface ObjectPolicy extends Omit<ObjectOptions, 'dependsOn'> {
   dependsOn?: readonly unknown[];
   role?: Role;
-  /** `namespace/name` of the Helm release that it was rendered for. */
+  /** `namespace/name` of the Helm release that the object was rendered for. */
   chart?: string;
   hook?: Hook;
-  /** The fields that its chart draws at random, and that therefore do not count as a change. */
+  /** The fields that the chart generates at random, which therefore do not count as a change. */
   random?: readonly FieldPath[];
   /** As `--adopt` and `--force-conflicts`, for this object alone. */
   adopt?: true;
   force?: true;
-  /** Set if it is wanted only where nobody else has one. */
+  /** Set if the object is wanted only if it does not already exist outside the stack. */
   ifAbsent?: true;
   hashed?: true;
-  /** The keys of members that come first, where they are known without `dependsOn`. */
+  /** The keys of the objects to apply first, where those are known without `dependsOn`. */
   after?: readonly IdentityKey[];
-  /** Set if it came from a secret's real value and not from its stand-ins, so that any of its fields may be secret. */
+  /** Set if the object appears only with a secret's real value, not with stand-ins. Any of its fields may then be secret. */
   conditional?: true;
 }
 
@@ -63,7 +63,7 @@ type ObjectOf<T> = T extends KubeObject ? T : UntypedObject;
 const OPTION_NAMES = ['dependsOn', 'protect', 'retain', 'ignore', 'replaceOn', 'wait', 'timeout'];
 
 /**
- * Tunes how an object, or every object in an array, is deployed. It marks the objects themselves, and so any
+ * Sets deploy options on an object, or on every object in an array. The options are stored on the objects, and survive
  * `{ ...copy }`. A call in a program's function holds for that run only; one at a module's top level holds for all.
  */
 export function options<T extends Objects>(objects: T, { dependsOn, ...rest }: ObjectOptions<ObjectOf<T>>): T {
@@ -114,7 +114,7 @@ export function policyOf(object: object): ObjectPolicy {
   return (object as { [POLICY]?: ObjectPolicy })[POLICY] ?? {};
 }
 
-/** Lists add up; for anything else, the later one wins. */
+/** Lists are concatenated. For any other option, the later value wins. */
 export function mergePolicies(earlier: ObjectPolicy, later: ObjectPolicy): ObjectPolicy {
   const merged: Record<string, unknown> = { ...earlier };
   for (const [name, value] of Object.entries(later) as [string, unknown][]) {

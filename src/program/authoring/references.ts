@@ -5,7 +5,7 @@ import { type Expression, expressionOf, type Referenced, referenceOf } from '../
 
 /**
  * An object as the cluster will have it, such as `live(service).spec.clusterIP`. A part of it can be a value in another
- * object, which is then applied only once this one is ready.
+ * object, which is then applied only once the referenced object is ready.
  */
 export function live<T extends KubeObject>(object: T): Referenced<Live<T>> {
   if (expressionOf(object)) return object as never;
@@ -28,7 +28,7 @@ export function derive<Inputs extends unknown[], Result>(
   return referenceOf({ type: 'derive', inputs: args.slice(0, -1), compute: compute as () => unknown }) as never;
 }
 
-/** As `derive`, for a function that must never see a stand-in. If any input is secret, so is all of the result. */
+/** Like `derive`, but the function is never called with a stand-in. If any input is secret, so is the whole result. */
 export const deriveOpaque: typeof derive = (...args) =>
   referenceOf({ ...expressionOf(derive(...args)), isOpaque: true } as Expression) as never;
 
@@ -43,7 +43,7 @@ export function text(strings: TemplateStringsArray, ...values: readonly (string 
   return values.some(expressionOf) ? derive(values, join) : join(values);
 }
 
-/** An output of another stack on the same cluster, by default in the same namespace. A secret one stays secret. */
+/** An output of another stack on the same cluster, by default in the same namespace. A secret output stays secret. */
 export function outputOf<Value = string>(
   { stack, namespace }: { stack: string; namespace?: string },
   name: string,

@@ -52,7 +52,7 @@ function exec(command: string, ...args: (string | readonly string[])[]): string 
     async read(folder, signal) {
       const { execFile } = await import('node:child_process');
       return new Promise((resolve, reject) => {
-        // What a failing command prints may be part of the secret, so only how it ended is reported.
+        // A failing command's output may be part of the secret, so the error says only how the command ended.
         const child = execFile(command, args.flat(), { cwd: folder, signal }, (error, output) => {
           if (error || !output)
             reject(
@@ -72,6 +72,6 @@ export const secret: {
   env(name: string): string;
   /** The whole text of a file, whose path is relative to the calling file. */
   file(path: string): string;
-  /** What a command prints, less its last line break. It runs in the calling file's folder, with no shell. */
+  /** A command's output, without its last line break. The command runs in the calling file's folder, with no shell. */
   exec(command: string, ...args: (string | readonly string[])[]): string;
 } = { env, file, exec };

@@ -3,11 +3,11 @@ import type { HealthRule } from './health.js';
 
 /** What a program's function is called with. */
 export interface ProgramContext<Config = Fields> {
-  /** The stack's name. Empty under `render` if nothing names it. */
+  /** The stack's name. Empty under `render` if neither the program nor `--stack` gives one. */
   stack: string;
-  /** The namespace of objects that name none. */
+  /** The namespace for objects that have no `metadata.namespace`. */
   namespace: string;
-  /** The environment's config, with the values of `--config` and `--set` over it. */
+  /** The environment's config, overridden by `--config` and `--set`. */
   config: Config;
   /** The name given with `--env`. */
   env?: string;
@@ -26,13 +26,13 @@ export type Objects =
 
 /**
  * A cluster: the name of a kubeconfig context, the URL of an API server, or a record of which every part must match.
- * `uid` is that of the namespace kube-system, which unlike the others is the same on every machine.
+ * `uid` is the UID of the Namespace kube-system. Unlike a context name or a URL, it is the same on every machine.
  */
 export type ClusterMatch = string | { context?: string; server?: string; uid?: string };
 
 export interface StackEnvironment<Config = Fields> {
   namespace: string;
-  /** The cluster, or any of the clusters, on which it may be deployed. */
+  /** The cluster or clusters to which this environment may be deployed. */
   cluster: ClusterMatch | readonly ClusterMatch[];
   config?: Config;
 }
@@ -42,12 +42,12 @@ export interface StackDefinition<Config = Fields> {
   name: string;
   /** Holds the stack's state, and every object that names no namespace. `--namespace` overrides it. */
   namespace?: string;
-  /** With these, every command needs `--env`, and refuses any cluster but that environment's. */
+  /** If there are environments, every command needs `--env`, and refuses any cluster but that environment's. */
   environments?: Record<string, StackEnvironment<Config>>;
   objects: Objects | ((context: ProgramContext<Config>) => Objects);
   /** Values to keep with the stack, for `kubelathe output` and for other stacks. They may hold references. */
   outputs?: Fields | ((context: ProgramContext<Config>) => Fields | Promise<Fields>);
-  /** When the objects of some kinds are ready, each made by `health`. Of two rules for one kind, the later one wins. */
+  /** Health rules by kind, each made by `health`. Of two rules for one kind, the later one wins. */
   health?: readonly HealthRule[];
 }
 

@@ -8,13 +8,13 @@ import { formatLocation } from '../../base/location.js';
 import { decodeText } from '../../base/text.js';
 import { dependencies } from './dependencies.js';
 
-/** A program's own files as one ES module, which exports nothing and hands what they export to `__kubelathe_export`. */
+/** A program's own files as one ES module. Instead of exporting, the module passes its exports to `__kubelathe_export`. */
 export interface Bundle {
   /** Only an import statement has a line that begins with `import `. */
   code: string;
   /** The text of each source file, by its absolute path. */
   files: ReadonlyMap<string, string>;
-  /** The place in the user's files that a place in `code` came from. Both count from 1. */
+  /** Maps a position in `code` to a position in the user's files. Lines and columns count from 1. */
   locate(line: number, column: number): SourceLocation | undefined;
 }
 
@@ -33,7 +33,7 @@ const USES_PER_FILE = /import\.meta|__filename|__dirname|require\.resolve/;
  */
 export async function bundleProgram(entry: string, forPulumi = false): Promise<Bundle> {
   const folder = dirname(realpathSync(entry));
-  /** How far each file's first line was pushed to the right. */
+  /** How many columns the prelude added to each file's first line. */
   const shifts = new Map<string, number>();
   const files = new Map<string, string>();
   const place = (source: string, line: number, column: number): SourceLocation => {
@@ -57,7 +57,7 @@ export async function bundleProgram(entry: string, forPulumi = false): Promise<B
     sourcemap: 'external',
     sourcesContent: false,
     treeShaking: false,
-    // Either could hold a line that looks like an import statement.
+    // A template literal or a legal comment could hold a line that looks like an import statement.
     supported: { 'template-literal': false },
     legalComments: 'none',
     logLevel: 'silent',

@@ -32,7 +32,7 @@ function readSetting(setting: string): Fields {
   return path.split('.').reduceRight<unknown>((value, name) => ({ [name]: value }), settingValue(text)) as Fields;
 }
 
-/** Only what reads back the same becomes a number, so the image tags `1.10` and `007` stay text. */
+/** Text becomes a number only if the number prints as the same text, so the image tags `1.10` and `007` stay text. */
 function settingValue(text: string): unknown {
   if (text === 'true' || text === 'false') return text === 'true';
   return /^-?\d+$/.test(text) && String(Number(text)) === text ? Number(text) : text;

@@ -7,7 +7,7 @@ import { findManifestFiles, readTextFile, readTextStream } from './inputs.js';
 
 const KIND = 'CustomResourceDefinition';
 
-/** The CRDs in files, folders or stdin. All else that is there, a kustomization and its patches included, is passed by. */
+/** The CRDs in files, folders or stdin. Everything else, including a kustomization and its patches, is ignored. */
 export async function loadDefinitions(paths: readonly string[]): Promise<CrdSource[]> {
   const found: CrdSource[] = [];
   for (const path of paths) {

@@ -36,12 +36,12 @@ async function resolveBare(
   const resolved = await build.resolve(path, { kind, importer, resolveDir, pluginData: REQUIRED });
   // Path aliases and workspace packages are the user's own code, and may be TypeScript.
   const installed = resolved.path.includes(`${sep}node_modules${sep}`) && /\.(?:[cm]?js|node)$/.test(resolved.path);
-  // A library of Pulumi components is bundled, so that it gets the same stand-ins.
+  // A library of Pulumi components is bundled, so that its `@pulumi/*` imports are redirected too.
   const usesPulumi = installed && forPulumi && JSON.stringify(manifestOf(resolved.path) ?? {}).includes('"@pulumi/');
   return installed && !usesPulumi ? external(resolved.path, request) : undefined;
 }
 
-/** A path below a module that has a stand-in, such as `apps/v1/deployment`, means that module. */
+/** Redirects `@pulumi/*` to our own modules. A deeper path, such as `apps/v1/deployment`, maps to its nearest parent. */
 function resolvePulumi(request: OnResolveArgs): OnResolveResult {
   const [, name, ...steps] = request.path.replace(/(?:\/index)?(?:\.js)?$/, '').split('/');
   const root =

@@ -12,7 +12,7 @@ type Evaluator = (body: string, onExports: (exported: Fields) => void) => Promis
 
 const collected = new FinalizationRegistry<FrameFinder>((finder) => shared.locators.delete(finder));
 
-/** A compiled program, run in this process. Whatever it throws comes out pointing at the user's own file and line. */
+/** A compiled program, run in this process. Any error that it throws gets the user's own file and line. */
 export class RunningProgram implements SourceLocator {
   /** This program's entry in `shared.locators`. */
   readonly finder: FrameFinder;
@@ -45,7 +45,7 @@ export class RunningProgram implements SourceLocator {
   }
 
   /**
-   * Node.js never frees a module. So only the import statements become one, which all loads with those imports share,
+   * Node.js never frees a module. So only the import statements become a module, shared by all loads with those imports,
    * and the rest of the bundle runs as a function in that module's scope.
    */
   async #evaluate(): Promise<Fields> {
@@ -94,7 +94,7 @@ export class RunningProgram implements SourceLocator {
     });
   }
 
-  /** Node.js finds this before any code runs, so there is no stack to go by. */
+  /** Node.js reports a missing export before any code runs, so there is no stack trace to locate it by. */
   #missingExport(module: string, name: string): KubelatheError {
     const lines = this.#bundle.code.split('\n');
     const line = lines.findIndex((text) => /^(?:import \{| {2}\w)/.test(text) && text.split(/[^\w$]+/).includes(name));
@@ -136,7 +136,7 @@ async function whileTracing<T>(work: () => Promise<T>): Promise<T> {
 const stallWatchers = new Set<() => void>();
 const reportStall = (): void => stallWatchers.forEach((stalled) => stalled());
 
-/** Left alone, a promise that never settles would end the process with no word. */
+/** Rejects if the event loop empties. Otherwise a promise that never settles would end the process silently. */
 function orStalled<T>(work: Promise<T>): Promise<T> {
   return new Promise((resolve, reject) => {
     const stalled = (): void =>

@@ -6,7 +6,7 @@ import { decodeText } from '../../base/text.js';
 
 export type Input =
   | { type: 'program'; file: string }
-  /** A file that was `found` in a folder, and not named, may turn out to be no manifest at all. */
+  /** `found` marks a file from a folder listing, which the user did not name. Such a file may not be a manifest. */
   | { type: 'manifest'; file: string; found: boolean }
   | { type: 'kustomization' | 'pulumi'; file: string }
   | { type: 'stdin'; file: string };
@@ -59,7 +59,7 @@ function inputsOfFolder(folder: string, manifestsOnly: boolean): Input[] {
   });
 }
 
-/** Read as plain manifests, such a folder would deploy something other than what its author meant. */
+/** Read as plain manifests, another tool's folder would deploy something other than what its author meant. */
 function refuseOtherTools(file: string): void {
   const hint = OTHER_TOOLS.find(([pattern]) => pattern.test(basename(file)))?.[1];
   if (hint)

@@ -10,7 +10,7 @@ import { readManifests } from './manifests.js';
 export interface LoadOptions {
   /** What the input `-` reads. */
   stdin?: AsyncIterable<Uint8Array> | undefined;
-  /** Hears of files in a folder that were skipped. */
+  /** Called for each file in a folder that was skipped. */
   onNote?: ((message: string) => void) | undefined;
 }
 
@@ -19,7 +19,7 @@ export interface FrontOptions {
   lenient?: boolean;
   /** Take a folder's manifests, even if it has a program. */
   manifestsOnly?: boolean;
-  /** Loads a Pulumi project, which takes a layer above this one. */
+  /** Loads a Pulumi project. It is passed in because `pulumi/` is a higher layer, which this one cannot import. */
   pulumi?: (folder: string) => Promise<Program>;
 }
 
@@ -34,7 +34,7 @@ export interface Loaded {
   dispose: () => void;
 }
 
-/** Loads programs and manifests as the command line does. This runs their code, in this process and with its rights. */
+/** Loads programs and manifests as the command line does. Their code runs in this process, with its permissions. */
 export async function loadProgram(paths: readonly string[], options: LoadOptions = {}): Promise<Program> {
   return (await load(paths, options)).program;
 }

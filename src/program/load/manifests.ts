@@ -8,15 +8,15 @@ import { type Document, outlineOf } from '../../yaml/read.js';
 import { declare, type Declared, listItems } from '../collection.js';
 
 export interface ReadOptions {
-  /** With this, a text in which nothing resembles an object is skipped, where otherwise it is an error. */
+  /** If set, a text with nothing like a Kubernetes object in it is skipped and reported here. Otherwise it is an error. */
   onSkip?: ((note: string) => void) | undefined;
-  /** Pass on any mapping as an object, for a checker to say what it lacks. */
+  /** Accept any mapping as an object, so that `check` can report what it lacks. */
   lenient?: boolean | undefined;
-  /** Set if a tool wrote the text, so that its lines mean nothing to the user. */
+  /** Set if a tool generated the text, so its line numbers mean nothing to the user. */
   generated?: boolean;
 }
 
-/** The objects of a YAML or JSON text, with lists opened. */
+/** The objects of a YAML or JSON text, with each `List` replaced by its items. */
 export function readManifests(
   text: string,
   file: string,
@@ -26,7 +26,7 @@ export function readManifests(
   try {
     documents = readDocuments(text, file);
   } catch (error) {
-    // Such as a tsconfig.json with comments. A broken manifest must stay an error, or its objects would be pruned.
+    // Skip a non-manifest, such as a tsconfig.json with comments. A broken manifest must fail, or its objects would be pruned.
     if (!onSkip || /apiVersion|\bkind\b|\bmetadata\b/.test(text) || !(error instanceof KubelatheError)) throw error;
     onSkip(skipNote(file));
     return [];

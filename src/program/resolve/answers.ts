@@ -7,7 +7,7 @@ import type { SecretReader } from './secret-reader.js';
 
 export interface Unknown {
   reason: string;
-  /** The object, and its field, that will give the value. Absent if nothing in a run can. */
+  /** The object and field that will supply the value. Absent if nothing in this run can supply it. */
   awaits?: { target: ReferenceTarget; path: FieldPath } | undefined;
   /** Set if the value is or may be secret, so that a stand-in may take its place. */
   secret?: boolean | undefined;
@@ -16,16 +16,16 @@ export interface Unknown {
 /** `volatile` marks a value that depends on an object of the same run. */
 export type Answer = { value: unknown; secret?: boolean; volatile?: boolean } | Unknown;
 
-/** A cluster, or what takes its place. */
+/** What resolves references: a cluster, or an offline substitute. */
 export interface Sources {
   live(target: ReferenceTarget, path: FieldPath): Promise<Answer>;
   output(expression: Extract<Expression, { type: 'output' }>): Promise<Answer>;
   /** `require` fails on a missing secret, `try` makes it unknown, and `skip` reads none. */
   secrets: 'require' | 'try' | 'skip' | { standIn: string };
   reader: SecretReader;
-  /** Set if the result is shown with its secrets, so that nobody asks which fields they reach. */
+  /** Set if the result is printed with its secrets, so there is no need to find the fields that they reach. */
   reveals?: boolean;
-  /** Hears each secret value, so that it can be kept out of messages. */
+  /** Called with each secret value, so that the value can be masked in messages. */
   onSecret?(value: string): void;
 }
 
@@ -33,14 +33,14 @@ export function describeReference(target: ReferenceTarget, path: FieldPath): str
   return path.length > 0 ? `${formatPath(path)} of ${displayName(target)}` : displayName(target);
 }
 
-/** What can be said with no cluster at hand. */
+/** The sources for a command that has no cluster. */
 export const NO_CLUSTER: Pick<Sources, 'live' | 'output'> = {
   live: (target, path) => Promise.resolve({ reason: `only the cluster knows ${describeReference(target, path)}` }),
   output: ({ stack, name }) =>
     Promise.resolve({ reason: `only the cluster knows the output ${name} of the stack ${stack}`, secret: true }),
 };
 
-/** A reference cannot tell an index from a key that is made of digits, and `length` is a part of a list too. */
+/** A reference cannot tell an array index from a key made of digits, and may also select an array's `length`. */
 export function partOf(value: unknown, path: FieldPath): unknown {
   return path.reduce((current: unknown, step) => {
     if (Array.isArray(current)) return step === 'length' ? current.length : valueAt(current, [step]);

@@ -3,7 +3,7 @@ import { type IdentityKey, keyOf } from '../../objects/identity.js';
 import type { Manifest } from '../../objects/object.js';
 import { objectsUsedBy, podTemplateOf, podTemplatePath } from '../../objects/pod-spec.js';
 
-/** The keys of the objects in a namespace that a workload's pods use. */
+/** The keys of the objects, such as ConfigMaps and Secrets, that a workload's pods use in a namespace. */
 export function keysUsedBy(workload: Manifest, namespace: string): IdentityKey[] {
   return [
     ...new Set(objectsUsedBy(podTemplateOf(workload) ?? {}).map((used) => keyOf({ ...used, group: '', namespace }))),

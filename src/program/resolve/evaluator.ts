@@ -23,7 +23,7 @@ export interface Evaluated<T> {
 export interface EvaluationContext {
   sources: Sources;
   locator: SourceLocator;
-  /** Where errors point. */
+  /** The source location to report in errors. */
   origin: () => SourceLocation;
   met: SecretsMet;
 }
@@ -31,7 +31,7 @@ export interface EvaluationContext {
 /** `varies` marks a result of `derive` that secrets may have reached in some parts. */
 type Result = Unknown | (Exclude<Answer, Unknown> & { varies?: boolean });
 
-/** Stands for every secret that has no source to name it by. */
+/** The placeholder for any secret that has no named source. */
 const NAMELESS = '';
 
 export class Evaluator {
@@ -93,7 +93,7 @@ export class Evaluator {
     }
   }
 
-  /** Whether secrets are stand-ins here, by request or because one could not be read. */
+  /** Whether this evaluation uses stand-ins for secrets, either by request or because a secret could not be read. */
   get usesStandIns(): boolean {
     return this.#variant !== undefined || this.#context.met.missing !== undefined;
   }
@@ -133,7 +133,7 @@ export class Evaluator {
     }
   }
 
-  /** In a Secret's `data`, the secret is what the base64 holds. So its stand-in can be decoded too. */
+  /** In a Secret's `data`, the secret is the decoded value, so the stand-in must be valid base64 too. */
   async #live(target: ReferenceTarget, path: FieldPath): Promise<Result> {
     const answer = await this.#context.sources.live(target, path);
     const source = `live:${displayName(target)}#${formatPath(path)}`;
@@ -146,7 +146,7 @@ export class Evaluator {
       : { value: toBase64(String(concealed.value)), secret: true };
   }
 
-  /** Notes a secret, and returns it or its stand-in. Any other answer passes through. */
+  /** Records a secret, and returns the secret or its stand-in. Any other answer passes through. */
   #conceal(source: string, answer: Result): Result {
     const { sources, met } = this.#context;
     if (!answer.secret || sources.reveals) return answer;
@@ -171,7 +171,7 @@ export class Evaluator {
 
   async #derive(expression: DeriveExpression): Promise<Result> {
     const { value: inputs, unknowns, secretPaths, volatilePaths, varies } = await this.evaluate(expression.inputs);
-    // An input that no run can supply decides: waiting for the others would not help.
+    // Report an input that no run can supply first, since waiting for the other inputs would not help.
     const unknown = unknowns.find(({ awaits }) => !awaits) ?? unknowns[0];
     if (unknown) return { reason: unknown.reason, awaits: unknown.awaits };
     if (varies && expression.isOpaque && this.usesStandIns) return this.#standIn(NAMELESS);
@@ -194,7 +194,7 @@ export class Evaluator {
     return this.#context.locator.run(() => Promise.resolve(expression.compute(...(inputs as never[]))));
   }
 
-  /** A part that was cut from a secret, such as the password of a URL, is masked wherever it turns up. */
+  /** A substring of a secret, such as the password of a URL, is masked wherever it appears. */
   #noteDerived(value: unknown, isSecret: boolean): void {
     const { sources, met } = this.#context;
     const secrets = [...met.values.values()];
@@ -202,7 +202,7 @@ export class Evaluator {
       if (isSecret ? !quotesAny(text, met) : secrets.some((secret) => secret?.includes(text))) sources.onSecret?.(text);
   }
 
-  /** An error is shown only if stand-ins give the very same one, which proves that it quotes no secret. */
+  /** An error is shown only if stand-ins give the same error, which proves that its message quotes no secret. */
   async #withoutSecrets(error: unknown, expression: DeriveExpression): Promise<unknown> {
     const { sources, origin } = this.#context;
     const met: SecretsMet = { values: new Map() };
@@ -229,7 +229,7 @@ export function quotesAny(text: string, { values }: SecretsMet): boolean {
   return [...values.values()].some((secret) => secret && secret.length >= SHORTEST_MASKED && text.includes(secret));
 }
 
-/** The strings in a value. Those of a Kubernetes object are left to the fields that hold secrets. */
+/** The strings in a value. A Kubernetes object is skipped, since its secret fields are found separately. */
 export function stringsIn(value: unknown): string[] {
   if (typeof value === 'string' || typeof value === 'number') return [String(value)];
   if (isFields(value) && 'apiVersion' in value && 'kind' in value) return [];

@@ -15,7 +15,7 @@ import { SecretReader } from './secret-reader.js';
 
 export interface Rendered {
   objects: Manifest[];
-  /** Any that cannot be known offline shows as `(not known yet)`. */
+  /** A value that cannot be known offline shows as `(not known yet)`. */
   outputs: Fields;
 }
 
@@ -26,7 +26,7 @@ type OfflineSources = Omit<Sources, 'reader'>;
 export interface Offline {
   /** With `(not known yet)` for each value that `unknowns` names. */
   objects: (Declared & Pick<Resolved<unknown>, 'unknowns'>)[];
-  /** The references that stand for further objects, and have no value. */
+  /** The references that would yield further objects, but have no value. */
   pending: (Unknown & { location: SourceLocation })[];
   declaration: Declaration;
   namespace: string | undefined;
@@ -72,7 +72,7 @@ export async function resolveOffline(
   return result;
 }
 
-/** A program's objects with no cluster. It fails if any holds a reference that `sources` cannot answer. */
+/** Renders a program's objects with no cluster. Throws if an object holds a reference that `sources` cannot resolve. */
 export async function renderOffline(
   program: Program,
   options: OfflineOptions,

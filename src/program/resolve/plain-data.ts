@@ -8,7 +8,7 @@ export function hasToJson(value: unknown): value is { toJSON(): unknown } {
   return typeof (value as { toJSON?: unknown } | null | undefined)?.toJSON === 'function';
 }
 
-/** Copies what a program built into JSON data and references. Whatever `JSON.stringify` would drop or mangle in silence is an error. */
+/** Copies a program's value into JSON data and references. Throws on what `JSON.stringify` would silently drop or mangle. */
 export function toPlainData(
   root: Fields,
   subject: string,

@@ -16,13 +16,13 @@ import { fillTemplate, findTemplate, type SecretTemplate } from './secret-templa
 import { differingPaths, outermost, type SecretsMet, type StandIns, type Variant } from './stand-ins.js';
 
 export interface Resolved<T> extends Evaluated<T> {
-  /** Absent if no secret was met. */
+  /** Absent if the value uses no secret. */
   secrets?: {
-    /** The value as anyone can work it out: without secrets, and without values of the same run. */
+    /** The value without secrets and without live values from the same run, so that a read-only plan can compute it too. */
     redacted: T;
-    /** For each of `secretPaths`, how its text is made, unless that is by a hash or the like. */
+    /** For each of `secretPaths`, the template that builds its text. There is none if the text is a hash or the like. */
     templates: (SecretTemplate | undefined)[];
-    /** The secrets that were met, by the names of their sources. */
+    /** The secrets that the value uses, by source name, such as `env:TOKEN`. */
     values: SecretsMet['values'];
   };
 }
@@ -39,7 +39,7 @@ export class Resolver {
   readonly #locator: SourceLocator;
   readonly #origin: () => SourceLocation;
 
-  /** `origin` is where errors point. */
+  /** `origin` is the source location to report in errors. */
   constructor(sources: Sources, locator: SourceLocator, origin: () => SourceLocation) {
     this.#sources = sources;
     this.#locator = locator;
@@ -87,14 +87,14 @@ export class Resolver {
     const secretPaths = outermost([...real.secretPaths, ...differingPaths([real.value, first.value, second.value])]);
     const templates = secretPaths.map((path) => {
       const [template, value] = [templateAt(path), valueAt(real.value, path)];
-      // To mask all the words of a part that is hidden whole would garble the rest of the plan.
+      // Masking every word of a subtree that is hidden whole would garble the rest of the plan.
       if (typeof value === 'string' && value !== UNKNOWN && !quotesAny(value, met)) this.#sources.onSecret?.(value);
       return template && fillTemplate(template, (source) => met.values.get(source)) === value ? template : undefined;
     });
     return { ...real, secretPaths, secrets: { redacted, templates, values: met.values } };
   }
 
-  /** The objects that a reference stands for, each beside its forms with stand-ins if a secret went into it. */
+  /** The objects that a reference yields. If a secret went into them, each is paired with its stand-in variants. */
   async expand({ expression, policy, standIns }: Collected['later'][number]): Promise<Expansion> {
     const context = this.#contextFor(standIns);
     const { met } = context;
@@ -144,7 +144,7 @@ export class Resolver {
   async #collect(evaluator: Evaluator, expression: Expression, policy: ObjectPolicy): Promise<Expansion> {
     const answer = await evaluator.answer(expression);
     const none = { objects: [], later: [] };
-    // An object that is only read has to exist, and is no member.
+    // An object from `Kind.get` only has to exist, and is not a member of the stack.
     if ('reason' in answer)
       return { ...none, unknown: expression.type === 'live' && !answer.awaits ? undefined : answer };
     if (expression.type === 'live') return none;
@@ -159,7 +159,7 @@ export class Resolver {
   }
 }
 
-/** The text around the secrets of a field, so that a change to that text shows without them. */
+/** The text around a field's secrets, so that a change to that text can be seen without reading the secrets. */
 function outlineOf(template: SecretTemplate | undefined): string | null {
   if (!template || template.parts.length === 1) return null;
   return JSON.stringify([template.base64, template.parts.map((part) => (typeof part === 'string' ? part : null))]);

@@ -4,7 +4,7 @@ import { fieldAt } from '../../objects/object.js';
 import { Catalog } from '../../schema/catalog.js';
 import type { Declared } from '../collection.js';
 
-/** Gives a namespace to the objects that name none, where the catalog or a CRD among them says that they need one. */
+/** Sets the namespace of namespaced objects that have none. The catalog, or a CRD among the objects, gives each kind's scope. */
 export function withNamespace(objects: readonly Declared[], namespace: string, evenIfUnknown = false): Declared[] {
   const catalog = new Catalog();
   const definitions = objects.map(({ manifest }) => manifest).filter(isCrd);

@@ -1,11 +1,11 @@
 import type { SecretExpression } from '../../objects/reference.js';
 
-/** Anything shorter turns up in ordinary words, where masking it would both garble them and give it away. */
+/** A shorter secret occurs inside ordinary words, where masking would garble the words and reveal the secret. */
 export const SHORTEST_MASKED = 4;
 
 /** Reads each secret at most once for one operation, so that all of the operation sees the same value. */
 export class SecretReader {
-  /** The secrets that the operation has met, by the names of their sources. */
+  /** The secrets that the operation has used, by source name. */
   readonly bySource = new Map<string, string>();
   readonly #signal: AbortSignal | undefined;
   readonly #reads = new WeakMap<SecretExpression, Promise<string>>();

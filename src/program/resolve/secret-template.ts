@@ -1,4 +1,4 @@
-/** How a field's text is made of secrets, which is what a revision stores in place of the text. */
+/** Templates that build a field's text from secrets. A revision stores the template instead of the text. */
 
 import { standInFor } from './stand-ins.js';
 
@@ -15,7 +15,7 @@ const MOST_ENCODINGS = 2;
 export const toBase64 = (text: string): string => Buffer.from(text).toString('base64');
 export const fromBase64 = (text: string): string => Buffer.from(text, 'base64').toString();
 
-/** The template that gives what a field was under each variant of the stand-ins, if there is one. */
+/** Infers a template from the field's value under each variant of the stand-ins, if one template fits them all. */
 export function findTemplate(
   [first, second]: readonly unknown[],
   sources: readonly string[],

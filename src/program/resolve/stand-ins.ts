@@ -10,13 +10,13 @@ import { fieldAt, isFields } from '../../objects/object.js';
 
 export type Variant = 0 | 1;
 
-/** Lower-case letters, so that any template or YAML takes them. The two variants differ in length and at every position. */
+/** Only lower-case letters, which any template or YAML accepts. The two variants differ in length and at every position. */
 export function standInFor(source: string, variant: Variant): string {
   const bytes = Buffer.from([0, 1].map((half) => digestOf([source, half])).join(''));
   return String.fromCodePoint(...bytes.subarray(0, 24 + 8 * variant).map((byte) => 97 + 13 * variant + (byte % 13)));
 }
 
-/** The smallest parts in which some forms of one value differ. */
+/** The deepest paths at which the variants of one value differ. */
 export function differingPaths(forms: readonly unknown[], path: FieldPath = []): FieldPath[] {
   const [first] = forms;
   if (forms.every((form) => isDeepStrictEqual(form, first))) return [];
@@ -27,7 +27,7 @@ export function differingPaths(forms: readonly unknown[], path: FieldPath = []):
         [...path, step],
       ),
     );
-  // A path may spell out a key or an item's name, so one that differs hides what holds it. An object's identity stays open.
+  // A path shows keys and item names, so a differing one masks its whole parent, unless that is the object or its `metadata`.
   const isOpen = path.length === 0 || (path.length === 1 && path[0] === 'metadata');
   if (forms.every(isFields)) {
     const keys = [...new Set(forms.flatMap((form) => Object.keys(form)))];
@@ -45,17 +45,17 @@ export function outermost(paths: readonly FieldPath[]): FieldPath[] {
   return [...all.values()].filter((path) => !path.some((_, length) => all.has(JSON.stringify(path.slice(0, length)))));
 }
 
-/** The secrets that the evaluations of one value have met. */
+/** The secrets that the evaluations of one value have used. */
 export interface SecretsMet {
-  /** By the name of each source. A value is absent if it was not read, or is no text. */
+  /** By source name. A value is absent if it was not read, or is not a string. */
   values: Map<string, string | undefined>;
-  /** Why one of them could not be read. */
+  /** Why one of the secrets could not be read. */
   missing?: string;
   /** What a `derive` threw when it was given stand-ins. */
   failure?: string;
 }
 
-/** What a `derive` of secrets gave in place of a value, for each variant. */
+/** What a `derive` of secrets returned for each variant of the stand-ins. */
 export interface StandIns<T> {
   forms: readonly T[];
   met: SecretsMet;

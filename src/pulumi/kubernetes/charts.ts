@@ -103,7 +103,7 @@ export class Chart4 extends ListedCollection {
   }
 }
 
-/** Its objects are the stack's. No record is kept for helm itself. */
+/** The release's objects become members of the stack. No Helm release record is stored. */
 export class Release extends ListedCollection {
   readonly name: Output<string>;
   readonly namespace: Output<string>;
@@ -128,7 +128,7 @@ export class Release extends ListedCollection {
       const objects = (await render(release, known, namespace)).map((object) =>
         Object.assign(object, { [POLICY]: { ...policyOf(object), ...policy } }),
       );
-      // Helm neither minds such a namespace being there, nor ever deletes it.
+      // Like Helm, accept that the Namespace already exists, and never delete it.
       const home = {
         apiVersion: 'v1',
         kind: 'Namespace',

@@ -23,7 +23,7 @@ import { settingsFor } from './provider.js';
 export interface CollectionArgs {
   resourcePrefix?: Input<string>;
   skipAwait?: Input<boolean>;
-  /** Each changes an object in place. */
+  /** Each transformation changes an object in place. */
   transformations?: ((object: any, opts: CustomResourceOptions) => void)[];
 }
 
@@ -70,7 +70,7 @@ abstract class Collection extends ComponentResource {
             retainOnDelete: opts?.retainOnDelete,
           };
           for (const change of transformations) change(object, own);
-          // A transformation leaves an object out by making it an empty list.
+          // A transformation omits an object by turning it into an empty `List`.
           return flatten(object).map((each) => {
             const { apiVersion, kind, metadata, ...body } = skipAwait
               ? withValueAt(each, ['metadata', 'annotations', 'pulumi.com/skipAwait'], 'true')
@@ -91,7 +91,7 @@ abstract class Collection extends ComponentResource {
     });
   }
 
-  /** Unlike in Pulumi, children that come late count too. */
+  /** Unlike in Pulumi, `dependsOn` also waits for children that are created later. */
   override __objects(): Promise<unknown> {
     return objectsOf(this.__members);
   }

@@ -1,4 +1,4 @@
-/** `yaml.ConfigFile`, `yaml.ConfigGroup` and `kustomize.Directory`, in both generations. */
+/** `yaml.ConfigFile`, `yaml.ConfigGroup` and `kustomize.Directory`, in v1 and v2. */
 
 import { resolve } from 'node:path';
 import type { Manifest } from '../../objects/object.js';

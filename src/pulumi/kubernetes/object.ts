@@ -30,14 +30,14 @@ export interface Blueprint {
   kind: string;
   /** `read` is an object that exists already. */
   mode: 'own' | 'patch' | 'read';
-  /** What a source, such as a chart, has said of it. */
+  /** The policy that a source, such as a chart, gave the object. */
   marks?: { [POLICY]?: ObjectPolicy; [ORIGIN]?: unknown };
 }
 
 interface Registration {
-  /** Its name or namespace may be a reference. */
+  /** The object's name or namespace may be a reference. */
   manifest: Manifest;
-  /** The manifest, or a reference to it if its identity is still to come. */
+  /** The manifest, or a reference to the manifest if its name or namespace is not known yet. */
   object: unknown;
   secretFields: readonly string[];
 }
@@ -200,7 +200,7 @@ async function register(
   };
 }
 
-/** Its own transformations run first, then those of its ancestors, then the transforms in the same order. */
+/** The resource's own `transformations` run first, then its ancestors', then the `transforms` in the same order. */
 async function transformed(resource: Resource, props: Inputs): Promise<{ props: Inputs; opts: CustomResourceOptions }> {
   let current = { props, opts: resource.__opts as CustomResourceOptions };
   const lineage = resource.__lineage().map(({ __opts }) => __opts);
@@ -227,7 +227,7 @@ function hyphenated(value: unknown): unknown {
     : value;
 }
 
-/** Masks each string that holds a secret of the program, as one may that a chart has rendered. */
+/** Masks each string that contains one of the program's secrets, as a string rendered by a chart may. */
 export function withSecretsMasked(value: unknown, secrets: readonly string[]): unknown {
   if (typeof value === 'string') return secrets.some((secret) => value.includes(secret)) ? masked(value) : value;
   if (Array.isArray(value)) return value.map((item) => withSecretsMasked(item, secrets));

@@ -40,7 +40,7 @@ function predicate(text: string): (object: object) => boolean {
         /^jsonpath=\{\$?\.?(.*)\}(?:=(.*))?$/.exec(
           type ? `jsonpath={.status.conditions[type=${type}].status}=${status}` : part,
         ) ?? [];
-      // Of JSONPath's filters, the one that picks an item by a field is known.
+      // The only JSONPath filter that is supported is the one that selects an item by a field's value.
       const plain = path
         ?.replace(/\[\?\(?@\.(\w+) *== *["']([^"']*)["']\)?\]/g, '[$1=$2]')
         .replace(/\['([^']*)'\]/g, '["$1"]');

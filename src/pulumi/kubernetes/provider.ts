@@ -16,7 +16,7 @@ const HONOURED = [
   'enableConfigMapMutable',
   'enableSecretMutable',
 ] as const;
-/** These ask for what kubelathe does anyway, or tune what it does not have. */
+/** Provider options that ask for what kubelathe does anyway, or configure something that kubelathe does not have. */
 const IDLE = [
   'enableServerSideApply',
   'enableDryRun',
@@ -57,7 +57,7 @@ export function settingsFor(resource: Resource): Promise<ProviderSettings> {
 
 const defaults = new WeakMap<object, Promise<ProviderSettings>>();
 
-/** Those of resources that name no provider, from the config `kubernetes:<option>`. */
+/** The settings of the default provider, from the config keys `kubernetes:<option>`. */
 export function defaultSettings(): Promise<ProviderSettings> {
   const { config } = evaluation();
   const given = (): Fields =>

@@ -1,4 +1,4 @@
-/** Pulumi's two views of a type, mapped from the one that the package has. */
+/** Pulumi's input and output types, mapped from this package's own types. */
 
 import type { Input } from '../output.js';
 

@@ -6,11 +6,11 @@ export interface Comments {
   markers: ReadonlyMap<string, string[]>;
 }
 
-/** These say how mature a rule is, and leave the rule as it is. A condition, such as `+k8s:ifEnabled`, does not. */
+/** These prefixes give a rule's maturity, and do not change the rule. A condition, such as `+k8s:ifEnabled`, does change it. */
 const MATURITY = /^k8s:(?:alpha|beta|stable)(?:\([^)]*\))?=\+/;
 const MARKER = /^\+([A-Za-z].*)$/;
 
-/** With `detached`, markers also count in the block above that one, where the generators look for those of a type. */
+/** With `detached`, markers also count in the comment block above the doc comment, where generators look for a type's markers. */
 export function commentsAbove(text: string, offset: number, { detached }: { detached: boolean }): Comments {
   const attached = blockAbove(text, text.lastIndexOf('\n', offset));
   const gap = text.lastIndexOf('\n', attached.start - 1);

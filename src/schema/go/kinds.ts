@@ -21,7 +21,7 @@ export function apiVersionOf(source: GoPackage): string | undefined {
   return group === undefined || version === undefined ? undefined : joinApiVersion(group, version);
 }
 
-/** A built-in kind has an endpoint if a client is generated for it. A custom one has if it has object metadata. */
+/** A built-in kind has a REST endpoint if a client is generated for it. A custom kind has one if it has `ObjectMeta`. */
 export function resourceOf(
   { name, comments }: TypeDeclaration,
   { builtIn, hasMetadata }: { builtIn: boolean; hasMetadata: boolean },
@@ -47,7 +47,7 @@ function pluralOf(noun: string): string {
   return noun.endsWith('s') ? noun : `${noun}s`;
 }
 
-/** Reads the generated `APILifecycle` methods, which have the defaults of the lifecycle markers worked in. */
+/** Reads the generated `APILifecycle` methods, which already include the defaults of the lifecycle markers. */
 export function lifecycleOf(source: GoPackage, type: string): Lifecycle | undefined {
   const release = (method: string): string | undefined =>
     /return (\d+), (\d+)/

@@ -20,7 +20,7 @@ const NUMERIC_KEYWORDS = [
 
 /** Whether a marker says that a field is required, says that it is optional, or says nothing. */
 export function requiredByMarker(comments: Comments): boolean | undefined {
-  // The plain markers decide what the server publishes, so they come before the ones that drive its validation.
+  // The plain markers decide the published OpenAPI, so they take precedence over the declarative validation markers.
   for (const [required, optional] of [
     ['required', 'optional'],
     [`${VALIDATION}Required`, `${VALIDATION}Optional`],

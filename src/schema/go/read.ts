@@ -13,7 +13,7 @@ export interface GoOptions extends TranslateOptions {
   env: Environment;
   /** Chooses packages by import path. By default, those that declare kinds, else those directly in the folders. */
   select?: (importPath: string) => boolean;
-  /** Hears of each type that was left out: one that cannot be mapped, and that no kind needs. */
+  /** Called for each type that is left out because it cannot be mapped and no kind needs it. */
   onSkip?: (error: KubelatheError) => void;
 }
 
@@ -49,7 +49,7 @@ function choosePackages(workspace: Workspace, folders: readonly string[], { sele
     ...new Set(candidates.flatMap(({ importPath }) => workspace.load(importPath) ?? [])),
   ];
   if (select) return load(found.flat().filter(({ importPath }) => select(importPath)));
-  // A look at the text spares parsing the rest of a large module.
+  // A text search avoids parsing the rest of a large module.
   const mayHaveKinds = ({ files }: { files: string[] }): boolean =>
     files.some((file) => /\bTypeMeta\s+`json:|\+kubebuilder:object:root/.test(readFileSync(file, 'utf8')));
   const withKinds = load(found.flat().filter(mayHaveKinds)).filter((source) => apiVersionOf(source) !== undefined);
@@ -59,7 +59,7 @@ function choosePackages(workspace: Workspace, folders: readonly string[], { sele
   return chosen;
 }
 
-/** A type and all that it needs, less what is known. Nothing is returned unless all of it can be mapped. */
+/** A type and every type that it needs, except those already known. Returns nothing unless all of them can be mapped. */
 function closureOf(
   translator: Translator,
   root: string,

@@ -37,9 +37,9 @@ export interface TypeDeclaration {
 
 export interface ConstantDeclaration {
   name: string;
-  /** The name of its type, if that is one of the same package. */
+  /** The name of the constant's type, if that type is in the same package. */
   type: string | undefined;
-  /** The pieces that are joined to make its value, or `undefined` if that is no string or whole number. */
+  /** The pieces that are joined to make the value, or `undefined` if the value is not a string or an integer. */
   parts: ({ literal: string | number } | { qualifier: string | undefined; name: string })[] | undefined;
   imports: ReadonlyMap<string, string[]>;
 }
@@ -149,7 +149,7 @@ class FileReader {
     const declared = spec.getChild('Type');
     const values = spec.getChildren('Expr');
     return spec.getChildren('DefName').map((name, index) => {
-      // `Kind("a")` has a type as surely as `x Kind = "a"` has.
+      // `x = Kind("a")` gives a constant a type, just as `x Kind = "a"` does.
       const conversion = values[index]?.name === 'CallExpr' ? values[index] : undefined;
       const type = declared ?? conversion?.firstChild;
       const value = conversion ? conversion.getChild('Arguments')?.getChild('Expr') : values[index];

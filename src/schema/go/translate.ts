@@ -64,7 +64,7 @@ export class Translator {
     return id;
   }
 
-  /** Translates a declared type; `undefined` means that the id is a shipped one. What it refers to becomes declared. */
+  /** Translates a declared type, and declares the types that it refers to. Returns `undefined` for a type that we ship. */
   define(id: string): Definition | undefined {
     const scope = this.#scopes.get(id);
     if (!scope || this.#definitions.has(id)) return this.#definitions.get(id);
@@ -124,7 +124,7 @@ export class Translator {
     if (source.method(name, 'MarshalText') !== undefined) return { schema: { type: 'string' }, typed: false };
     if (type.form === 'struct') return this.#struct(type.fields, scope);
     const schema = this.#expression(type, scope, location);
-    // `type Gateway v1.Gateway` is a struct of its own with the other's fields, and a kind of this package if that is one.
+    // `type Gateway v1.Gateway` is a new struct with the same fields. If `v1.Gateway` is a kind, the new struct is one too.
     const target = schema.type === 'ref' && !declaration.alias ? this.#lookUp(schema.ref) : undefined;
     if (target?.schema.type !== 'object' || !target.schema.fields) return { schema, typed: false };
     return { schema: target.schema, typed: target.apiVersion !== undefined };
@@ -158,7 +158,7 @@ export class Translator {
       typed ||= id === TYPE_META || (id !== undefined && this.#lookUp(id)?.apiVersion !== undefined);
       if (id === TYPE_META) continue;
       const inner = this.#underlying(embedded);
-      // Embedding a type that writes its own JSON passes that form on to the whole struct.
+      // A struct that embeds a type with its own `MarshalJSON` inherits that type's JSON form.
       if (inner.type !== 'object' && declarations.length === 1) return { schema: embedded, typed: false };
       if (inner.type !== 'object' && inner.type !== 'any')
         throw unmappable(goName(scope), 'it embeds a type that is no struct beside other fields', declaration.location);

@@ -71,7 +71,7 @@ export class Workspace {
     return files.length > 0 ? [{ importPath, files }, ...below] : below;
   }
 
-  /** If a folder is a module, notes it and where its dependencies may be. Modules that were given come before those. */
+  /** If a folder is a Go module, records it and where its dependencies may be. Modules that the user gave are searched first. */
   #enter(folder: string): Root | undefined {
     if (!existsSync(join(folder, 'go.mod'))) return undefined;
     const text = readFileSync(join(folder, 'go.mod'), 'utf8').replace(/\/\/.*/g, '');
