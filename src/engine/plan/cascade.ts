@@ -25,6 +25,9 @@ export interface Cascade {
   losses: Loss[];
 }
 
+type Stack = Pick<Session, 'stack' | 'namespace'>;
+type Listing = Pick<DependentList, 'objects' | 'unlisted' | 'kindDefinedBy'>;
+
 export function isContainer(object: LiveObject): boolean {
   return isKind(object, 'Namespace') || isCrd(object);
 }
@@ -47,22 +50,36 @@ export async function findCascade(
   for (let fresh = deleted; fresh.length > 0;) {
     await listed.cover(fresh);
     for (const { metadata } of fresh) covered.add(metadata.uid);
-    dependents = cascade(listed, deleted, planned);
+    dependents = dependentsOf(listed, deleted, planned);
     fresh = dependents
       .map(({ object }) => object)
       .filter((object) => isContainer(object) && !covered.has(object.metadata.uid));
   }
+  return { dependents, losses: lossesOf(session, listed, deleted, dependents) };
+}
+
+/** The deletions that need consent: of storage, of what nothing would recreate, and of what could not be listed. */
+export function lossesOf(
+  stack: Stack,
+  listed: Listing,
+  deleted: readonly LiveObject[],
+  dependents: readonly Dependent[],
+): Loss[] {
   const doomed = [...deleted.map((cause) => ({ object: cause, cause })), ...dependents];
   const lost = doomed.filter(
     ({ object, cause }) =>
       (object === cause || !object.metadata.deletionTimestamp) &&
-      (isStorage(object) || (object !== cause && !isExpendable(session, object))),
+      (isStorage(object) || (object !== cause && !isExpendable(stack, object))),
   );
-  return { dependents, losses: [...lost.map(describeLoss), ...doomed.flatMap(unlistableKinds(listed))] };
+  return [...lost.map(describeLoss), ...doomed.flatMap(unlistableKinds(listed))];
 }
 
 /** Owner references are followed first, so that a Namespace or a CRD is blamed only for what would otherwise stay. */
-function cascade(listed: DependentList, deleted: readonly LiveObject[], planned: readonly LiveObject[]): Dependent[] {
+export function dependentsOf(
+  listed: Listing,
+  deleted: readonly LiveObject[],
+  planned: readonly LiveObject[],
+): Dependent[] {
   const objects = [...listed.objects.values()];
   const byOwner = groupBy(
     objects.flatMap((object) => (object.metadata.ownerReferences ?? []).map(({ uid }) => ({ uid, object }))),
@@ -88,7 +105,7 @@ function cascade(listed: DependentList, deleted: readonly LiveObject[], planned:
   return doomed.slice(deleted.length);
 }
 
-function contentsOf(listed: DependentList, parent: LiveObject): LiveObject[] {
+function contentsOf(listed: Listing, parent: LiveObject): LiveObject[] {
   if (!isContainer(parent)) return [];
   const defined = isCrd(parent) ? listed.kindDefinedBy(parent) : undefined;
   return [...listed.objects.values()].filter((object) =>
@@ -98,10 +115,9 @@ function contentsOf(listed: DependentList, parent: LiveObject): LiveObject[] {
   );
 }
 
-function isExpendable(session: Session, object: LiveObject): boolean {
+function isExpendable({ stack, namespace: stateNamespace }: Stack, object: LiveObject): boolean {
   const { namespace, labels, annotations, ownerReferences = [] } = object.metadata;
-  if (labels?.[STATE_LABEL] !== undefined)
-    return labels[STATE_LABEL] === session.stack && namespace === session.namespace;
+  if (labels?.[STATE_LABEL] !== undefined) return labels[STATE_LABEL] === stack && namespace === stateNamespace;
   return (
     ownerReferences.length > 0 ||
     isClusterMade(object) ||
@@ -123,7 +139,7 @@ export function describeLoss({ object, cause }: Dependent): Loss {
  * What could not be listed counts as lost: all of it in a Namespace or under a CRD. Any other deletion loses only PVCs, so
  * there it counts if the list of PVCs failed, or if it hides the owner of one.
  */
-function unlistableKinds(listed: DependentList): (doomed: Dependent) => Loss[] {
+function unlistableKinds(listed: Listing): (doomed: Dependent) => Loss[] {
   const covers = (unlisted: Unlisted, type: { apiVersion: string; kind: string }, namespace?: string): boolean =>
     groupOf({ kind: type.kind, ...unlisted }) === groupOf(type) &&
     (unlisted.kind ?? type.kind) === type.kind &&
@@ -162,7 +178,7 @@ function unlistableKinds(listed: DependentList): (doomed: Dependent) => Loss[] {
 }
 
 /** The places where the chain of owners above a PVC leaves what was listed. */
-function unseenOwnersOfClaims({ objects }: DependentList): { owner: OwnerReference; namespace: string | undefined }[] {
+function unseenOwnersOfClaims({ objects }: Listing): { owner: OwnerReference; namespace: string | undefined }[] {
   const chain = new Set([...objects.values()].filter((object) => isKind(object, 'PersistentVolumeClaim')));
   const unseen = [];
   for (const { metadata } of chain) {
