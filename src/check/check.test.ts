@@ -5,7 +5,7 @@ import { failure, newStack, unique } from '../../test/support/cluster.js';
 import { CLI, kubelathe, run } from '../../test/support/commands.js';
 import { CORPUS, fileWith, folderWith } from '../../test/support/files.js';
 import { configMap, definition, deployment, secret, service, widget } from '../../test/support/objects.js';
-import { loadDefinitions } from '../program/load/definitions.js';
+import { loadCrds } from '../program/load/crds.js';
 import { readManifests } from '../program/load/manifests.js';
 import { check } from './index.js';
 
@@ -289,7 +289,7 @@ test('up checks what the cluster cannot be asked about, before any change', asyn
 
 test.runIf(CORPUS)('every verdict of a real server on the corpus is matched', async () => {
   const folders = ['gateway-api', 'cert-manager', 'prometheus-operator', 'flux-source-controller'];
-  const crds = (await loadDefinitions(folders.map((name) => join(CORPUS, 'crds', name)))).map((source) => source.crd);
+  const crds = (await loadCrds(folders.map((name) => join(CORPUS, 'crds', name)))).map((source) => source.crd);
   const verdicts = JSON.parse(readFileSync(join(CORPUS, 'verdicts.json'), 'utf8'));
   const verdictOn = (file) => {
     const objects = readManifests(readFileSync(join(CORPUS, file), 'utf8'), file).map(({ manifest }) => manifest);

@@ -70,7 +70,7 @@ export function chooseRelease(kube = pinnedRelease()): string {
   return kube === undefined ? new Catalog().newest : parseRelease(kube);
 }
 
-export function definitionsAmong(objects: readonly object[]): Map<string, Fields> {
+export function crdsAmong(objects: readonly object[]): Map<string, Fields> {
   return new Map(
     (objects as (KubeObject & Fields)[])
       .filter((object) => typeof object.apiVersion === 'string' && isCrd(object))
@@ -84,7 +84,7 @@ export function checkAll(
 ): CheckResult {
   const release = chooseRelease(kube);
   const silences = ignore.map(parseSilence);
-  const validator = new Validator(release, definitionsAmong([...crds, ...candidates.map(({ manifest }) => manifest)]));
+  const validator = new Validator(release, crdsAmong([...crds, ...candidates.map(({ manifest }) => manifest)]));
   const subjects = candidates.map(({ manifest, partial, repeats }): Subject => {
     const { problems, decoded } = validator.validate(manifest, partial);
     for (const path of repeats?.() ?? [])

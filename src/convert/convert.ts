@@ -4,7 +4,7 @@ import { dirname, extname, posix, relative, sep } from 'node:path';
 import { groupBy } from '../base/collections.js';
 import { KubelatheError } from '../base/errors.js';
 import { formatLocation } from '../base/location.js';
-import { definitionsAmong } from '../check/findings.js';
+import { crdsAmong } from '../check/findings.js';
 import { findBuiltIn } from '../check/kinds.js';
 import { Shapes } from '../check/shapes.js';
 import { emitModel, type GeneratedFile, relativeImport } from '../codegen/emit.js';
@@ -39,7 +39,7 @@ export function convert(
   catalog.label(kube);
   const shapes = new Shapes(catalog, kube);
   const used = new Set(objects.map(({ manifest }) => `${groupOf(manifest)}/${manifest.kind}`));
-  const sources = [...definitionsAmong([...crds, ...objects.map(({ manifest }) => manifest)])].filter(
+  const sources = [...crdsAmong([...crds, ...objects.map(({ manifest }) => manifest)])].filter(
     ([kind]) => used.has(kind) && !single,
   );
   const custom = readCrds(sources.map(([file, crd]) => ({ crd, location: { file } })));

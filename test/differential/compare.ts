@@ -1,7 +1,7 @@
 /** Puts mutants of valid objects both to the checker and to a real API server. */
 
 import { setTimeout as sleep } from 'node:timers/promises';
-import { definitionsAmong } from '../../src/check/findings.js';
+import { crdsAmong } from '../../src/check/findings.js';
 import { Validator } from '../../src/check/validator.js';
 import { apiPath } from '../../src/client/discovery.js';
 import { ApiError } from '../../src/client/index.js';
@@ -53,7 +53,7 @@ export async function compare({ kube, total, seed, seeds = readSeeds(), crds = [
     ...new Catalog().model(kube),
     ...readCrds(installed.map((crd) => ({ crd, location: { file: 'seed' } }))),
   };
-  const validator = new Validator(kube, definitionsAmong(installed));
+  const validator = new Validator(kube, crdsAmong(installed));
   const schemaOf = ({ apiVersion, kind }) => (model[apiVersion] ?? model[modulePath(apiVersion)])?.[kind]?.schema;
   const limit = limiter(16);
   async function ask(object) {

@@ -12,7 +12,7 @@ import { conversions } from '../../src/cel/conversions.js';
 import { CelError, CostExceeded, Unsupported } from '../../src/cel/errors.js';
 import { evaluate, syntaxProblem } from '../../src/cel/index.js';
 import { kubernetes } from '../../src/cel/kubernetes.js';
-import { definitionsAmong } from '../../src/check/findings.js';
+import { crdsAmong } from '../../src/check/findings.js';
 import { check } from '../../src/check/index.js';
 import { Validator } from '../../src/check/validator.js';
 import { loadAccess } from '../../src/client/kubeconfig.js';
@@ -122,7 +122,7 @@ test('every CEL function, with any arguments', () => {
 });
 
 test('the checker, on any object', () => {
-  const validator = new Validator('1.34', definitionsAmong(crds));
+  const validator = new Validator('1.34', crdsAmong(crds));
   expect(crashes(damagedValue(objects), (object) => validator.validate(object))).toEqual([]);
 });
 
@@ -143,7 +143,7 @@ test('any CRD, as types, in a diff and as the judge of its objects', () => {
   const original = new Api(readCrds(crds.map((crd) => ({ crd, location }))));
   const customs = objects.filter(({ kind }) => crds.some(({ spec }) => spec.names.kind === kind));
   const use = (crd) => {
-    const validator = new Validator('1.34', definitionsAmong([crd]));
+    const validator = new Validator('1.34', crdsAmong([crd]));
     for (const object of customs) validator.validate(object);
     const model = readCrds([{ crd, location }]);
     compareApis(original, new Api(model));

@@ -1,14 +1,14 @@
 /** The API server's validation of built-in kinds, keyed by the module of the types that it applies to. */
 
 import { splitId } from '../../schema/model.js';
-import { accessRules } from './access.js';
 import { configurationRules } from './configuration.js';
 import { containerRules } from './containers.js';
-import { definitionRules } from './definitions.js';
+import { definitionRules } from './crds.js';
 import { jobRules } from './jobs.js';
 import { metaRules } from './metadata.js';
 import { networkingRules } from './networking.js';
 import { podRules } from './pods.js';
+import { accessRules } from './rbac.js';
 import { resourceRules } from './resources.js';
 import { autoscalerRules, budgetRules, firstAutoscalerRules } from './scaling.js';
 import { priorityRules, runtimeRules, schedulingRules } from './scheduling.js';

@@ -1,7 +1,7 @@
 import { checkAll, type Finding } from '../../check/findings.js';
 import { formatPath } from '../../objects/field-path.js';
 import type { Fields } from '../../objects/object.js';
-import { loadDefinitions } from '../../program/load/definitions.js';
+import { loadCrds } from '../../program/load/crds.js';
 import type { Offline } from '../../program/resolve/offline.js';
 import { Catalog } from '../../schema/catalog.js';
 import { EXIT } from '../exit.js';
@@ -14,7 +14,7 @@ import { formatAnnotations, formatFindings, toSarif } from '../views/findings.js
 export async function run(inputs: string[], flags: CheckFlags): Promise<void> {
   const { objects, pending, texts } = await readObjects(inputs, flags);
   const cluster = await readCluster(flags);
-  const crds = [...(cluster?.crds ?? []), ...(await loadDefinitions(flags.crd ?? [])).map(({ crd }) => crd)];
+  const crds = [...(cluster?.crds ?? []), ...(await loadCrds(flags.crd ?? [])).map(({ crd }) => crd)];
   const candidates = objects.map((declared) => ({ ...declared, partial: declared.policy?.role === 'patch' }));
   const result = checkAll(candidates, { kube: cluster?.kube ?? flags.kube, crds, ignore: flags.ignore });
   // No change to the program could mend these, so `--strict` lets them pass.

@@ -6,7 +6,7 @@ import { chooseRelease } from '../../check/findings.js';
 import { writeFiles } from '../../codegen/output.js';
 import { convert } from '../../convert/convert.js';
 import { declare } from '../../program/collection.js';
-import { loadDefinitions } from '../../program/load/definitions.js';
+import { loadCrds } from '../../program/load/crds.js';
 import { readObjects } from '../load/inputs.js';
 import { note, warn } from '../terminal/terminal.js';
 
@@ -16,7 +16,7 @@ export async function run(
 ): Promise<void> {
   const { objects } = await readObjects(inputs, {}, { manifestsOnly: true });
   for (const { manifest, origin } of objects) declare(manifest, origin);
-  const crds = (await loadDefinitions(crd)).map((source) => source.crd);
+  const crds = (await loadCrds(crd)).map((source) => source.crd);
   const files = convert(objects, {
     kube: chooseRelease(kube),
     crds,

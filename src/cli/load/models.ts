@@ -5,7 +5,7 @@ import { count } from '../../base/text.js';
 import { fetchOpenApi } from '../../client/openapi.js';
 import { parseRelease } from '../../formats/release.js';
 import { isFields } from '../../objects/object.js';
-import { loadDefinitions } from '../../program/load/definitions.js';
+import { loadCrds } from '../../program/load/crds.js';
 import { findManifestFiles, readTextFile } from '../../program/load/inputs.js';
 import { Catalog } from '../../schema/catalog.js';
 import { readCrds } from '../../schema/crd.js';
@@ -44,7 +44,7 @@ export async function readModel(flags: SourceFlags): Promise<LoadedModel> {
     const documents = openapi.flatMap(findManifestFiles).flatMap((file) => readDocuments(readTextFile(file), file));
     return { model: readOpenApi(documents.map(({ value }) => value)), label: openapi.join(', ') };
   }
-  const definitions = await loadDefinitions(crd ?? []);
+  const definitions = await loadCrds(crd ?? []);
   const kube = flags.kube ?? (crd ? undefined : pinnedRelease());
   if (kube === undefined && !crd) {
     throw new KubelatheError('usage', 'there is nothing to generate from', {

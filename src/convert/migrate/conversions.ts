@@ -2,7 +2,7 @@
 
 import { splitApiVersion } from '../../objects/identity.js';
 import { fieldAt, type Fields, isFields, type Manifest } from '../../objects/object.js';
-import { convertDefinition } from './definitions.js';
+import { convertDefinition } from './crds.js';
 import { child, type Conversion, itemsAt, rename } from './editing.js';
 
 const NO_LIMIT = 2 ** 31 - 1;

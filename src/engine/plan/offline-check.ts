@@ -34,11 +34,11 @@ export class OfflineCheck {
   }
 
   async #load(): Promise<Validator> {
-    const [version, { Validator: Loaded }, { definitionsAmong }] = await Promise.all([
+    const [version, { Validator: Loaded }, { crdsAmong }] = await Promise.all([
       this.#session.client.version(),
       import('../../check/validator.js'),
       import('../../check/findings.js'),
     ]);
-    return new Loaded(new Catalog().nearest(version), definitionsAmong(this.#objects()));
+    return new Loaded(new Catalog().nearest(version), crdsAmong(this.#objects()));
   }
 }

@@ -8,7 +8,7 @@ import { findManifestFiles, readTextFile, readTextStream } from './inputs.js';
 const KIND = 'CustomResourceDefinition';
 
 /** The CRDs in files, folders or stdin. Everything else, including a kustomization and its patches, is ignored. */
-export async function loadDefinitions(paths: readonly string[]): Promise<CrdSource[]> {
+export async function loadCrds(paths: readonly string[]): Promise<CrdSource[]> {
   const found: CrdSource[] = [];
   for (const path of paths) {
     const before = found.length;
