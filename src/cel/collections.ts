@@ -21,7 +21,7 @@ function slice<T>(items: T[], start: Value, end: Value = BigInt(items.length)): 
 }
 
 function patternOf(source: Value): Pattern {
-  return compilePattern(text(source)) ?? fail('is no regular expression');
+  return compilePattern(text(source)) ?? fail('is not a regular expression');
 }
 
 function findAll(subject: Value, source: Value, most: Value = -1n): string[] {

@@ -12,7 +12,7 @@ export function timestampOf(time: string): Box {
   const [, fraction = ''] = /[.,](\d+)/.exec(time) ?? [];
   const milliseconds = Date.parse(time.replace(/[.,]\d+/, ''));
   return Number.isNaN(milliseconds)
-    ? fail('is no timestamp')
+    ? fail('is not a timestamp')
     : new Box('timestamp', BigInt(milliseconds) * 1_000_000n + BigInt(fraction.padEnd(9, '0').slice(0, 9)));
 }
 
@@ -20,7 +20,7 @@ function whole(value: Value): bigint {
   const number = numeric(value);
   if (typeof number === 'number')
     return Number.isFinite(number) ? BigInt(Math.trunc(number)) : fail('integer overflow');
-  if (typeof value === 'string') return /^[+-]?\d+$/.test(value) ? BigInt(value) : fail('is no integer');
+  if (typeof value === 'string') return /^[+-]?\d+$/.test(value) ? BigInt(value) : fail('is not an integer');
   return number ?? (isBox(value, 'duration') ? value.content : unbox(value, 'timestamp') / SECOND);
 }
 
@@ -48,7 +48,7 @@ function dateOf(value: Value, zone = 'UTC'): Date {
     const [, sign, hours = 0, minutes = 0] = /([+-]?)(\d\d?):(\d\d)/.exec(offset) ?? [];
     return new Date(date.getTime() + (sign === '-' ? -60_000 : 60_000) * (Number(hours) * 60 + Number(minutes)));
   } catch {
-    return fail('is no time zone');
+    return fail('is not a time zone');
   }
 }
 
@@ -81,7 +81,7 @@ export const conversions: Functions = {
       typeof value === 'string'
         ? Number(value.trim() === value && value !== '' ? value : 'x')
         : Number(numeric(value) ?? noOverload(value));
-    return Number.isNaN(number) && value !== 'NaN' && typeof value === 'string' ? fail('is no number') : number;
+    return Number.isNaN(number) && value !== 'NaN' && typeof value === 'string' ? fail('is not a number') : number;
   },
   string: toText,
   bytes: (value) => (value instanceof Uint8Array ? value : Buffer.from(text(value))),
@@ -89,13 +89,13 @@ export const conversions: Functions = {
     typeof value === 'boolean'
       ? value
       : /^(?:1|t|T|true|True|TRUE)$/.test(text(value)) ||
-        (/^(?:0|f|F|false|False|FALSE)$/.test(text(value)) ? false : fail('is no boolean')),
+        (/^(?:0|f|F|false|False|FALSE)$/.test(text(value)) ? false : fail('is not a boolean')),
   duration: (value) =>
     isBox(value, 'duration')
       ? value
       : isGoDuration(text(value))
         ? new Box('duration', int(nanosecondsOf(text(value))))
-        : fail('is no duration'),
+        : fail('is not a duration'),
   timestamp: (value) =>
     isBox(value, 'timestamp')
       ? value

@@ -61,6 +61,6 @@ export function syntaxProblem(source: string, variables: readonly string[]): str
     return undeclared && `uses ${undeclared}, which is not declared`;
   } catch (error) {
     if (!(error instanceof CelError)) throw error;
-    return `is no CEL expression: it ${error.message}`;
+    return `is not a CEL expression: it ${error.message}`;
   }
 }

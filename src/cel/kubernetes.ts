@@ -74,7 +74,7 @@ function parser<Type extends keyof Contents>(
   read: (source: string, option?: Value) => Contents[Type] | undefined,
 ): Functions {
   return {
-    [type]: (source, option) => new Box(type, read(text(source), option) ?? fail(`is no ${type}`)),
+    [type]: (source, option) => new Box(type, read(text(source), option) ?? fail(`is not a valid ${type}`)),
     [test]: (source, option) => read(text(source), option) !== undefined,
   };
 }
@@ -82,7 +82,7 @@ function parser<Type extends keyof Contents>(
 const readAddress = (source: string): Address | undefined => unmapped(parseAddress(source));
 const readNetwork = (source: string): Network | undefined => unmapped(parseNetwork(source));
 const addressOf = (value: Value): Address =>
-  typeof value === 'string' ? (readAddress(value) ?? fail('is no ip')) : unbox(value, 'ip');
+  typeof value === 'string' ? (readAddress(value) ?? fail('is not an IP address')) : unbox(value, 'ip');
 
 function isIn(...networks: string[]): (value: Value) => boolean {
   return (value) =>
@@ -134,7 +134,7 @@ export const kubernetes: Functions = {
   sign: (value) => BigInt(Math.sign(unbox(value, 'quantity'))),
   isInteger: (value) => Number.isInteger(unbox(value, 'quantity')) && Math.abs(unbox(value, 'quantity')) < 2 ** 63,
   asInteger: (value) =>
-    Number.isInteger(unbox(value, 'quantity')) ? BigInt(unbox(value, 'quantity')) : fail('is no integer'),
+    Number.isInteger(unbox(value, 'quantity')) ? BigInt(unbox(value, 'quantity')) : fail('is not an integer'),
   asApproximateFloat: (value) => unbox(value, 'quantity'),
   add: plus(1),
   sub: plus(-1),
@@ -182,7 +182,7 @@ export const kubernetes: Functions = {
   containsCIDR: (network, other) => {
     const [outer, inner] = [
       unbox(network, 'cidr'),
-      typeof other === 'string' ? (readNetwork(other) ?? fail('is no cidr')) : unbox(other, 'cidr'),
+      typeof other === 'string' ? (readNetwork(other) ?? fail('is not a CIDR')) : unbox(other, 'cidr'),
     ];
     return outer.prefix <= inner.prefix && contains(outer, inner);
   },

@@ -76,7 +76,7 @@ test('an API is judged by the release, and its successor is named', () => {
   const budget = { apiVersion: 'policy/v1beta1', kind: 'PodDisruptionBudget', metadata: { name: 'b' } };
   expect(['1.20', '1.24', '1.25'].map((kube) => messages(budget, kube))).toEqual([
     [],
-    ['PodDisruptionBudget in policy/v1beta1 is deprecated since 1.21, and goes in 1.25; use policy/v1'],
+    ['PodDisruptionBudget in policy/v1beta1 is deprecated since 1.21, and is removed in 1.25; use policy/v1'],
     ['PodDisruptionBudget in policy/v1beta1 was removed in Kubernetes 1.25; use policy/v1'],
   ]);
   expect(

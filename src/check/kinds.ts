@@ -45,7 +45,7 @@ function lookUp(shapes: Shapes, apiVersion: string, kind: string): BuiltIn | und
     const { deprecated, removed } = definition?.lifecycle ?? {};
     const isDeprecated = deprecated !== undefined && minorOf(deprecated) <= minorOf(release);
     const message = (): string =>
-      `${kind} in ${apiVersion} is deprecated since ${deprecated}${removed ? `, and goes in ${removed}` : ''}${successor(shapes, apiVersion, kind, definition)}`;
+      `${kind} in ${apiVersion} is deprecated since ${deprecated}${removed ? `, and is removed in ${removed}` : ''}${successor(shapes, apiVersion, kind, definition)}`;
     return {
       shape,
       namespaced: definition?.resource?.namespaced ?? true,

@@ -19,7 +19,8 @@ export function madeByCluster(object: Manifest): string | undefined {
   const { kind, metadata, type } = object;
   const controller = controllerOf(object);
   if (controller) return `its ${controller.kind} makes it`;
-  if (type === 'helm.sh/release.v1' || metadata.labels?.['kubelathe/state-of']) return "it is a deploy tool's record";
+  if (type === 'helm.sh/release.v1' || metadata.labels?.['kubelathe/state-of'])
+    return "it is Helm's or kubelathe's own state";
   return kind === 'ConfigMap' && metadata.name === 'kube-root-ca.crt' ? 'the cluster makes it' : undefined;
 }
 

@@ -74,7 +74,7 @@ export function convert(
     const problem = module in custom ? undefined : findBuiltIn(shapes, apiVersion, kind)?.problem?.message;
     if (!type && !problem && !untyped.has(`${apiVersion}/${kind}`)) {
       untyped.add(`${apiVersion}/${kind}`);
-      warn(`has no type, like any other ${kind}; for one, give ${single ? '--out and ' : ''}its CRD with --crd`);
+      warn(`has no type, like any other ${kind}; to get types, give ${single ? '--out and ' : ''}its CRD with --crd`);
     }
     if (problem) warn(`needs attention: ${problem}`);
     const commentsAt: Item['commentsAt'] = (at) => [

@@ -53,7 +53,7 @@ export class Config {
       ? text
       : number >= min && number <= max
         ? number
-        : this.#fail(key, 'is no number that the program allows');
+        : this.#fail(key, 'is not a number that the program allows');
   }
 
   // oxlint-disable-next-line typescript/no-unnecessary-type-parameters -- programs name the type

@@ -30,7 +30,8 @@ export async function loadProject(folder: string, exported: string | undefined):
   const language = fieldAt(runtime, 'name') ?? runtime;
   if (typeof project !== 'string')
     throw new KubelatheError('unreadable-input', 'Pulumi.yaml has no name', { location: { file: folder } });
-  if (language !== 'nodejs') throw unsupported(`the Pulumi runtime ${canonicalJson(language)}`, 'Only nodejs is.');
+  if (language !== 'nodejs')
+    throw unsupported(`the Pulumi runtime ${canonicalJson(language)}`, 'Only nodejs is supported.');
   const entry = entryOf(resolve(folder, String(main)));
   const bundle = await bundleProgram(entry.file, true);
   const stacks = new Map<string, string>();

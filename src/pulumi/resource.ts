@@ -156,7 +156,7 @@ export abstract class CustomResource extends Resource {
 
   constructor(type: string, name: string, opts?: CustomResourceOptions) {
     if (!type.startsWith('kubernetes:'))
-      throw unsupported(`the resource type ${type}`, 'Only Kubernetes resources are.');
+      throw unsupported(`the resource type ${type}`, 'Only Kubernetes resources are supported.');
     super(type, name, opts);
   }
 }

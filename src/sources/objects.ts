@@ -17,7 +17,7 @@ export class SourceObjects extends Array<SourceObject> {
     );
     const subject = displayName({ kind: kind.kind, namespace, name });
     if (another)
-      throw new KubelatheError('program-failed', `there are several of ${subject}`, {
+      throw new KubelatheError('program-failed', `more than one object matches ${subject}`, {
         hint: 'Give the namespace too.',
       });
     if (found?.apiVersion === kind.apiVersion) return found as unknown as T;

@@ -57,7 +57,7 @@ export function mountsHaveVolumes(spec: core.PodSpec, containers: Containers, cl
         ) {
           at.in(field, index, 'name').error(
             'mount-without-volume',
-            'must name a claim, since only a claim can be a block device',
+            'must name a PVC, since only a PVC can be a block device',
           );
         }
       });

@@ -17,7 +17,7 @@ const subjectFitsKind: Check<rbac.Subject> = (subject, at) => {
   const { kind, name, apiGroup } = subject;
   if (kind !== 'ServiceAccount') return optional(ownGroup)(apiGroup ?? '', at.in('apiGroup'));
   if (at.validation.kind === 'ClusterRoleBinding')
-    demand(subject, at, 'of an account in a ClusterRoleBinding', 'namespace');
+    demand(subject, at, 'of a ServiceAccount in a ClusterRoleBinding', 'namespace');
   forbid(subject, at, 'for a ServiceAccount', 'apiGroup');
   return optional(subdomain)(name, at.in('name'));
 };

@@ -187,6 +187,6 @@ export function updateMentions(object: Manifest, note: (message: string) => void
     const grants = (name: string): boolean =>
       rules.some((rule) => has(rule, 'apiGroups', name) && has(rule, 'resources', resource));
     if (grants('extensions') && !grants(group))
-      note(`it grants ${resource} only in the group extensions; to keep that right, add ${group}`);
+      note(`it grants ${resource} only in the group extensions; to keep that RBAC permission, add ${group}`);
   }
 }

@@ -61,7 +61,9 @@ function makeStructural(schema: Fields, keeps: boolean, note: (message: string) 
     )
   ) {
     for (const junction of JUNCTIONS) delete schema[junction];
-    note('alternatives that have types cannot be in a structural schema, and are dropped, so it now accepts more');
+    note(
+      'alternatives that have types are not allowed in a structural schema and were dropped, so the schema now accepts more',
+    );
   }
   if (Array.isArray(schema.items)) schema.items = {};
   const implied = (schema.properties ?? schema.additionalProperties) ? 'object' : schema.items ? 'array' : undefined;

@@ -102,7 +102,7 @@ export class RunningProgram implements SourceLocator {
     const shown = module.replace(/^.*\/dist\/generated\/(.*)\.js$/, 'kubelathe/$1').replace(/^.*\/node_modules\//, '');
     return new KubelatheError('program-failed', `${shown} exports no value named ${name}`, {
       location,
-      hint: 'Check the spelling. Only kinds have a constructor; any other name is a type alone.',
+      hint: 'Check the spelling. Only kinds have a constructor; any other name is only a type.',
     });
   }
 

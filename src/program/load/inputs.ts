@@ -63,7 +63,7 @@ function inputsOfFolder(folder: string, manifestsOnly: boolean): Input[] {
 function refuseOtherTools(file: string): void {
   const hint = OTHER_TOOLS.find(([pattern]) => pattern.test(basename(file)))?.[1];
   if (hint)
-    throw new KubelatheError('unreadable-input', 'this makes its folder the input of another tool', {
+    throw new KubelatheError('unreadable-input', 'this file shows that its folder is meant for another tool', {
       location: { file },
       hint,
     });

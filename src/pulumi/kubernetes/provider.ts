@@ -43,7 +43,7 @@ export class Provider extends ProviderResource {
   constructor(name: string, args: ProviderArgs = {}, opts?: ResourceOptions) {
     super('pulumi:providers:kubernetes', name, opts);
     const { survey } = evaluation();
-    if (frame().isLate) throw unsupported('a Provider that is made from a value of a cluster');
+    if (frame().isLate) throw unsupported('a Provider that is created from a live value of a cluster');
     this.__settings = settingsOf(args);
     const connection = this.__settings.then((settings) => settings.connection);
     connection.catch(() => {});

@@ -161,7 +161,11 @@ export class Translator {
       // A struct that embeds a type with its own `MarshalJSON` inherits that type's JSON form.
       if (inner.type !== 'object' && declarations.length === 1) return { schema: embedded, typed: false };
       if (inner.type !== 'object' && inner.type !== 'any')
-        throw unmappable(goName(scope), 'it embeds a type that is no struct beside other fields', declaration.location);
+        throw unmappable(
+          goName(scope),
+          'it embeds a type that is not a struct beside other fields',
+          declaration.location,
+        );
       if (inner.type === 'any' || inner.values) schema.values = { type: 'any' };
       // A field of the struct itself hides one that it embeds, whichever comes first.
       for (const [name, field] of Object.entries((inner.type === 'object' && inner.fields) || {}))
