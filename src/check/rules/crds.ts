@@ -67,7 +67,7 @@ const versionFits: Check<extensions.CustomResourceDefinitionVersion> = (version,
   });
 };
 
-export const definitionRules: RuleSet = {
+export const crdRules: RuleSet = {
   ...callRules,
   CustomResourceDefinition: rules<extensions.CustomResourceDefinition>({}, nameFits),
   CustomResourceDefinitionSpec: rules<extensions.CustomResourceDefinitionSpec>({

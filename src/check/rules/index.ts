@@ -3,18 +3,18 @@
 import { splitId } from '../../schema/model.js';
 import { configurationRules } from './configuration.js';
 import { containerRules } from './containers.js';
-import { definitionRules } from './crds.js';
+import { crdRules } from './crds.js';
 import { jobRules } from './jobs.js';
 import { metaRules } from './metadata.js';
 import { networkingRules } from './networking.js';
 import { podRules } from './pods.js';
-import { accessRules } from './rbac.js';
+import { rbacRules } from './rbac.js';
 import { resourceRules } from './resources.js';
 import { autoscalerRules, budgetRules, firstAutoscalerRules } from './scaling.js';
 import { priorityRules, runtimeRules, schedulingRules } from './scheduling.js';
 import { securityRules } from './security.js';
 import { serviceRules, sliceRules } from './services.js';
-import { claimRules, storageRules } from './storage.js';
+import { pvcRules, storageRules } from './storage.js';
 import type { RuleSet, TypeRules } from './vocabulary.js';
 import { volumeRules } from './volumes.js';
 import { apiServiceRules, webhookRules } from './webhooks.js';
@@ -29,13 +29,13 @@ const MODULES: Record<string, RuleSet> = {
     ...schedulingRules,
     ...resourceRules,
     ...volumeRules,
-    ...claimRules,
+    ...pvcRules,
     ...serviceRules,
     ...configurationRules,
     ...controllerRules,
   },
   'api/admissionregistration/v1': webhookRules,
-  'api/apiextensions/v1': definitionRules,
+  'api/apiextensions/v1': crdRules,
   'api/apiregistration/v1': apiServiceRules,
   'api/apps/v1': workloadRules,
   'api/autoscaling/v1': firstAutoscalerRules,
@@ -48,8 +48,8 @@ const MODULES: Record<string, RuleSet> = {
   'api/node/v1': runtimeRules,
   'api/policy/v1': budgetRules,
   'api/policy/v1beta1': budgetRules,
-  'api/rbac/v1': accessRules,
-  'api/rbac/v1beta1': accessRules,
+  'api/rbac/v1': rbacRules,
+  'api/rbac/v1beta1': rbacRules,
   'api/scheduling/v1': priorityRules,
   'api/storage/v1': storageRules,
 };

@@ -22,7 +22,7 @@ const subjectFitsKind: Check<rbac.Subject> = (subject, at) => {
   return optional(subdomain)(name, at.in('name'));
 };
 
-export const accessRules: RuleSet = {
+export const rbacRules: RuleSet = {
   PolicyRule: rules<rbac.PolicyRule>({}, oneKindOfTarget),
   AggregationRule: rules<rbac.AggregationRule>({ clusterRoleSelectors: need() }),
   RoleRef: rules<rbac.RoleRef>({

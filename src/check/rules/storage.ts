@@ -71,7 +71,7 @@ const volumeFits: Check<core.PersistentVolumeSpec> = (spec, at) => {
   if (spec.volumeAttributesClassName && at.since(34)) demand(spec, at, 'with a volumeAttributesClassName', 'csi');
 };
 
-export const claimRules: RuleSet = {
+export const pvcRules: RuleSet = {
   PersistentVolumeClaimSpec: rules<core.PersistentVolumeClaimSpec>(
     {
       accessModes,
