@@ -37,7 +37,7 @@ const PING_INTERVAL = 15_000;
 /** As in Go, any certificate that is trusted ends the chain. OpenSSL would insist on a self-signed root. */
 const ANY_ANCHOR = { allowPartialTrustChain: true };
 
-interface Lane {
+interface Http2Session {
   session: ClientHttp2Session;
   streams: Set<ClientHttp2Stream>;
 }
@@ -49,7 +49,7 @@ interface Lane {
 export class Connection {
   readonly certificate: ClientCertificate | undefined;
   readonly #endpoint: Endpoint;
-  readonly #lanes = new Set<Lane>();
+  readonly #sessions = new Set<Http2Session>();
   readonly #closing = new AbortController();
   #http1: { agent: http.Agent; request: typeof http.request } | undefined;
   #opening: Promise<void> | undefined;
@@ -94,7 +94,7 @@ export class Connection {
   /** Ends every connection, and with them any request under way. */
   close(): void {
     this.#closing.abort();
-    for (const { session, streams } of this.#lanes) {
+    for (const { session, streams } of this.#sessions) {
       streams.forEach(stopTimer);
       session.destroy();
     }
@@ -112,10 +112,10 @@ export class Connection {
       request.signal?.throwIfAborted();
       if (this.#http1)
         return sendHttp1(this.#http1.request(this.#endpoint.server, { ...request, agent: this.#http1.agent }), request);
-      for (const lane of this.#lanes) {
-        const { closed, destroyed, remoteSettings } = lane.session;
-        if (!closed && !destroyed && lane.streams.size < (remoteSettings.maxConcurrentStreams ?? 100))
-          return sendHttp2(lane, request);
+      for (const http2 of this.#sessions) {
+        const { closed, destroyed, remoteSettings } = http2.session;
+        if (!closed && !destroyed && http2.streams.size < (remoteSettings.maxConcurrentStreams ?? 100))
+          return sendHttp2(http2, request);
       }
       this.#opening ??= this.#open().finally(() => (this.#opening = undefined));
       await untilAborted(this.#opening, request.signal);
@@ -162,18 +162,18 @@ export class Connection {
       settings: { initialWindowSize: WINDOW, enablePush: false },
       maxSessionMemory: 1024,
     });
-    const lane = { session, streams: new Set<ClientHttp2Stream>() };
+    const http2 = { session, streams: new Set<ClientHttp2Stream>() };
     const pings = keepProbing(session);
     // Each open stream reports the failure to its own caller.
     session.on('error', () => {});
     session.once('close', () => {
       clearInterval(pings);
-      this.#lanes.delete(lane);
+      this.#sessions.delete(http2);
     });
     await once(session, 'connect');
     session.setLocalWindowSize(WINDOW);
     session.unref();
-    this.#lanes.add(lane);
+    this.#sessions.add(http2);
   }
 
   async #fallBack(): Promise<void> {
@@ -222,14 +222,17 @@ function streamsUnder(signal: AbortSignal): Set<ClientHttp2Stream> {
   return streams;
 }
 
-function sendHttp2(lane: Lane, { method, path, headers, body, signal, idleTimeout }: RawRequest): Promise<RawResponse> {
+function sendHttp2(
+  http2: Http2Session,
+  { method, path, headers, body, signal, idleTimeout }: RawRequest,
+): Promise<RawResponse> {
   return new Promise((resolve, reject) => {
-    const stream = lane.session.request(
+    const stream = http2.session.request(
       { ...headers, ':method': method, ':path': path },
       { endStream: body === undefined },
     );
     const siblings = signal && streamsUnder(signal).add(stream);
-    if (lane.streams.add(stream).size === 1) lane.session.ref();
+    if (http2.streams.add(stream).size === 1) http2.session.ref();
     if (idleTimeout) stream.setTimeout(idleTimeout, () => stream.destroy(new Error('the request timed out')));
     let answered = false;
     stream.once('response', (received) => {
@@ -241,8 +244,8 @@ function sendHttp2(lane: Lane, { method, path, headers, body, signal, idleTimeou
     );
     stream.once('close', () => {
       siblings?.delete(stream);
-      lane.streams.delete(stream);
-      if (lane.streams.size === 0) lane.session.unref();
+      http2.streams.delete(stream);
+      if (http2.streams.size === 0) http2.session.unref();
       if (!answered) reject(new Error('the connection closed before the answer came'));
     });
     if (body !== undefined) stream.end(body);

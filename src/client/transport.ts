@@ -35,9 +35,9 @@ export const APPLY_PATCH = 'application/apply-patch+yaml';
 export const MERGE_PATCH = 'application/merge-patch+json';
 
 const RETRIES = 9;
-const PASSING_CODES = [500, 502, 503, 504];
+const TRANSIENT_CODES = [500, 502, 503, 504];
 /** Something is there. After one 401, for example, the server refuses the other streams of that connection. */
-const TURNED_AWAY = new Set<string | undefined>(['ECONNRESET', 'ERR_HTTP2_STREAM_ERROR']);
+const RESET_CODES = new Set<string | undefined>(['ECONNRESET', 'ERR_HTTP2_STREAM_ERROR']);
 /** The API server itself gives up on a request after 60 seconds. */
 const IDLE_TIMEOUT = 75_000;
 
@@ -126,12 +126,12 @@ export class Transport {
       const { code, message } = error.status;
       // The server reports an object that does not fit its schema as its own fault, too.
       const permanent = /failed to (?:create typed|convert new)|denied the request/.test(message);
-      return code === 429 || (idempotent && PASSING_CODES.includes(code) && !permanent);
+      return code === 429 || (idempotent && TRANSIENT_CODES.includes(code) && !permanent);
     }
     if (error instanceof KubelatheError) return false;
     // An address that never answered is more likely wrong than busy, so say so soon.
     if (!(error instanceof NotSent)) return idempotent && (this.#hasAnswered || attempt < 3);
-    return this.#hasAnswered || (attempt < 2 && TURNED_AWAY.has(systemCodeOf(error.cause)));
+    return this.#hasAnswered || (attempt < 2 && RESET_CODES.has(systemCodeOf(error.cause)));
   }
 
   async #authenticated(request: Request, body: string | undefined, streaming: boolean): Promise<RawResponse> {

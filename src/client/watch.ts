@@ -52,13 +52,13 @@ export async function* watchObjects<T extends KubeObject>(source: WatchSource<T>
     } catch (error) {
       if (signal?.aborted) return;
       if (hasStatus(error, 410, 504)) version = undefined;
-      else if (!isPassing(error) || !known) throw error;
+      else if (!isTransient(error) || !known) throw error;
     }
     await sleep(Math.max(started + SHORTEST_WATCH - Date.now(), 0), undefined, { signal }).catch(() => {});
   }
 }
 
-function isPassing(error: unknown): boolean {
+function isTransient(error: unknown): boolean {
   if (error instanceof ApiError) return error.status.code >= 500 || hasStatus(error, 408, 429);
   const cutInMidLine = error instanceof SyntaxError;
   return cutInMidLine || (isKubelatheError(error) && error.code === 'unreachable');

@@ -9,7 +9,7 @@ import { packageFile } from '../base/installation.js';
 import { type ControlPlanePrograms, findControlPlane } from '../binaries/control-plane.js';
 import { minorOf, parseRelease } from '../formats/release.js';
 import { FILES, type SandboxInfo } from './files.js';
-import type { Orders, Report } from './supervisor.js';
+import type { Report, SupervisorOptions } from './supervisor.js';
 
 export interface LaunchOptions {
   /** A Kubernetes release, such as `1.34`. By default, the one pinned in package.json, else whichever API server is at hand, else 1.34. */
@@ -43,23 +43,23 @@ function requireSupported(version: string): void {
 }
 
 /** Starts a supervisor in an empty private folder, and resolves once its cluster works. */
-export async function launch(orders: Orders): Promise<SandboxInfo> {
-  const log = openSync(join(orders.folder, 'supervisor.log'), 'w', 0o600);
+export async function launch(options: SupervisorOptions): Promise<SandboxInfo> {
+  const log = openSync(join(options.folder, 'supervisor.log'), 'w', 0o600);
   const supervisor = fork(packageFile('dist', 'sandbox', 'supervisor.js'), {
-    cwd: orders.folder,
+    cwd: options.folder,
     detached: true,
     env: {},
     execArgv: [],
     stdio: ['ignore', log, log, 'ipc'],
   });
   closeSync(log);
-  supervisor.send(orders);
+  supervisor.send(options);
   const report = await new Promise<Report>((resolve, reject) => {
     supervisor.once('message', resolve).once('error', reject);
     supervisor.once('disconnect', () => resolve({ failure: 'its supervisor stopped', details: [] }));
   });
   if ('failure' in report) {
-    await rm(orders.folder, { recursive: true, force: true });
+    await rm(options.folder, { recursive: true, force: true });
     throw new KubelatheError('sandbox-failed', `the sandbox did not start: ${report.failure}`, {
       details: report.details,
     });

@@ -13,7 +13,7 @@ import { FILES, type SandboxInfo } from './files.js';
 import { startNode } from './node/index.js';
 import { startWatchdog } from './processes.js';
 
-export interface Orders extends ControlPlaneOptions {
+export interface SupervisorOptions extends ControlPlaneOptions {
   folder: string;
   /** Whether to keep running when the parent ends. Until it has started, a sandbox never does. */
   outliveParent: boolean;
@@ -21,7 +21,10 @@ export interface Orders extends ControlPlaneOptions {
 
 export type Report = { info: SandboxInfo } | { failure: string; details: readonly string[] };
 
-async function start(controlPlane: ControlPlane, { folder, programs, controllers }: Orders): Promise<SandboxInfo> {
+async function start(
+  controlPlane: ControlPlane,
+  { folder, programs, controllers }: SupervisorOptions,
+): Promise<SandboxInfo> {
   const client = await controlPlane.start();
   if (controllers) await Promise.all([startNode(client, programs.version), controlPlane.startControllers(client)]);
   const info = { kubeconfig: join(folder, FILES.kubeconfig), server: client.server, version: programs.version };
@@ -30,20 +33,20 @@ async function start(controlPlane: ControlPlane, { folder, programs, controllers
   return info;
 }
 
-async function supervise(orders: Orders): Promise<void> {
-  const dismissWatchdog = startWatchdog(orders.folder);
-  const controlPlane = new ControlPlane(orders);
+async function supervise(options: SupervisorOptions): Promise<void> {
+  const dismissWatchdog = startWatchdog(options.folder);
+  const controlPlane = new ControlPlane(options);
   let started = false;
   let stopping = false;
   for (const signal of ['SIGTERM', 'SIGINT', 'SIGHUP']) process.on(signal, () => (stopping = true));
   const dismissed = async (): Promise<void> => {
-    const orphaned = (): boolean => !process.connected && !(started && orders.outliveParent);
+    const orphaned = (): boolean => !process.connected && !(started && options.outliveParent);
     while (!stopping && !orphaned() && existsSync(FILES.running)) await sleep(100);
   };
 
   let failure: Report | undefined;
   try {
-    const serving = start(controlPlane, orders).then((info) => {
+    const serving = start(controlPlane, options).then((info) => {
       started = true;
       process.send?.({ info } satisfies Report, () => {});
       return controlPlane.failed;
@@ -53,7 +56,7 @@ async function supervise(orders: Orders): Promise<void> {
     failure = { failure: messageOf(error), details: isKubelatheError(error) ? error.details : [] };
   }
   await controlPlane.stop();
-  rmSync(orders.folder, { recursive: true, force: true });
+  rmSync(options.folder, { recursive: true, force: true });
   await dismissWatchdog();
   if (failure && process.connected) await new Promise((resolve) => process.send?.(failure, resolve));
   // A start that was cut short may have spawned a program since, so end the whole group, which this process leads.
@@ -62,5 +65,5 @@ async function supervise(orders: Orders): Promise<void> {
 
 process.umask(0o077);
 writeFileSync(FILES.running, String(process.pid));
-const [orders] = (await once(process, 'message')) as [Orders];
-await supervise(orders);
+const [options] = (await once(process, 'message')) as [SupervisorOptions];
+await supervise(options);

@@ -67,10 +67,10 @@ function findCycle(graph: Graph): { from: GraphNode; edge: Edge }[] | undefined 
   return undefined;
 }
 
-export function reaches(graph: Graph, from: GraphNode, desiredState: GraphNode): boolean {
+export function reaches(graph: Graph, from: GraphNode, target: GraphNode): boolean {
   const found = new Set([from]);
   for (const node of found) for (const { to } of graph.get(node) ?? []) found.add(to);
-  return found.has(desiredState);
+  return found.has(target);
 }
 
 export function reversed(graph: Graph): Graph {

@@ -88,7 +88,7 @@ function inferEdges(nodes: readonly Node[]): Graph {
   const add = (from: GraphNode, edge: Edge): void => {
     if (!graph.get(from)?.push(edge)) graph.set(from, [edge]);
   };
-  const definitions = new Map(
+  const crds = new Map(
     nodes.filter(({ manifest }) => isCrd(manifest)).map(({ key, manifest }) => [crdGroupKind(manifest), key]),
   );
   const customGroups = new Set(
@@ -104,8 +104,8 @@ function inferEdges(nodes: readonly Node[]): Graph {
     if (POD_PREREQUISITES.has(groupKind)) add(prerequisites(identity.namespace), { to: key });
     if (podTemplateOf(manifest)) for (const scope of [identity.namespace, '']) add(key, { to: prerequisites(scope) });
 
-    const definition = definitions.get(`${identity.group}/${identity.kind}`);
-    if (definition) add(key, { to: definition, ready: 'always' });
+    const crd = crds.get(`${identity.group}/${identity.kind}`);
+    if (crd) add(key, { to: crd, ready: 'always' });
     if (isCustom(identity)) add(key, { to: admission(identity.group) });
     else if (!WEBHOOK_KINDS.has(groupKind)) add(BUILT_INS, { to: key });
     else {
@@ -153,10 +153,10 @@ function namedBy({ identity: { group, kind, namespace }, manifest }: Node): Iden
 }
 
 /** The workloads behind the Services that a webhook configuration or an API service calls. */
-function serversOf(extension: UntypedObject, nodes: readonly Node[]): Node[] {
-  const webhooks: unknown[] = Array.isArray(extension.webhooks) ? extension.webhooks : [];
+function serversOf(webhookConfig: UntypedObject, nodes: readonly Node[]): Node[] {
+  const webhooks: unknown[] = Array.isArray(webhookConfig.webhooks) ? webhookConfig.webhooks : [];
   const called = [
-    fieldAt(extension, 'spec', 'service'),
+    fieldAt(webhookConfig, 'spec', 'service'),
     ...webhooks.map((webhook) => fieldAt(webhook, 'clientConfig', 'service')),
   ];
   const keys = called

@@ -22,17 +22,17 @@ function unlessEmpty<T>(items: readonly T[]): T[] | undefined {
 /** The digest of the live fields that the stack owns, or `undefined` if they are secret and there is no key. */
 export function liveDigest(
   session: Session,
-  key: Buffer | undefined,
+  hmacKey: Buffer | undefined,
   live: LiveObject,
   { role, ignore = [], secret }: Pick<InventoryEntry, 'role' | 'ignore' | 'secret'>,
 ): string | undefined {
   const sensitive = isSecret(live) || secret !== undefined;
-  if (sensitive && !key) return undefined;
+  if (sensitive && !hmacKey) return undefined;
   const owned = ownedPart(live, session.managerOf(role));
   const kept = ignore
     .flatMap((pattern) => pathsMatching(owned, pattern))
     .reduceRight((rest, path) => withValueAt(rest, path, undefined), owned);
-  return digestOf(ignore.length > 0 ? withoutEmpty(kept) : kept, sensitive ? key : undefined);
+  return digestOf(ignore.length > 0 ? withoutEmpty(kept) : kept, sensitive ? hmacKey : undefined);
 }
 
 /** A mapping goes when its last field does, which may be an ignored one. */
@@ -70,7 +70,7 @@ export function intentFor(desired: DesiredObject, previous: InventoryEntry | und
 /** The record of a member that the cluster now holds as wanted. */
 export function entryFor(
   session: Session,
-  key: Buffer | undefined,
+  hmacKey: Buffer | undefined,
   desired: DesiredObject,
   live: LiveObject,
   previous: InventoryEntry | undefined,
@@ -85,7 +85,7 @@ export function entryFor(
     expires: expires(desired.manifest) || undefined,
     ignore: unlessEmpty(desired.ignore),
   };
-  return withSuccess({ ...entry, liveHash: liveDigest(session, key, live, entry) }, live);
+  return withSuccess({ ...entry, liveHash: liveDigest(session, hmacKey, live, entry) }, live);
 }
 
 /** Notes the version of a task that has succeeded. */
@@ -99,7 +99,7 @@ export function withSuccess(entry: InventoryEntry, live: LiveObject | undefined)
 /** If neither the program nor our live fields have changed since the last apply, the server need not be asked. */
 export function isUnchanged(
   session: Session,
-  key: Buffer | undefined,
+  hmacKey: Buffer | undefined,
   desired: DesiredObject,
   live: LiveObject,
   entry: InventoryEntry | undefined,
@@ -110,6 +110,6 @@ export function isUnchanged(
     entry.desiredHash === desired.desiredHash &&
     (entry.role === 'patch') === (desired.policy.role === 'patch') &&
     canonicalJson(entry.ignore ?? []) === canonicalJson(desired.ignore) &&
-    entry.liveHash === liveDigest(session, key, live, entry)
+    entry.liveHash === liveDigest(session, hmacKey, live, entry)
   );
 }

@@ -21,7 +21,7 @@ test('what the first release stored is encoded again as it was', () => {
   const snapshot = JSON.parse(unzip(stored('Secret', 'kubelathe-revision.stored.2').data.snapshot));
   expect(encodeSnapshot(decodeSnapshot(snapshot))).toEqual(snapshot);
   const { data } = stored('Secret', 'kubelathe.stored');
-  const { key, ...contents } = decodeSecret(data);
+  const { hmacKey: key, ...contents } = decodeSecret(data);
   expect(encodeSecret(key, contents)).toMatchObject(data);
 });
 

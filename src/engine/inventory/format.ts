@@ -123,8 +123,8 @@ type Row = [
   namespace: string,
   name: string,
   uid: string,
-  wanted: string,
-  live: string,
+  desiredHash: string,
+  liveHash: string,
   more?: Fields,
 ];
 
@@ -133,9 +133,9 @@ export function encodeInventory(inventory: Inventory): string {
   const objects = [...inventory.entries]
     .toSorted(([a], [b]) => (a < b ? -1 : 1))
     .map(([, entry]): Row => {
-      const { identity, apiVersion, uid = '', desiredHash: wanted = '', liveHash: live = '' } = entry;
+      const { identity, apiVersion, uid = '', desiredHash = '', liveHash = '' } = entry;
       const more = ENTRY.encode(entry) as Fields;
-      const row = [apiVersion, identity.kind, identity.namespace, identity.name, uid, wanted, live] as const;
+      const row = [apiVersion, identity.kind, identity.namespace, identity.name, uid, desiredHash, liveHash] as const;
       return Object.keys(more).length > 0 ? [...row, more] : [...row];
     });
   return `{"objects":${JSON.stringify(objects)},${canonicalJson(INVENTORY.encode(inventory)).slice(1)}`;
@@ -144,14 +144,14 @@ export function encodeInventory(inventory: Inventory): string {
 export function decodeInventory(text: string): Inventory {
   const stored = JSON.parse(text) as { objects: Row[] };
   const entries = stored.objects.map(
-    ([apiVersion, kind, namespace, name, uid, wanted, live, more = {}]): InventoryEntry => {
+    ([apiVersion, kind, namespace, name, uid, desiredHash, liveHash, more = {}]): InventoryEntry => {
       const identity = { group: groupOf({ apiVersion, kind }), kind, namespace, name };
       return {
         identity,
         apiVersion,
         ...(uid && { uid }),
-        ...(wanted && { desiredHash: wanted }),
-        ...(live && { liveHash: live }),
+        ...(desiredHash && { desiredHash }),
+        ...(liveHash && { liveHash }),
         ...(ENTRY.decode(more) as Partial<InventoryEntry>),
       };
     },
@@ -172,13 +172,13 @@ export function decodeSnapshot(stored: unknown): Snapshot {
 }
 
 /** The `data` of the state's Secret. */
-export function encodeSecret(key: Buffer | undefined, contents: SecretContents): Record<string, string> {
+export function encodeSecret(hmacKey: Buffer | undefined, contents: SecretContents): Record<string, string> {
   const stored = SECRET.encode({ ...contents, displaced: Object.fromEntries(contents.displaced) }) as Fields;
   const parts = Object.entries(stored).map(([name, value]) => [name, toBase64(canonicalJson(value))] as const);
-  return { key: key?.toString('base64') ?? '', ...Object.fromEntries(parts) };
+  return { key: hmacKey?.toString('base64') ?? '', ...Object.fromEntries(parts) };
 }
 
-export function decodeSecret({ key = '', ...parts }: Record<string, string>): SecretContents & { key: Buffer } {
+export function decodeSecret({ key = '', ...parts }: Record<string, string>): SecretContents & { hmacKey: Buffer } {
   const stored = Object.entries(parts).map(([name, text]) => [name, JSON.parse(fromBase64(text)) as unknown]);
   const {
     outputs = {},
@@ -187,7 +187,7 @@ export function decodeSecret({ key = '', ...parts }: Record<string, string>): Se
     fingerprints = [],
   } = SECRET.decode(Object.fromEntries(stored)) as Partial<SecretContents>;
   return {
-    key: Buffer.from(key, 'base64'),
+    hmacKey: Buffer.from(key, 'base64'),
     outputs,
     displaced: new Map(Object.entries(displaced)),
     hooks,

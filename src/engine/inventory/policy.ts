@@ -8,24 +8,24 @@ import { MEMBER_LABEL } from '../model/names.js';
 import type { Session } from '../session/session.js';
 
 /** What the stack last knew of an object, if anything. */
-type Recorded = { uid?: string; role?: string } | undefined;
+type Entry = { uid?: string; role?: string } | undefined;
 
 /**
  * Whether the stack may delete a live object. The label alone proves nothing, for people and controllers copy labels.
  * With it must come the recorded UID or, after a crash or a restore from backup, the fields of our own apply.
  */
-export function isMember({ id }: Session, live: LiveObject, recorded: Recorded): boolean {
+export function isMember({ id }: Session, live: LiveObject, entry: Entry): boolean {
   return (
     live.metadata.labels?.[MEMBER_LABEL] === id &&
-    (live.metadata.uid === recorded?.uid || managersOf(live).some(({ ours }) => ours))
+    (live.metadata.uid === entry?.uid || managersOf(live).some(({ ours }) => ours))
   );
 }
 
 /** Whether the stack may update a live object. Taking the label off one that it made is drift like any other. */
-export function mayUpdate(session: Session, live: LiveObject, recorded: Recorded): boolean {
+export function mayUpdate(session: Session, live: LiveObject, entry: Entry): boolean {
   const unlabelled =
-    live.metadata.uid === recorded?.uid && recorded.role !== 'patch' && !live.metadata.labels?.[MEMBER_LABEL];
-  return unlabelled || isMember(session, live, recorded);
+    live.metadata.uid === entry?.uid && entry.role !== 'patch' && !live.metadata.labels?.[MEMBER_LABEL];
+  return unlabelled || isMember(session, live, entry);
 }
 
 /** Who an object that is not ours seems to belong to. */
@@ -35,10 +35,10 @@ export function describeOwner(live: LiveObject): string {
   if (controller) return `it is controlled by ${controller.kind} ${controller.name}`;
   const release = annotations?.['meta.helm.sh/release-name'];
   if (release) return `it belongs to the Helm release ${release}`;
-  const owners = managersOf(live);
-  if (labels?.[MEMBER_LABEL] && owners.some(({ ours }) => ours))
+  const entries = managersOf(live);
+  if (labels?.[MEMBER_LABEL] && entries.some(({ ours }) => ours))
     return `it belongs to another stack (${labels[MEMBER_LABEL]})`;
-  const managers = [...new Set(owners.map(({ manager }) => manager))];
+  const managers = [...new Set(entries.map(({ manager }) => manager))];
   return managers.length > 0 ? `it is managed by ${managers.join(', ')}` : 'it was made outside this stack';
 }
 

@@ -27,7 +27,7 @@ export class SecretState {
   constructor(session: Session, secret: Secret | undefined) {
     const stored = decodeSecret(secret?.data ?? {});
     this.#session = session;
-    if (!session.readOnly) this.hmacKey = secret ? stored.key : randomBytes(32);
+    if (!session.readOnly) this.hmacKey = secret ? stored.hmacKey : randomBytes(32);
     this.outputs = stored.outputs;
     this.displaced = stored.displaced;
     this.hooks = stored.hooks;
@@ -42,12 +42,12 @@ export class SecretState {
 
   /** Notes the secrets that this command has read, so that later ones can mask them after a rotation. */
   noteSecrets(): void {
-    const { hmacKey: key } = this;
-    if (!key) return;
+    const { hmacKey } = this;
+    if (!hmacKey) return;
     const known = new Set(this.#fingerprints.map(([, digest]) => digest));
     const fresh = [...new Set(this.#session.secretReader.bySource.values())]
       .filter((value) => value.length >= SHORTEST_MASKED)
-      .map((value) => fingerprintOf(value, key))
+      .map((value) => fingerprintOf(value, hmacKey))
       .filter(([, digest]) => !known.has(digest));
     this.#fingerprints = [...this.#fingerprints, ...fresh].slice(-KEPT_FINGERPRINTS);
   }

@@ -17,24 +17,26 @@ import { stateMetadata, toChunks } from './state-objects.js';
 import { storedFields } from './stored-secrets.js';
 
 /** Tasks and hooks are left out, since a rollback runs none. A `wait` predicate is code, so such an object is not waited for. */
-export function snapshotOf(all: readonly DesiredObject[], outputs: SplitOutputs, key: Buffer): Snapshot {
-  const members = all.filter(({ policy }) => policy.role !== 'task' && policy.role !== 'hook');
-  const objects = members.map((desired): StoredObject => {
+export function snapshotOf(all: readonly DesiredObject[], outputs: SplitOutputs, hmacKey: Buffer): Snapshot {
+  const kept = all.filter(({ policy }) => policy.role !== 'task' && policy.role !== 'hook');
+  const objects = kept.map((desired): StoredObject => {
     const { manifest, secretPaths, after } = desired;
     const { dependsOn: _, conditional: __, adopt: ___, wait, ...plain } = desired.policy;
     const policy = { ...plain, ...(after.length > 0 && { after }), ...(wait !== undefined && { wait: wait === true }) };
     return {
       manifest: secretPaths.reduce((rest, path) => withValueAt(rest, path, null), manifest),
       ...(Object.keys(policy).length > 0 && { policy }),
-      ...(secretPaths.length > 0 && { secret: secretPaths, fields: storedFields(desired, key) }),
+      ...(secretPaths.length > 0 && { secret: secretPaths, fields: storedFields(desired, hmacKey) }),
     };
   });
   const digests = (values: [string, unknown][]): Record<string, string> =>
-    Object.fromEntries(values.flatMap(([name, value]) => (value === undefined ? [] : [[name, digestOf(value, key)]])));
+    Object.fromEntries(
+      values.flatMap(([name, value]) => (value === undefined ? [] : [[name, digestOf(value, hmacKey)]])),
+    );
   return {
     objects,
     outputs: outputs.open,
-    secrets: digests(members.flatMap(({ secretValues = [] }) => [...secretValues])),
+    secrets: digests(kept.flatMap(({ secretValues = [] }) => [...secretValues])),
     secretOutputs: digests(Object.entries(outputs.secret)),
   };
 }
@@ -66,30 +68,30 @@ export async function readAdopted(session: Session, revision: number): Promise<L
   return ((await read(session, `${revision}${ADOPTED}`)) as { objects: LiveObject[] } | undefined)?.objects ?? [];
 }
 
-function metadataOf(session: Session, suffix: string, part: number): ReturnType<typeof stateMetadata> {
-  return stateMetadata(session, `kubelathe-revision.${session.stack}.${suffix}${part > 0 ? `-${part}` : ''}`);
+function metadataOf(session: Session, suffix: string, index: number): ReturnType<typeof stateMetadata> {
+  return stateMetadata(session, `kubelathe-revision.${session.stack}.${suffix}${index > 0 ? `-${index}` : ''}`);
 }
 
 async function save(session: Session, suffix: string, content: unknown): Promise<void> {
   const chunks = toChunks(await promisify(gzip)(toJson(content)));
   await Promise.all(
-    chunks.map((chunk, part) => {
+    chunks.map((chunk, index) => {
       const data = { parts: btoa(String(chunks.length)), snapshot: chunk.toString('base64') };
-      const secret = Secret({ metadata: metadataOf(session, suffix, part), data });
+      const secret = Secret({ metadata: metadataOf(session, suffix, index), data });
       return session.client.apply(secret, { fieldManager: FIELD_MANAGER, force: true });
     }),
   );
 }
 
 async function read(session: Session, suffix: string): Promise<unknown> {
-  const readPart = async (part: number): Promise<Secret['data']> =>
-    (await session.client.find(Secret, metadataOf(session, suffix, part)))?.data;
-  const first = await readPart(0);
+  const readChunk = async (index: number): Promise<Secret['data']> =>
+    (await session.client.find(Secret, metadataOf(session, suffix, index)))?.data;
+  const first = await readChunk(0);
   const rest = await Promise.all(
-    Array.from({ length: Number(atob(first?.parts ?? '')) - 1 }, (_, index) => readPart(index + 1)),
+    Array.from({ length: Number(atob(first?.parts ?? '')) - 1 }, (_, index) => readChunk(index + 1)),
   );
-  const parts = [first, ...rest].map((data) => Buffer.from(data?.snapshot ?? '', 'base64'));
-  return parts.some(({ length }) => length === 0)
+  const chunks = [first, ...rest].map((data) => Buffer.from(data?.snapshot ?? '', 'base64'));
+  return chunks.some(({ length }) => length === 0)
     ? undefined
-    : parseExactJson(gunzipSync(Buffer.concat(parts)).toString());
+    : parseExactJson(gunzipSync(Buffer.concat(chunks)).toString());
 }

@@ -45,11 +45,11 @@ export class Store {
       client.find(ConfigMap, stateMetadata(session)),
       session.readOnly ? undefined : client.find(Secret, stateMetadata(session)),
     ]);
-    for (const record of [parent, secret]) {
-      if (record && record.metadata.labels?.[STATE_LABEL] !== session.stack) {
+    for (const object of [parent, secret]) {
+      if (object && object.metadata.labels?.[STATE_LABEL] !== session.stack) {
         throw new KubelatheError(
           'not-ours',
-          `${record.kind} ${session.namespace}/${session.stateName} exists, and is not the state of a stack`,
+          `${object.kind} ${session.namespace}/${session.stateName} exists, and is not the state of a stack`,
           { hint: 'Give the stack another name.' },
         );
       }
@@ -93,7 +93,7 @@ export class Store {
     const [stored, text] = [copyInventory(inventory), encodeInventory(inventory)];
     if (this.exists && text === (this.#text ??= encodeInventory(this.#inventory))) return this.secretState.save();
     const bytes = gzipSync(text);
-    const [parts] = await Promise.all([
+    const [chunks] = await Promise.all([
       bytes.length > CHUNK_BYTES ? this.#writeChunks(bytes) : ([] as string[]),
       this.secretState.save(),
     ]);
@@ -103,8 +103,8 @@ export class Store {
         labels: { [STATE_LABEL]: session.stack, [ID_LABEL]: session.id },
         annotations: applySetAnnotations(session, inventory),
       },
-      data: { format: String(FORMAT), ...(parts.length > 0 && { parts: parts.join('\n') }) },
-      ...(parts.length === 0 && { binaryData: { inventory: bytes.toString('base64') } }),
+      data: { format: String(FORMAT), ...(chunks.length > 0 && { parts: chunks.join('\n') }) },
+      ...(chunks.length === 0 && { binaryData: { inventory: bytes.toString('base64') } }),
     });
     const isOurWrite = ({ data, binaryData }: ConfigMap): boolean =>
       data?.parts === parent.data?.parts && binaryData?.inventory === parent.binaryData?.inventory;
@@ -116,15 +116,15 @@ export class Store {
       throw new KubelatheError('locked', `another run changed the state of the stack ${session.stack}`, {
         hint: 'Run the command again.',
       });
-    const hadParts = this.#parent?.data?.parts !== undefined;
+    const hadChunks = this.#parent?.data?.parts !== undefined;
     const kept = inventory.revisions.map(({ number }) => number);
     const adopting = adoptingRevisions(inventory);
     const hasSpentRevisions =
       this.#inventory.revisions.some(({ number }) => !kept.includes(number)) ||
       [...adoptingRevisions(this.#inventory)].some((number) => !adopting.has(number));
     [this.#parent, this.#inventory, this.#text] = [written, stored, text];
-    if (hadParts || parts.length > 0)
-      await this.#sweep(ConfigMap, (name) => name === session.stateName || parts.includes(name));
+    if (hadChunks || chunks.length > 0)
+      await this.#sweep(ConfigMap, (name) => name === session.stateName || chunks.includes(name));
     if (hasSpentRevisions)
       await this.#sweep(Secret, (name) => {
         const { revision, holdsAdopted } = parseSnapshotName(name);
@@ -146,11 +146,11 @@ export class Store {
     return Promise.all(
       toChunks(bytes).map(async (chunk) => {
         const name = `kubelathe-part.${session.stack}.${createHash('sha256').update(chunk).digest('hex').slice(0, 16)}`;
-        const part = ConfigMap({
+        const configMap = ConfigMap({
           metadata: stateMetadata(session, name),
           binaryData: { inventory: chunk.toString('base64') },
         });
-        await session.client.apply(part, { fieldManager: FIELD_MANAGER, force: true });
+        await session.client.apply(configMap, { fieldManager: FIELD_MANAGER, force: true });
         return name;
       }),
     );
@@ -159,7 +159,7 @@ export class Store {
   async #sweep(kind: typeof ConfigMap | typeof Secret, keeps: (name: string) => boolean): Promise<void> {
     const { client, namespace, stack } = this.#session;
     for await (const { items } of client.metadataPages(kind, { namespace, labelSelector: { [STATE_LABEL]: stack } })) {
-      const spent = items.filter((record) => isStateObjectName(record) && !keeps(record.metadata.name));
+      const spent = items.filter((object) => isStateObjectName(object) && !keeps(object.metadata.name));
       await Promise.all(spent.map(({ metadata }) => client.delete(kind, metadata)));
     }
   }
@@ -177,7 +177,7 @@ export async function readInventory(
       { hint: 'Upgrade kubelathe.' },
     );
   }
-  const parts = await Promise.all(
+  const chunks = await Promise.all(
     (data?.parts?.split('\n') ?? []).map(
       async (name) => (await client.find(ConfigMap, { name, namespace }))?.binaryData,
     ),
@@ -185,7 +185,7 @@ export async function readInventory(
   try {
     return decodeInventory(
       gunzipSync(
-        Buffer.concat([binaryData, ...parts].map((part) => Buffer.from(part?.inventory ?? '', 'base64'))),
+        Buffer.concat([binaryData, ...chunks].map((chunk) => Buffer.from(chunk?.inventory ?? '', 'base64'))),
       ).toString(),
     );
   } catch (cause) {

@@ -14,34 +14,34 @@ const TAG_BYTES = 16;
 /** One for each of a member's `secretPaths`. */
 export function storedFields(
   { manifest, secretPaths, templates, secretValues }: DesiredObject,
-  key: Buffer,
+  hmacKey: Buffer,
 ): StoredField[] {
   const [sources, secrets] = [[...(secretValues?.keys() ?? [])], [...(secretValues?.values() ?? [])]];
   const canSeal = secrets.length > 0 && !secrets.includes(undefined);
   return secretPaths.map((path, index) => {
     const [template, value] = [templates[index], valueAt(manifest, path)];
     if (template) return { template };
-    return { digest: digestOf(value, key), ...(canSeal && { sources, sealed: seal(value, key, secrets) }) };
+    return { digest: digestOf(value, hmacKey), ...(canSeal && { sources, sealed: seal(value, hmacKey, secrets) }) };
   });
 }
 
-function sealingKey(key: Buffer, secrets: readonly unknown[]): Buffer {
-  return createHmac('sha256', key)
+function sealingKey(hmacKey: Buffer, secrets: readonly unknown[]): Buffer {
+  return createHmac('sha256', hmacKey)
     .update(JSON.stringify(['seal', secrets]))
     .digest();
 }
 
-function seal(value: unknown, key: Buffer, secrets: readonly unknown[]): string {
+function seal(value: unknown, hmacKey: Buffer, secrets: readonly unknown[]): string {
   const nonce = randomBytes(NONCE_BYTES);
-  const cipher = createCipheriv(CIPHER, sealingKey(key, secrets), nonce);
+  const cipher = createCipheriv(CIPHER, sealingKey(hmacKey, secrets), nonce);
   const text = Buffer.concat([cipher.update(toJson(value)), cipher.final()]);
   return Buffer.concat([nonce, cipher.getAuthTag(), text]).toString('base64');
 }
 
 /** `secrets` must be the very values that sealed it. */
-export function unseal(sealed: string, key: Buffer, secrets: readonly string[]): unknown {
+export function unseal(sealed: string, hmacKey: Buffer, secrets: readonly string[]): unknown {
   const bytes = Buffer.from(sealed, 'base64');
-  const decipher = createDecipheriv(CIPHER, sealingKey(key, secrets), bytes.subarray(0, NONCE_BYTES));
+  const decipher = createDecipheriv(CIPHER, sealingKey(hmacKey, secrets), bytes.subarray(0, NONCE_BYTES));
   decipher.setAuthTag(bytes.subarray(NONCE_BYTES, NONCE_BYTES + TAG_BYTES));
   const text = Buffer.concat([decipher.update(bytes.subarray(NONCE_BYTES + TAG_BYTES)), decipher.final()]);
   return parseExactJson(text.toString());

@@ -12,36 +12,36 @@ export interface CarriedOver {
   reason: string;
 }
 
-export function findCarriedOver(live: LiveObject, wanted: Manifest): CarriedOver | undefined {
+export function findCarriedOver(live: LiveObject, desired: Manifest): CarriedOver | undefined {
   if (isKind(live, 'Service')) {
     const asksForAddress = ['clusterIP', 'clusterIPs'].every(
-      (name) => stringsAt(wanted, ['spec', name]).join('') === '',
+      (name) => stringsAt(desired, ['spec', name]).join('') === '',
     );
     if (
       fieldAt(live, 'spec', 'clusterIP') === 'None' &&
       asksForAddress &&
-      fieldAt(wanted, 'spec', 'type') !== 'ExternalName'
+      fieldAt(desired, 'spec', 'type') !== 'ExternalName'
     )
       return { path: ['spec', 'clusterIP'], reason: 'a headless Service cannot gain an address' };
   }
   // The token controller deletes a token whose account's UID no longer fits.
-  const [before, after] = [live, wanted].map(({ metadata }) => metadata.annotations?.[ACCOUNT]);
+  const [before, after] = [live, desired].map(({ metadata }) => metadata.annotations?.[ACCOUNT]);
   if (isKind(live, 'Secret') && live.type === 'kubernetes.io/service-account-token' && after && before !== after)
     return { path: ['metadata', 'annotations', ACCOUNT], reason: 'its token is that of another ServiceAccount' };
   return undefined;
 }
 
 /** The server keeps a Service's `ipFamilyPolicy` when an update has none, so a change of its default must be spelt out. */
-export function withFamilyPolicy(wanted: Manifest, live: LiveObject, isOurs: (path: FieldPath) => boolean): Manifest {
+export function withFamilyPolicy(desired: Manifest, live: LiveObject, isOurs: (path: FieldPath) => boolean): Manifest {
   const path = ['spec', 'ipFamilyPolicy'];
-  if (!isKind(live, 'Service') || valueAt(wanted, path) || fieldAt(wanted, 'spec', 'type') === 'ExternalName')
-    return wanted;
-  const [before, after] = [live, wanted].map(({ spec }) =>
+  if (!isKind(live, 'Service') || valueAt(desired, path) || fieldAt(desired, 'spec', 'type') === 'ExternalName')
+    return desired;
+  const [before, after] = [live, desired].map(({ spec }) =>
     stringsAt(spec, ['clusterIP']).includes('None') && Object.keys(fieldAt(spec, 'selector') ?? {}).length === 0
       ? 'RequireDualStack'
       : 'SingleStack',
   );
   const isStale =
     valueAt(live, path) !== after && (isOurs(path) || (before !== after && valueAt(live, path) === before));
-  return isStale ? withValueAt(wanted, path, after) : wanted;
+  return isStale ? withValueAt(desired, path, after) : desired;
 }

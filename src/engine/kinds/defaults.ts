@@ -10,22 +10,22 @@ import type { Fields, KubeObject } from '../../objects/object.js';
 import { podTemplatePath } from '../../objects/pod-spec.js';
 
 /** Says whether a default no longer fits, given the live and the wanted form of the mapping that holds it. */
-type IsStale = (live: Fields, wanted: Fields, object: KubeObject) => boolean;
+type IsStale = (live: Fields, desired: Fields, object: KubeObject) => boolean;
 
 const changes =
   (...names: string[]): IsStale =>
-  (live, wanted) =>
-    names.some((name) => !isDeepStrictEqual(live[name], wanted[name]));
+  (live, desired) =>
+    names.some((name) => !isDeepStrictEqual(live[name], desired[name]));
 
 /** The server copies `serviceAccountName` and its deprecated alias into each other. Admission gives a Pod the account `default`. */
-const account: IsStale = (live, wanted, { kind }) =>
+const serviceAccount: IsStale = (live, desired, { kind }) =>
   live.serviceAccountName !==
-  (wanted.serviceAccountName || wanted.serviceAccount || (kind === 'Pod' ? 'default' : undefined));
+  (desired.serviceAccountName || desired.serviceAccount || (kind === 'Pod' ? 'default' : undefined));
 
 /** An image with a tag other than `latest` keeps `IfNotPresent`. In any other case the server decides again. */
 function pullPolicy(imageField: string, policyField: string): IsStale {
-  return (live, wanted, { kind }) => {
-    const image = wanted[imageField] ?? live[imageField];
+  return (live, desired, { kind }) => {
+    const image = desired[imageField] ?? live[imageField];
     const staysPinned =
       live[policyField] === 'IfNotPresent' &&
       /:(?!latest(?:@|$))[\w.-]+(?:@|$)/.test(String(image).replace(/@.*/, '@'));
@@ -36,8 +36,8 @@ function pullPolicy(imageField: string, policyField: string): IsStale {
 
 /** By the field's name. */
 const IN_POD_SPECS = new Map<unknown, IsStale>([
-  ['serviceAccount', account],
-  ['serviceAccountName', account],
+  ['serviceAccount', serviceAccount],
+  ['serviceAccountName', serviceAccount],
   ['imagePullPolicy', pullPolicy('image', 'imagePullPolicy')],
   ['pullPolicy', pullPolicy('reference', 'pullPolicy')],
 ]);
@@ -50,17 +50,17 @@ const ELSEWHERE = new Map<string, IsStale>([
   ['Deployment.apps spec.strategy.rollingUpdate', leavesRollingUpdate],
   ['DaemonSet.apps spec.updateStrategy.rollingUpdate', leavesRollingUpdate],
   ['StatefulSet.apps spec.updateStrategy.rollingUpdate', leavesRollingUpdate],
-  ['NetworkPolicy.networking.k8s.io spec.policyTypes', (live, wanted) => hasEgress(live) !== hasEgress(wanted)],
+  ['NetworkPolicy.networking.k8s.io spec.policyTypes', (live, desired) => hasEgress(live) !== hasEgress(desired)],
   ['CustomResourceDefinition.apiextensions.k8s.io spec.names.singular', changes('kind')],
   ['CustomResourceDefinition.apiextensions.k8s.io spec.names.listKind', changes('kind')],
 ]);
 
 /** Whether a field that nobody owns is such a default, and a first deploy would give another. */
-export function isStaleDefault(object: KubeObject, path: FieldPath, live: Fields, wanted: Fields): boolean {
+export function isStaleDefault(object: KubeObject, path: FieldPath, live: Fields, desired: Fields): boolean {
   const template = podTemplatePath(object);
   const isInPod = template !== undefined && [...template, 'spec'].every((step, index) => path[index] === step);
   const rule = isInPod
     ? IN_POD_SPECS.get(path.at(-1))
     : ELSEWHERE.get(`${groupKindOf(identityOf(object))} ${formatPath(path)}`);
-  return rule?.(live, wanted, object) ?? false;
+  return rule?.(live, desired, object) ?? false;
 }

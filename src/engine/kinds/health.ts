@@ -75,7 +75,7 @@ function pod(object: Pod): Health {
     : progressing(phase === 'Running' ? 'running, but not ready' : phase.toLowerCase());
 }
 
-function claim({ status }: PersistentVolumeClaim): Health {
+function pvc({ status }: PersistentVolumeClaim): Health {
   if (status?.phase === 'Lost') return failed({ message: 'its volume is gone' });
   return status?.phase === 'Bound' ? READY : progressing('no volume is bound');
 }
@@ -86,7 +86,7 @@ function service({ spec, status }: Service): Health {
     : READY;
 }
 
-function definition(object: unknown): Health {
+function crd(object: unknown): Health {
   const clash = condition(object, 'NamesAccepted', 'False');
   if (clash) return failed(clash);
   return condition(object, 'Established', 'True') ? READY : progressing('not established');
@@ -100,9 +100,9 @@ const RULES = new Map<string, (object: never) => Health>([
   ['ReplicationController', replicaSet],
   ['Job.batch', job],
   ['Pod', pod],
-  ['PersistentVolumeClaim', claim],
+  ['PersistentVolumeClaim', pvc],
   ['Service', service],
-  ['CustomResourceDefinition.apiextensions.k8s.io', definition],
+  ['CustomResourceDefinition.apiextensions.k8s.io', crd],
 ]);
 
 /** Judges an object by its own status. A kind with nothing to wait for is ready as soon as it exists. */

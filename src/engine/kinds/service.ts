@@ -5,8 +5,8 @@ import { fieldAt, type UntypedObject } from '../../objects/object.js';
 
 const NODE_PORT = 'the node port ';
 
-export function nodePortIn(claim: string): number | undefined {
-  return claim.startsWith(NODE_PORT) ? Number(claim.slice(NODE_PORT.length)) : undefined;
+export function nodePortIn(allocation: string): number | undefined {
+  return allocation.startsWith(NODE_PORT) ? Number(allocation.slice(NODE_PORT.length)) : undefined;
 }
 
 /** What an object holds or asks for, in words. */

@@ -32,23 +32,23 @@ export function managersOf(object: LiveObject | undefined, fieldManager = FIELD_
 }
 
 /** The owners of one field of what the given owners hold. */
-export function managersOfField(owners: readonly FieldManagerEntry[], name: string): FieldManagerEntry[] {
-  return owners.flatMap((owner) => {
-    const fields = owner.fields[`f:${name}`];
-    return fields ? [{ ...owner, fields }] : [];
+export function managersOfField(managers: readonly FieldManagerEntry[], name: string): FieldManagerEntry[] {
+  return managers.flatMap((entry) => {
+    const fields = entry.fields[`f:${name}`];
+    return fields ? [{ ...entry, fields }] : [];
   });
 }
 
-export function managersOfItem(owners: readonly FieldManagerEntry[], item: unknown): FieldManagerEntry[] {
-  return owners.flatMap((owner) => {
-    const fields = Object.entries(owner.fields).find(([key]) => selects(key, item))?.[1];
-    return fields ? [{ ...owner, fields }] : [];
+export function managersOfItem(managers: readonly FieldManagerEntry[], item: unknown): FieldManagerEntry[] {
+  return managers.flatMap((entry) => {
+    const fields = Object.entries(entry.fields).find(([key]) => selects(key, item))?.[1];
+    return fields ? [{ ...entry, fields }] : [];
   });
 }
 
 /** The fields that identify the items of a list, if it merges by key. */
-export function listKeys(owners: readonly FieldManagerEntry[]): string[] | undefined {
-  const key = owners.flatMap(({ fields }) => Object.keys(fields)).find((each) => each.startsWith('k:'));
+export function listKeys(managers: readonly FieldManagerEntry[]): string[] | undefined {
+  const key = managers.flatMap(({ fields }) => Object.keys(fields)).find((each) => each.startsWith('k:'));
   return key === undefined ? undefined : Object.keys(JSON.parse(key.slice(2)) as Fields);
 }
 
@@ -61,13 +61,13 @@ function selects(key: string, item: unknown): boolean {
 
 /** The part of a live object that our applies own. */
 export function ownedPart(object: LiveObject, fieldManager = FIELD_MANAGER): Fields {
-  const owners = managersOf(object, fieldManager);
-  const ours = owners.find((owner) => owner.ours);
+  const managers = managersOf(object, fieldManager);
+  const ours = managers.find((entry) => entry.ours);
   return ours
     ? (extract(
         object,
         ours.fields,
-        owners.filter((owner) => owner !== ours),
+        managers.filter((entry) => entry !== ours),
       ) as Fields)
     : {};
 }
@@ -109,13 +109,13 @@ export function leavesOf(fields: FieldSet, path: FieldPath = []): FieldPath[] {
 
 /** Whether a path lies inside a value that the server does not merge, so that whoever applies that must send it whole. */
 export function isWithinAtomic(object: LiveObject, path: FieldPath): boolean {
-  let owners = managersOf(object);
+  let managers = managersOf(object);
   for (const [index, step] of path.slice(0, -1).entries()) {
-    owners =
+    managers =
       typeof step === 'string'
-        ? managersOfField(owners, step)
-        : managersOfItem(owners, valueAt(object, path.slice(0, index + 1)));
-    if (owners.length > 0 && owners.every(({ fields }) => Object.keys(fields).length === 0)) return true;
+        ? managersOfField(managers, step)
+        : managersOfItem(managers, valueAt(object, path.slice(0, index + 1)));
+    if (managers.length > 0 && managers.every(({ fields }) => Object.keys(fields).length === 0)) return true;
   }
   return false;
 }

@@ -65,13 +65,13 @@ export function lossesOf(
   deleted: readonly LiveObject[],
   dependents: readonly Dependent[],
 ): Loss[] {
-  const doomed = [...deleted.map((cause) => ({ object: cause, cause })), ...dependents];
-  const lost = doomed.filter(
+  const deletions = [...deleted.map((cause) => ({ object: cause, cause })), ...dependents];
+  const lost = deletions.filter(
     ({ object, cause }) =>
       (object === cause || !object.metadata.deletionTimestamp) &&
       (isStorage(object) || (object !== cause && !isExpendable(stack, object))),
   );
-  return [...lost.map(describeLoss), ...doomed.flatMap(unlistableKinds(listed))];
+  return [...lost.map(describeLoss), ...deletions.flatMap(unlistableKinds(listed))];
 }
 
 /** Owner references are followed first, so that a Namespace or a CRD is blamed only for what would otherwise stay. */
@@ -86,7 +86,7 @@ export function dependentsOf(
     ({ uid }) => uid,
   );
   const gone = new Set([...deleted, ...planned].map(({ metadata }) => metadata.uid));
-  const doomed = deleted.map((cause): Dependent => ({ object: cause, cause }));
+  const deletions = deleted.map((cause): Dependent => ({ object: cause, cause }));
   const ownedBy = (parent: LiveObject): LiveObject[] => [
     ...(byOwner.get(parent.metadata.uid) ?? [])
       .map(({ object }) => object)
@@ -94,15 +94,15 @@ export function dependentsOf(
     ...(deletesClaims(parent, 'whenDeleted') ? objects.filter((object) => isClaimOf(parent, object)) : []),
   ];
   for (const opensContainers of [false, true]) {
-    for (const { object: parent, cause } of doomed) {
+    for (const { object: parent, cause } of deletions) {
       for (const object of [...ownedBy(parent), ...(opensContainers ? contentsOf(listed, parent) : [])]) {
         if (gone.has(object.metadata.uid)) continue;
         gone.add(object.metadata.uid);
-        doomed.push({ object, cause });
+        deletions.push({ object, cause });
       }
     }
   }
-  return doomed.slice(deleted.length);
+  return deletions.slice(deleted.length);
 }
 
 function contentsOf(listed: Listing, parent: LiveObject): LiveObject[] {
@@ -139,15 +139,15 @@ export function describeLoss({ object, cause }: Dependent): Loss {
  * What could not be listed counts as lost: all of it in a Namespace or under a CRD. Any other deletion loses only PVCs, so
  * there it counts if the list of PVCs failed, or if it hides the owner of one.
  */
-function unlistableKinds(listed: Listing): (doomed: Dependent) => Loss[] {
+function unlistableKinds(listed: Listing): (deletions: Dependent) => Loss[] {
   const covers = (unlisted: Unlisted, type: { apiVersion: string; kind: string }, namespace?: string): boolean =>
     groupOf({ kind: type.kind, ...unlisted }) === groupOf(type) &&
     (unlisted.kind ?? type.kind) === type.kind &&
     (namespace === undefined || (unlisted.namespace ?? namespace) === namespace);
-  const hidingClaims = listed.unlisted.flatMap((unlisted) =>
+  const hidingPvcs = listed.unlisted.flatMap((unlisted) =>
     unlisted.forbidden
       ? []
-      : unseenOwnersOfClaims(listed)
+      : unlistedOwnersOfPvcs(listed)
           .filter(({ owner, namespace }) => covers(unlisted, owner, namespace))
           .map(({ namespace }) => ({ ...unlisted, namespace })),
   );
@@ -165,20 +165,22 @@ function unlistableKinds(listed: Listing): (doomed: Dependent) => Loss[] {
           (defined && each.kind && each.namespace === undefined && covers(each, defined)) ||
           (covers(each, CLAIMS, namespace) && (!each.forbidden || deletesClaims(object, 'whenDeleted'))),
       ),
-      ...hidingClaims.filter((each) => namespace === undefined || each.namespace === namespace),
+      ...hidingPvcs.filter((each) => namespace === undefined || each.namespace === namespace),
     ];
   }
 
-  return (doomed) => {
-    const names = [...new Set(hiddenFrom(doomed).map(({ apiVersion, kind }) => kind ?? `the kinds of ${apiVersion}`))];
-    const cause = referenceTo(doomed.cause);
+  return (deletions) => {
+    const names = [
+      ...new Set(hiddenFrom(deletions).map(({ apiVersion, kind }) => kind ?? `the kinds of ${apiVersion}`)),
+    ];
+    const cause = referenceTo(deletions.cause);
     const message = `deleting ${displayName(cause)} may delete objects that cannot be listed: ${names.toSorted().join(', ')}`;
     return names.length > 0 ? [{ cause, message }] : [];
   };
 }
 
 /** The places where the chain of owners above a PVC leaves what was listed. */
-function unseenOwnersOfClaims({ objects }: Listing): { owner: OwnerReference; namespace: string | undefined }[] {
+function unlistedOwnersOfPvcs({ objects }: Listing): { owner: OwnerReference; namespace: string | undefined }[] {
   const chain = new Set([...objects.values()].filter((object) => isKind(object, 'PersistentVolumeClaim')));
   const unseen = [];
   for (const { metadata } of chain) {

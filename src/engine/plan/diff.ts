@@ -12,7 +12,7 @@ interface Difference {
   path: FieldPath;
   before: unknown;
   after: unknown;
-  owners: readonly FieldManagerEntry[];
+  managers: readonly FieldManagerEntry[];
 }
 
 /** What a diff must not show, beyond the contents of a Secret. */
@@ -21,14 +21,14 @@ export interface Secrecy {
   redactor: Redactor;
 }
 
-/** The fields in which two forms of an object differ, with secrets masked. `owners` are those of `before`. */
+/** The fields in which two forms of an object differ, with secrets masked. `managers` are those of `before`. */
 export function diffObjects(
   before: UntypedObject | undefined,
   after: UntypedObject,
-  owners: readonly FieldManagerEntry[],
+  managers: readonly FieldManagerEntry[],
   secrecy: Secrecy,
 ): FieldChange[] {
-  return present(differencesOf(before, after, owners), before, after, secrecy);
+  return present(differencesOf(before, after, managers), before, after, secrecy);
 }
 
 /**
@@ -38,11 +38,11 @@ export function diffObjects(
 export function estimateDiff(
   live: UntypedObject,
   owned: Fields,
-  wanted: UntypedObject,
-  owners: readonly FieldManagerEntry[],
+  desired: UntypedObject,
+  managers: readonly FieldManagerEntry[],
   secrecy: Secrecy,
 ): FieldChange[] {
-  const set = differencesOf(live, wanted, owners).filter(({ path, before, after }) => {
+  const set = differencesOf(live, desired, managers).filter(({ path, before, after }) => {
     if (before === undefined) return !['null', 'false', '0', '""', '{}', '[]'].includes(canonicalJson(after));
     const isQuantity = path.some((step) => typeof step === 'string' && QUANTITY_FIELDS.has(step));
     return (
@@ -50,10 +50,10 @@ export function estimateDiff(
       !(isQuantity && quantityValue(before) !== undefined && quantityValue(before) === quantityValue(after))
     );
   });
-  const dropped = differencesOf({ ...owned, apiVersion: live.apiVersion, kind: live.kind }, wanted, owners).filter(
+  const dropped = differencesOf({ ...owned, apiVersion: live.apiVersion, kind: live.kind }, desired, managers).filter(
     ({ after }) => after === undefined,
   );
-  return present([...set, ...dropped], live, wanted, secrecy);
+  return present([...set, ...dropped], live, desired, secrecy);
 }
 
 const QUANTITY_FIELDS = new Set(['resources', 'hard', 'limits', 'capacity', 'sizeLimit', 'overhead', 'target']);
@@ -61,10 +61,10 @@ const QUANTITY_FIELDS = new Set(['resources', 'hard', 'limits', 'capacity', 'siz
 function differencesOf(
   before: UntypedObject | undefined,
   after: UntypedObject,
-  owners: readonly FieldManagerEntry[],
+  managers: readonly FieldManagerEntry[],
 ): Difference[] {
   const differences: Difference[] = [];
-  compare(differences, { path: [], before: before && comparable(before), after: comparable(after), owners });
+  compare(differences, { path: [], before: before && comparable(before), after: comparable(after), managers });
   return differences;
 }
 
@@ -93,7 +93,7 @@ function present(
             : value,
         );
       };
-      const manager = difference.owners.some(({ ours }) => ours) ? undefined : difference.owners[0]?.manager;
+      const manager = difference.managers.some(({ ours }) => ours) ? undefined : difference.managers[0]?.manager;
       return {
         path: formatPath(hidden ? difference.path.map((step) => maskStep(step, redactor)) : difference.path),
         ...(difference.before !== undefined && { before: show(difference.before) }),
@@ -135,35 +135,35 @@ function comparable({ apiVersion: _, kind: __, status: ___, metadata, ...body }:
 }
 
 function compare(found: Difference[], difference: Difference): void {
-  const { path, owners } = difference;
+  const { path, managers } = difference;
   const [before, after] = [difference.before ?? undefined, difference.after ?? undefined];
   if (before === after) return;
   const count = found.length;
   // Below an atomic value, its owners own everything.
-  const inherited = owners.filter(({ fields }) => Object.keys(fields).length === 0);
+  const inherited = managers.filter(({ fields }) => Object.keys(fields).length === 0);
   if (isFields(before ?? {}) && isFields(after ?? {})) {
     for (const name of new Set([...Object.keys(after ?? {}), ...Object.keys(before ?? {})])) {
       compare(found, {
         path: [...path, name],
         before: fieldAt(before, name),
         after: fieldAt(after, name),
-        owners: [...inherited, ...managersOfField(owners, name)],
+        managers: [...inherited, ...managersOfField(managers, name)],
       });
     }
     // An empty mapping, such as `emptyDir: {}`, means something by being there.
     if (found.length > count || (before && after) || path.length < 2) return;
   } else if (isRecordList(before) && isRecordList(after) && (before?.length || after?.length)) {
-    for (const [step, old, current] of pairItems(before ?? [], after ?? [], listKeys(owners))) {
+    for (const [step, old, current] of pairItems(before ?? [], after ?? [], listKeys(managers))) {
       compare(found, {
         path: [...path, step],
         before: old,
         after: current,
-        owners: [...inherited, ...managersOfItem(owners, old)],
+        managers: [...inherited, ...managersOfItem(managers, old)],
       });
     }
     if (found.length > count) return;
   }
-  if (canonicalJson(before) !== canonicalJson(after)) found.push({ path, before, after, owners });
+  if (canonicalJson(before) !== canonicalJson(after)) found.push({ path, before, after, managers });
 }
 
 function isRecordList(value: unknown): value is Fields[] | undefined {

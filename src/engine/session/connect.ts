@@ -95,10 +95,10 @@ export async function withSession<T>(
 }
 
 async function requireCluster(client: Client, env: string, allowed: readonly ClusterMatch[]): Promise<void> {
-  const records = allowed.map((match) =>
+  const matches = allowed.map((match) =>
     typeof match !== 'string' ? match : match.includes('://') ? { server: match } : { context: match },
   );
-  const system = records.some(({ uid }) => uid)
+  const system = matches.some(({ uid }) => uid)
     ? await client.get(Namespace, { name: 'kube-system' }).catch(ignoreStatus(403))
     : undefined;
   const actual: Record<string, string | undefined> = {
@@ -106,10 +106,10 @@ async function requireCluster(client: Client, env: string, allowed: readonly Clu
     server: client.server,
     uid: system?.metadata.uid,
   };
-  const partsOf = (record: Record<string, string | undefined>): [string, string][] =>
-    Object.entries(record).flatMap(([name, value]) => (value === undefined ? [] : [[name, value.replace(/\/$/, '')]]));
+  const partsOf = (match: Record<string, string | undefined>): [string, string][] =>
+    Object.entries(match).flatMap(([name, value]) => (value === undefined ? [] : [[name, value.replace(/\/$/, '')]]));
   const found = new Map(partsOf(actual));
-  const wanted = records.map(partsOf);
+  const wanted = matches.map(partsOf);
   if (wanted.some((parts) => parts.length > 0 && parts.every(([name, value]) => found.get(name) === value))) return;
   const describe = (parts: [string, string][]): string => parts.map((part) => part.join(' ')).join(', ');
   throw new KubelatheError('wrong-cluster', `the environment ${env} does not belong on this cluster`, {

@@ -8,12 +8,12 @@ export type Fingerprint = [length: number, digest: string];
 /** The places in a text that are not inside a run of letters and digits. */
 const BOUNDARY = /(?<![a-z\d])|(?![a-z\d])/gi;
 
-export function fingerprintOf(value: string, key: Buffer): Fingerprint {
-  return [value.length, digestOf(value, key)];
+export function fingerprintOf(value: string, hmacKey: Buffer): Fingerprint {
+  return [value.length, digestOf(value, hmacKey)];
 }
 
 /** The values in a text that have one of some fingerprints. One that is glued to a letter or a digit is not found. */
-export function findByFingerprints(text: string, fingerprints: readonly Fingerprint[], key: Buffer): string[] {
+export function findByFingerprints(text: string, fingerprints: readonly Fingerprint[], hmacKey: Buffer): string[] {
   if (fingerprints.length === 0) return [];
   const lengths = [...new Set(fingerprints.map(([length]) => length))];
   const digests = new Set(fingerprints.map(([, digest]) => digest));
@@ -22,5 +22,5 @@ export function findByFingerprints(text: string, fingerprints: readonly Fingerpr
     .flatMap((start) =>
       lengths.filter((length) => boundaries.has(start + length)).map((length) => text.slice(start, start + length)),
     )
-    .filter((candidate) => digests.has(digestOf(candidate, key)));
+    .filter((candidate) => digests.has(digestOf(candidate, hmacKey)));
 }

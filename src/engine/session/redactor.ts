@@ -69,8 +69,8 @@ export class Redactor {
   }
 
   /** The secrets that earlier runs have read. */
-  addFingerprints(fingerprints: readonly Fingerprint[], key: Buffer): void {
-    this.#finders.push((text) => findByFingerprints(text, fingerprints, key));
+  addFingerprints(fingerprints: readonly Fingerprint[], hmacKey: Buffer): void {
+    this.#finders.push((text) => findByFingerprints(text, fingerprints, hmacKey));
   }
 
   /** For a field in a plan. The contents of Secrets are not sought: `admin` may be both in one and an ordinary word. */

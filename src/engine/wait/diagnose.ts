@@ -63,9 +63,9 @@ export class Diagnoser {
       // How often its pods may crash is for a Job's own backoffLimit to say.
       return isExhausted(history, clock.now) && !(isJob(object) && problem.cause === 'crash');
     });
-    const [gravest] = exhausted;
-    const problem = gravest ?? problems.find(({ isRoutine }) => !isRoutine) ?? problems[0];
-    const isStuck = gravest !== undefined && !(await this.#isEnding(object, gravest));
+    const [worst] = exhausted;
+    const problem = worst ?? problems.find(({ isRoutine }) => !isRoutine) ?? problems[0];
+    const isStuck = worst !== undefined && !(await this.#isEnding(object, worst));
     return problem && { message: this.#session.secrets.message(problem.message), problem, isStuck };
   }
 
@@ -83,10 +83,10 @@ export class Diagnoser {
         (each) => !condition(each, 'Ready', 'True') && each.status?.phase !== 'Succeeded',
       );
     const { warnings } = this.#informersOf(object);
-    const refs = new Set(
+    const uids = new Set(
       [object, ...(await this.#replicaSetsOf(object)), ...(pod ? [pod] : [])].map(({ metadata }) => metadata.uid),
     );
-    const events = (await Promise.all([...refs].map((uid) => warnings.byIndex(uid))))
+    const events = (await Promise.all([...uids].map((uid) => warnings.byIndex(uid))))
       .flat()
       .toSorted((a, b) => timeOf(a).localeCompare(timeOf(b)));
     const unready = pod?.status?.containerStatuses?.find(({ ready, state }) => !ready && state?.running);
@@ -146,7 +146,7 @@ export class Diagnoser {
     const owned = (await Promise.all(owners.map(({ metadata }) => pods.byIndex(metadata.uid)))).flat();
     const selector = fieldAt(object, 'spec', 'selector', 'matchLabels');
     // Its controller is about to adopt these.
-    const strays = isFields(selector)
+    const orphans = isFields(selector)
       ? (await pods.byIndex('')).filter(({ metadata }) =>
           Object.entries(selector).every(([name, value]) => metadata.labels?.[name] === value),
         )
@@ -155,7 +155,7 @@ export class Diagnoser {
       ['controller-revision-hash', fieldAt(object, 'status', 'updateRevision')],
       ['pod-template-generation', object.metadata.annotations?.['deprecated.daemonset.template.generation']],
     ] as const;
-    return [...owned, ...strays]
+    return [...owned, ...orphans]
       .filter(
         ({ metadata: { labels, deletionTimestamp } }) =>
           !deletionTimestamp &&

@@ -15,7 +15,7 @@ const SELECTED_NODE = 'volume.kubernetes.io/selected-node';
 /** Binds every pod to the node once its claims are bound, reports it started, and completes its deletion. */
 export function runPods(client: Client): void {
   let started = 0;
-  const acting = new Set<string>();
+  const simulating = new Set<string>();
   keepReconciled(client, Pod, async (pod) => {
     const { metadata, spec, status } = pod;
     if (!spec?.nodeName)
@@ -24,12 +24,12 @@ export function runPods(client: Client): void {
     if (metadata.deletionTimestamp) {
       if (metadata.deletionGracePeriodSeconds)
         await client.delete(Pod, metadata, { gracePeriodSeconds: 0, preconditions: { uid: metadata.uid } });
-    } else if (!status?.startTime && !acting.has(metadata.uid)) {
+    } else if (!status?.startTime && !simulating.has(metadata.uid)) {
       const simulation = await simulationFor(client, pod);
       const podIP = podAddress(++started);
       if (simulation && simulation.act !== 'unschedulable') {
-        acting.add(metadata.uid);
-        void actOut(client, pod, podIP, simulation).finally(() => acting.delete(metadata.uid));
+        simulating.add(metadata.uid);
+        void simulate(client, pod, podIP, simulation).finally(() => simulating.delete(metadata.uid));
       } else await report(client, pod, podStatus(spec, podIP, undefined));
     }
     return 'done';
@@ -37,7 +37,7 @@ export function runPods(client: Client): void {
 }
 
 /** Reports each stage of a simulation when the kubelet would, until the pod works, has ended or is gone. */
-async function actOut(client: Client, pod: Live<Pod>, podIP: string, simulation: Simulation): Promise<void> {
+async function simulate(client: Client, pod: Live<Pod>, podIP: string, simulation: Simulation): Promise<void> {
   const [began, startTime] = [Date.now(), timestamp()];
   for (;;) {
     const stage = stageAt(simulation, Date.now() - began);
@@ -84,10 +84,10 @@ async function schedule(client: Client, pod: Live<Pod>): Promise<'again' | 'done
     return simulation.times === undefined ? 'done' : 'again';
   }
   const { name, namespace, uid } = metadata;
-  const claims = (spec?.volumes ?? []).flatMap(
+  const pvcs = (spec?.volumes ?? []).flatMap(
     (volume) => volume.persistentVolumeClaim?.claimName ?? (volume.ephemeral ? `${name}-${volume.name}` : []),
   );
-  const bound = await Promise.all(claims.map((claim) => requestVolume(client, claim, namespace)));
+  const bound = await Promise.all(pvcs.map((pvc) => requestVolume(client, pvc, namespace)));
   if (bound.includes(false)) return 'again';
   await client.createSubresource(
     Pod,
@@ -100,12 +100,12 @@ async function schedule(client: Client, pod: Live<Pod>): Promise<'again' | 'done
 
 /** Tells a claim that waits for its first consumer that one has come, and says whether it is bound. */
 async function requestVolume(client: Client, name: string, namespace: string | undefined): Promise<boolean> {
-  const claim = await client.find(PersistentVolumeClaim, { name, namespace });
-  if (claim?.status?.phase === 'Bound') return true;
-  if (claim && !claim.metadata.annotations?.[SELECTED_NODE]) {
+  const pvc = await client.find(PersistentVolumeClaim, { name, namespace });
+  if (pvc?.status?.phase === 'Bound') return true;
+  if (pvc && !pvc.metadata.annotations?.[SELECTED_NODE]) {
     await client.patch(
       PersistentVolumeClaim,
-      claim.metadata,
+      pvc.metadata,
       { metadata: { annotations: { [SELECTED_NODE]: NODE_NAME } } },
       AS_NODE,
     );
