@@ -23,6 +23,8 @@ export interface Validation {
 /** Validates a value, and reports problems at its field. */
 export type Check<T> = (value: T, at: FieldContext) => void;
 
+export type Located<T> = [value: T, at: FieldContext];
+
 /** A field of the object being validated, like `field.Path` in Kubernetes. The path is built only when it is needed. */
 export class FieldContext {
   readonly validation: Validation;

@@ -70,23 +70,20 @@ export type ProgramSource = Program | Stack<any> | Objects | ((context: ProgramC
 export function programOf(source: unknown, own: SourceLocator = IN_MEMORY): Program {
   if (isFields(source) && PROGRAM in source) return source as unknown as Program;
   const stack = isStack(source) ? source : undefined;
-  return new Program(
-    stack && { ...stack, health: bindHealthRules(stack.health, own) },
-    async (context, loadContext) => {
-      const locator = locatorWithin(loadContext, own);
-      const call = (value: unknown): Promise<unknown> => {
-        if (typeof value !== 'function' || expressionOf(value)) return locator.run(() => Promise.resolve(value));
-        trackLoadContexts();
-        // Call from a fresh call stack. Otherwise a caller at a module's top level would make the function's marks permanent.
-        return locator.run(() => Promise.resolve(context).then(value as (given: ProgramContext) => unknown));
-      };
-      const collected = await collectObjects(locator, await call(stack ? stack.objects : source));
-      // A `derive` runs more of the program's code.
-      if (collected.later.length > 0 || collected.objects.some(({ hasReferences }) => hasReferences))
-        trackLoadContexts();
-      return { ...collected, host: locator, outputs: ((await call(stack?.outputs)) ?? {}) as Fields };
-    },
-  );
+  const bound = stack && { ...stack, health: bindHealthRules(stack.health, own) };
+  return new Program(bound, async (context, loadContext) => {
+    const locator = locatorWithin(loadContext, own);
+    const call = (value: unknown): Promise<unknown> => {
+      if (typeof value !== 'function' || expressionOf(value)) return locator.run(() => Promise.resolve(value));
+      trackLoadContexts();
+      // Call from a fresh call stack. Otherwise a caller at a module's top level would make the function's marks permanent.
+      return locator.run(() => Promise.resolve(context).then(value as (given: ProgramContext) => unknown));
+    };
+    const collected = await collectObjects(locator, await call(stack ? stack.objects : source));
+    // A `derive` runs more of the program's code.
+    if (collected.later.length > 0 || collected.objects.some(({ hasReferences }) => hasReferences)) trackLoadContexts();
+    return { ...collected, host: locator, outputs: ((await call(stack?.outputs)) ?? {}) as Fields };
+  });
 }
 
 export interface ContextOptions {

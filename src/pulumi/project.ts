@@ -83,12 +83,8 @@ export async function loadProject(folder: string, exported: string | undefined):
         );
         for (const label of only ? [] : evaluation.takeover.unclaimed)
           loadContext.report?.('warning', `Pulumi deployed ${label}. Unless an apply() makes it, it is left as it is`);
-        return {
-          ...(await collectObjects(locator, objects)),
-          outputs: result,
-          host: locator,
-          memo: evaluation.takeover.memo,
-        };
+        const collected = await collectObjects(locator, objects);
+        return { ...collected, outputs: result, host: locator, memo: evaluation.takeover.memo };
       },
       {
         folder,

@@ -1,7 +1,6 @@
 import { isSubdomain } from '../../formats/names.js';
-import type * as core from '../../generated/api/core/v1.js';
 import type { ObjectMeta } from '../../generated/apimachinery/apis/meta/v1.js';
-import type { Check, FieldContext } from '../field-context.js';
+import type { Check, FieldContext, Located } from '../field-context.js';
 import { didYouMean } from '../suggest.js';
 import { address, dnsLabel, labels, qualifiedName, subdomain } from './forms.js';
 import { labelsAndAnnotations } from './metadata.js';
@@ -28,8 +27,9 @@ import {
   uniqueBy,
   uniqueNames,
 } from './vocabulary.js';
+import type * as core from '../../generated/api/core/v1.js';
 
-type Containers = [core.Container, FieldContext][];
+type Containers = Located<core.Container>[];
 
 export function containersOf(spec: core.PodSpec, at: FieldContext): Containers {
   const found: Containers = [];

@@ -7,7 +7,7 @@ import type { JSONSchemaProps as Props } from '../../generated/api/apiextensions
 import { JsonSchemaReader } from '../../schema/json-schema.js';
 import { escapeName } from '../custom/cel-values.js';
 import { checkDefault } from '../custom/resource.js';
-import type { FieldContext } from '../field-context.js';
+import type { FieldContext, Located } from '../field-context.js';
 import { demand, distinct, forbid, oneOf, optional } from './vocabulary.js';
 
 const JUNCTIONS = ['allOf', 'anyOf', 'oneOf'] as const;
@@ -52,11 +52,8 @@ function saysSomething(value: unknown): boolean {
   return typeof value === 'object' && value !== null ? Object.keys(value).length > 0 : value !== '' && value !== false;
 }
 
-function childrenOf(
-  { properties = {}, items, additionalProperties }: Props,
-  at: FieldContext,
-): [Props, FieldContext][] {
-  const children = Object.entries(properties).map(([name, child]): [Props, FieldContext] => [
+function childrenOf({ properties = {}, items, additionalProperties }: Props, at: FieldContext): Located<Props>[] {
+  const children = Object.entries(properties).map(([name, child]): Located<Props> => [
     child,
     at.in('properties', name),
   ]);
@@ -65,9 +62,9 @@ function childrenOf(
   return children;
 }
 
-function alternativesOf(schema: Props, at: FieldContext): [Props, FieldContext][] {
+function alternativesOf(schema: Props, at: FieldContext): Located<Props>[] {
   const listed = JUNCTIONS.flatMap((junction) =>
-    (schema[junction] ?? []).map((option, index): [Props, FieldContext] => [option, at.in(junction, index)]),
+    (schema[junction] ?? []).map((option, index): Located<Props> => [option, at.in(junction, index)]),
   );
   return schema.not ? [...listed, [schema.not, at.in('not')]] : listed;
 }

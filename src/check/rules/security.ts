@@ -1,7 +1,7 @@
 /** Security contexts, and what a pod's operating system and host namespaces rule out. */
 
 import type * as core from '../../generated/api/core/v1.js';
-import type { Check, FieldContext } from '../field-context.js';
+import type { Check, FieldContext, Located } from '../field-context.js';
 import { relativePath, subdomain } from './forms.js';
 import {
   all,
@@ -54,11 +54,7 @@ const windowsUser = must<string>(
 
 const LINUX_ONLY = ['appArmorProfile', 'seLinuxOptions', 'seccompProfile', 'runAsUser', 'runAsGroup'] as const;
 
-export function systemFits(
-  spec: core.PodSpec,
-  containers: readonly [core.Container, FieldContext][],
-  at: FieldContext,
-): void {
+export function systemFits(spec: core.PodSpec, containers: readonly Located<core.Container>[], at: FieldContext): void {
   const reason = `in a ${spec.os?.name} pod`;
   if (spec.os?.name === 'linux') {
     for (const [{ securityContext }, here] of [[spec, at] as const, ...containers])
@@ -103,7 +99,7 @@ export function systemFits(
 
 export function hostSharingFits(
   spec: core.PodSpec,
-  containers: readonly [core.Container, FieldContext][],
+  containers: readonly Located<core.Container>[],
   at: FieldContext,
 ): void {
   const { hostNetwork, hostIPC, hostPID, hostUsers, shareProcessNamespace, securityContext } = spec;

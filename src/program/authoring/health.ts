@@ -29,10 +29,7 @@ export function health<T extends KubeObject = UntypedObject>(
   return rule;
 }
 
-export function bindHealthRules(
-  rules: readonly HealthRule[] | undefined = [],
-  locator: SourceLocator,
-): BoundHealthRule[] {
+export function bindHealthRules(rules: readonly HealthRule[] = [], locator: SourceLocator): BoundHealthRule[] {
   if (!Array.isArray(rules) || !rules.every(isRule)) {
     throw new KubelatheError('program-failed', "a stack's health must be an array of what health() returns", {
       hint: 'Write it like health: [health(Kind, (live) => ...)].',
