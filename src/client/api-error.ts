@@ -1,7 +1,7 @@
 import { KubelatheError } from '../base/errors.js';
 import { fieldAt } from '../objects/object.js';
 
-/** The API server's account of a failure. */
+/** The `Status` object that the API server returns for a failed request. */
 export interface FailureStatus {
   code: number;
   /** Such as `NotFound`, `Conflict` or `Invalid`. */
@@ -12,7 +12,7 @@ export interface FailureStatus {
 
 const SIGN_IN_HINT = "The cluster did not accept this user's credentials. Sign in again, or check the context.";
 
-/** The server answered, and the answer was a failure. */
+/** The server responded with a 4xx or 5xx status, or with a redirect that is not followed. */
 export class ApiError extends KubelatheError {
   readonly status: FailureStatus;
 
@@ -28,7 +28,7 @@ export function hasStatus(error: unknown, ...codes: number[]): error is ApiError
   return error instanceof ApiError && codes.includes(error.status.code);
 }
 
-/** For `catch`: turns the given answers into `undefined`, and throws anything else on. */
+/** For `catch`: turns the given HTTP status codes into `undefined`, and rethrows anything else. */
 export function ignoreStatus(...codes: number[]): (error: unknown) => undefined {
   return (error) => {
     if (!hasStatus(error, ...codes)) throw error;
@@ -41,7 +41,7 @@ export function failureOf(code: number, body: string): ApiError {
     const status: unknown = JSON.parse(body);
     if (typeof fieldAt(status, 'message') === 'string') return new ApiError({ ...(status as FailureStatus), code });
   } catch {
-    // Not a Status: the text below says what it was.
+    // Not a Status: the raw body is reported below.
   }
   const text = body.replace(/\s+/g, ' ').trim().slice(0, 200);
   return new ApiError({ code, message: `the server answered ${code}${text && `: ${text}`}` });

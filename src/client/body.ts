@@ -5,7 +5,7 @@ import type { RawResponse } from './connection.js';
 
 export const CUT_SHORT = 'the connection closed before the answer was whole';
 
-/** When its connection is lost, an HTTP/2 stream ends as a whole one does. Only its reset code tells them apart. */
+/** When its connection is lost, an HTTP/2 stream ends just as a complete one does. Only its reset code tells them apart. */
 export function wasCut(body: Readable): boolean {
   return Boolean((body as Partial<ClientHttp2Stream>).rstCode);
 }

@@ -49,7 +49,7 @@ export function connect(options: ConnectOptions = {}): Client {
 
 /**
  * A typed client for one cluster. A kind is a constructor such as `Deployment`, or any `{ apiVersion, kind }`. When the
- * server refuses, a call throws an `ApiError`; passing failures are retried first, where that is safe.
+ * server refuses, a call throws an `ApiError`; transient failures are retried first, where that is safe.
  */
 export class Client {
   readonly context: string;
@@ -220,7 +220,7 @@ export class Client {
     return this.request({ path: await this.#objectPath(kind, key, subresource), signal });
   }
 
-  /** Posts to a subresource, such as a pod's `eviction` or a service account's `token`. */
+  /** Posts to a subresource, such as a pod's `eviction` or a ServiceAccount's `token`. */
   async createSubresource<T extends KubeObject>(
     kind: KindReference,
     key: ObjectKey,
@@ -259,7 +259,7 @@ export class Client {
     return this.#discovery.all(group);
   }
 
-  /** How the cluster serves one kind, or `undefined` if it does not. */
+  /** The discovery information of one kind, or `undefined` if the cluster does not serve it. */
   resource({ apiVersion, kind }: KindReference): Promise<Resource | undefined> {
     return this.#discovery.find(apiVersion, kind);
   }
@@ -305,7 +305,7 @@ export class Client {
         signal: options.signal,
       });
       next = metadata.continue || undefined;
-      // The server leaves these out of the items of built-in kinds.
+      // The server leaves `apiVersion` and `kind` out of the items of built-in kinds.
       for (const item of items ?? []) [item.apiVersion, item.kind] = [kind.apiVersion, kind.kind];
       yield {
         items: items ?? [],
@@ -323,7 +323,7 @@ export class Client {
     try {
       for await (const page of this.#pages(kind, options)) pages.push(page);
     } catch (error) {
-      // The snapshot was compacted away between two pages. A single page cannot be.
+      // 410 Gone: the continue token expired between two pages. A LIST of a single page has no token to expire.
       if (pages.length > 0 && hasStatus(error, 410)) return this.#snapshot(kind, { ...options, pageSize: 0 });
       throw error;
     }
@@ -342,7 +342,7 @@ export class Client {
   }
 
   async #collectionPath(kind: KindReference, { namespace, allNamespaces }: SelectOptions): Promise<string> {
-    // An object is a reference to its own kind, and a custom one may have a field called `plural`.
+    // An object may be passed as its own kind, and a custom resource may have a field called `plural`.
     const known = !('metadata' in kind) && kind.plural !== undefined && kind.namespaced !== undefined;
     const { plural = '', namespaced } = known ? kind : await this.#discovery.require(kind.apiVersion, kind.kind);
     const scope = namespaced && !allNamespaces ? `/namespaces/${segment(namespace || this.namespace)}` : '';

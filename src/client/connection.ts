@@ -30,7 +30,7 @@ export interface RawResponse {
 /** Marks a failure before any of the request was sent, after which any request may be sent again. */
 export class NotSent extends Error {}
 
-/** The default window of 64 KiB would cost a round trip for every 64 KiB of a list. */
+/** The default HTTP/2 flow-control window of 64 KiB would cost a round trip for every 64 KiB of a list. */
 const WINDOW = 16 * 2 ** 20;
 const PING_INTERVAL = 15_000;
 
@@ -44,7 +44,7 @@ interface Http2Session {
 
 /**
  * Carries requests to one server: on one HTTP/2 connection, on more if watches fill it up, and on a pool of HTTP/1.1
- * connections where the other end offers nothing better. An idle connection never keeps the process alive.
+ * connections if the server or proxy has no HTTP/2. An idle connection never keeps the process alive.
  */
 export class Connection {
   readonly certificate: ClientCertificate | undefined;
@@ -84,7 +84,7 @@ export class Connection {
     return response;
   }
 
-  /** Cuts the watches, so that they resume elsewhere, and closes once every other request has its answer. */
+  /** Cuts the watches, so that they resume elsewhere, and closes once every other request has its response. */
   retire(): void {
     this.#retired = true;
     for (const watch of this.#watches) watch.destroy();
@@ -189,7 +189,7 @@ export class Connection {
   }
 }
 
-/** A connection that a load balancer dropped without a word would otherwise leave a watch waiting for ever. */
+/** A connection that a load balancer dropped silently would otherwise leave a watch waiting for ever. */
 function keepProbing(session: ClientHttp2Session): NodeJS.Timeout {
   let answered = true;
   return setInterval(() => {
@@ -208,7 +208,7 @@ function stopTimer(stream: ClientHttp2Stream): ClientHttp2Stream {
 
 const streamsBySignal = new WeakMap<AbortSignal, Set<ClientHttp2Stream>>();
 
-/** The streams that a signal ends. Thousands of requests may share one, and a listener for each is dear. */
+/** The streams that a signal ends. Thousands of requests may share one, and a listener for each is expensive. */
 function streamsUnder(signal: AbortSignal): Set<ClientHttp2Stream> {
   const known = streamsBySignal.get(signal);
   if (known) return known;

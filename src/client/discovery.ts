@@ -15,7 +15,7 @@ export interface Resource {
 export interface DiscoveryResult {
   /** Every kind in every version. Within a group, the version that the server prefers comes first. */
   resources: Resource[];
-  /** API versions that are registered and do not answer, such as an API service with no backend. */
+  /** API versions that are registered and do not answer, such as an APIService with no backend. */
   failures: { apiVersion: string; message: string }[];
 }
 
@@ -23,7 +23,7 @@ interface ResourceList {
   resources: { name: string; kind: string; namespaced: boolean; verbs: string[] | null }[] | null;
 }
 
-/** Enough to ride out a hiccup, and few enough that a broken API service holds nothing up for long. */
+/** Enough for a transient failure, and few enough that a broken APIService delays nothing for long. */
 const RETRIES = 3;
 
 export function apiPath(apiVersion: string): string {
@@ -39,7 +39,7 @@ export class Discovery {
     this.#transport = transport;
   }
 
-  /** The kind, or `undefined` if it is not served. A miss is asked again next time: a CRD may have come since. */
+  /** The kind, or `undefined` if it is not served. A miss is not cached: a CRD may be created later. */
   async find(apiVersion: string, kind: string): Promise<Resource | undefined> {
     const answer = this.#answers.get(apiVersion) ?? this.#ask(apiVersion);
     this.#answers.set(apiVersion, answer);

@@ -22,7 +22,7 @@ export interface Credential {
   expires: number;
 }
 
-/** After this long a silence on stderr, the plugin has said all that it has to say for now. */
+/** After this long a silence on stderr, an unfinished line is taken for a prompt. */
 const PAUSE = 100;
 
 /** Runs a kubeconfig's credential plugin. On a terminal it may talk to the user, as a browser login does. */

@@ -7,7 +7,7 @@ import { lastGood } from './last-good.js';
 
 const ACCOUNT_FOLDER = '/var/run/secrets/kubernetes.io/serviceaccount';
 
-/** Access as the service account of the pod that this process runs in, if it runs in one. */
+/** Access as the ServiceAccount of the pod that this process runs in, if it runs in one. */
 export function inClusterAccess(env: Environment, folder = ACCOUNT_FOLDER): Access | undefined {
   const { KUBERNETES_SERVICE_HOST: host, KUBERNETES_SERVICE_PORT: port } = env;
   const tokenFile = join(folder, 'token');

@@ -51,7 +51,7 @@ function tryLock(file: string, lock: string): boolean {
 }
 
 /**
- * Sets text fields of the mapping at `path`, but for those that are `undefined`. Comments and layout stay, unless a value
+ * Sets text fields of the mapping at `path`, except those that are `undefined`. Comments and layout stay, unless a value
  * is written in a way that cannot be edited in place. The file is then written anew, as kubectl always writes it.
  */
 export function setKubeconfigFields(
@@ -72,7 +72,7 @@ export function setKubeconfigFields(
   replaceFile(fs.realpathSync(file), encodeLike(bytes, text));
 }
 
-/** Texts that may have the field set: the old value replaced at each place where it stands, or the field put before another. */
+/** Candidate edits of the file: the old value replaced at each place where it occurs, or the field inserted before another. */
 function editsOf(text: string, mapping: Fields, name: string, value: string): string[] {
   const old = mapping[name];
   if (typeof old === 'string' && old) return spliced(text, old, () => [value]);

@@ -12,15 +12,15 @@ import { Section } from './kubeconfig-file.js';
 import { lastGood } from './last-good.js';
 
 export interface KubeconfigOptions {
-  /** One kubeconfig file. By default, the files of KUBECONFIG, else `~/.kube/config`, else the pod's own account. */
+  /** One kubeconfig file. By default, the files of KUBECONFIG, else `~/.kube/config`, else the pod's own ServiceAccount. */
   kubeconfig?: string | undefined;
   /** By default, the kubeconfig's current context. */
   context?: string | undefined;
   /** The environment for KUBECONFIG, HOME, proxies, SSL_CERT_FILE and exec plugins. By default, the process's. */
   env?: Environment | undefined;
   /**
-   * Hears each line that an exec plugin writes to stderr, such as a sign-in prompt, while the plugin runs. If the process's
-   * stderr is a terminal, the plugin writes to the terminal instead.
+   * Called with each line that an exec plugin writes to stderr, such as a sign-in prompt, while the plugin runs. If the
+   * process's stderr is a terminal, the plugin writes to the terminal instead.
    */
   onPluginMessage?: ((line: string) => void) | undefined;
 }
@@ -61,7 +61,7 @@ export function loadAccess({ kubeconfig, context, env = process.env, onPluginMes
   const access = { ...readCluster(cluster, env), context: name, namespace: chosen.text('namespace') ?? 'default' };
   const userName = chosen.text('user') ?? '';
   if (access.server.protocol === 'http:') {
-    // Credentials never travel in the clear, so the user of a server such as `kubectl proxy` need not have usable ones.
+    // Credentials are never sent over plain HTTP, so for a server such as `kubectl proxy` they need not be usable.
     const user = collect(roots, 'user').get(userName);
     return { ...access, user: { impersonate: user && readImpersonation(user) } };
   }

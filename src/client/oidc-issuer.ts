@@ -82,7 +82,7 @@ function refusalIn({ status, field }: Answer): string | undefined {
   return [status, field('error'), field('error_description')].filter(Boolean).join(': ');
 }
 
-/** An address that the issuer points to, which must be no less secure than its own. */
+/** Resolves a URL that the issuer points to. If the issuer uses https, so must that URL. */
 function onward(from: URL, address: string): URL {
   const url = URL.parse(address, from.href);
   if (url?.protocol !== 'https:' && url?.protocol !== from.protocol)

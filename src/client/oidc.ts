@@ -53,7 +53,7 @@ function storedConfig({ user, config: original }: OidcProvider): { config: Secti
   const users = root.sections('users');
   const index = users.findIndex((entry) => entry.text('name') === user);
   const config = users[index]?.section('user')?.section('auth-provider')?.section('config');
-  // The name may since have been given to an account elsewhere, whose tokens are not for this cluster.
+  // The name may since have been given to a user of another issuer or client, whose tokens are not for this cluster.
   if (!config || ['idp-issuer-url', 'client-id'].some((name) => config.text(name) !== original.text(name)))
     return root.fail('no longer has this user with this issuer');
   return { config, path: ['users', index, 'user', 'auth-provider', 'config'] };

@@ -1,7 +1,7 @@
 import { ignoreStatus } from './api-error.js';
 import type { Client } from './client.js';
 
-/** A cluster's OpenAPI documents, best last: only version 3 has enums. `onMissing` hears of API services that are down. */
+/** A cluster's OpenAPI documents, best last: only version 3 has enums. `onMissing` is called for APIServices that are down. */
 export async function fetchOpenApi(client: Client, onMissing?: (apiVersion: string) => void): Promise<unknown[]> {
   const index = await client.request<{ paths?: object }>({ path: '/openapi/v3' }).catch(ignoreStatus(404));
   const paths = Object.keys(index?.paths ?? {})

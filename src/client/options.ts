@@ -5,7 +5,7 @@ export interface ConnectOptions extends KubeconfigOptions {
   /** The namespace of calls that name none. By default, the context's. */
   namespace?: string | undefined;
   impersonate?: Impersonation | undefined;
-  /** Hears the server's warnings, such as that an API is deprecated. */
+  /** Called with the server's warnings, such as that an API is deprecated. */
   onWarning?: ((message: string) => void) | undefined;
 }
 
@@ -14,11 +14,11 @@ export interface CallOptions {
 }
 
 export interface WriteOptions extends CallOptions {
-  /** Who owns the fields that are written. By default, `kubelathe-client`. */
+  /** The field manager of the fields that are written. By default, `kubelathe-client`. */
   fieldManager?: string | undefined;
   /** Run every check and return the result, but store nothing. */
   dryRun?: boolean | undefined;
-  /** Hears the server's warnings about this call, as does the client's own `onWarning`. */
+  /** Called with the server's warnings about this call, as does the client's own `onWarning`. */
   onWarning?: ((message: string) => void) | undefined;
   /** Such as `status`. */
   subresource?: string | undefined;
@@ -27,7 +27,7 @@ export interface WriteOptions extends CallOptions {
 export interface ApplyOptions extends WriteOptions {
   /** Take fields that another manager holds, where otherwise the call fails with a 409. */
   force?: boolean | undefined;
-  /** How often to try again after a passing failure. By default 9, which takes about 20 seconds. */
+  /** How often to try again after a transient failure. By default 9, which takes about 20 seconds. */
   retries?: number | undefined;
 }
 

@@ -22,10 +22,10 @@ export interface Request {
   body?: unknown;
   contentType?: string;
   accept?: string | undefined;
-  /** How often to try again after a passing failure. By default 9, which takes about 20 seconds. */
+  /** How often to try again after a transient failure. By default 9, which takes about 20 seconds. */
   retries?: number | undefined;
   signal?: AbortSignal | undefined;
-  /** Hears the server's warnings about this request, as does the client's own `onWarning`. */
+  /** Called with the server's warnings about this request, as does the client's own `onWarning`. */
   onWarning?: ((message: string) => void) | undefined;
 }
 
@@ -36,12 +36,12 @@ export const MERGE_PATCH = 'application/merge-patch+json';
 
 const RETRIES = 9;
 const TRANSIENT_CODES = [500, 502, 503, 504];
-/** Something is there. After one 401, for example, the server refuses the other streams of that connection. */
+/** Errors that prove a server is listening. After one 401, for example, it resets the other streams of that connection. */
 const RESET_CODES = new Set<string | undefined>(['ECONNRESET', 'ERR_HTTP2_STREAM_ERROR']);
 /** The API server itself gives up on a request after 60 seconds. */
 const IDLE_TIMEOUT = 75_000;
 
-/** Sends requests as a user, and repeats those that failed in passing, where repeating is safe. */
+/** Sends requests as a user, and retries transient failures where that is safe. */
 export class Transport {
   readonly #access: Access;
   readonly #credentials: Credentials;
@@ -74,7 +74,7 @@ export class Transport {
     return this.#perform(request, false, readBody);
   }
 
-  /** The lines of an answer that stays open, as they come. */
+  /** The lines of a streaming response, as they come. */
   async *lines(request: Request): AsyncGenerator<string> {
     const body: Readable = await this.#perform(request, true, (response) => Promise.resolve(response.body));
     let rest = '';
@@ -124,7 +124,7 @@ export class Transport {
     const idempotent = Boolean(query?.dryRun) || (method !== 'POST' && (method !== 'PATCH' || setsValues));
     if (error instanceof ApiError) {
       const { code, message } = error.status;
-      // The server reports an object that does not fit its schema as its own fault, too.
+      // The server also answers 500 for an object that does not fit its schema, and retrying that cannot help.
       const permanent = /failed to (?:create typed|convert new)|denied the request/.test(message);
       return code === 429 || (idempotent && TRANSIENT_CODES.includes(code) && !permanent);
     }
@@ -159,7 +159,7 @@ export class Transport {
       this.#hasAnswered = true;
       const warnings = Buffer.from(String(response.headers.warning ?? ''), 'latin1').toString();
       for (const [, text = ''] of warnings.matchAll(/299 \S+ "((?:[^"\\]|\\.)*)"/g)) {
-        // Whoever lists only metadata is surveying kinds, and not using them, so their deprecation is no news.
+        // Metadata-only LISTs scan every kind, so their deprecation warnings say nothing about what the user uses.
         if (!request.accept?.includes('PartialObjectMetadata'))
           for (const listener of [request.onWarning, this.#onWarning]) listener?.(text.replace(/\\(.)/g, '$1'));
       }
@@ -168,7 +168,7 @@ export class Transport {
     }
   }
 
-  /** A connection keeps the identity of its handshake, so a new certificate needs a new connection. */
+  /** A connection keeps the client certificate of its TLS handshake, so a new certificate needs a new connection. */
   #connectionWith(certificate: ClientCertificate | undefined): Connection {
     const current = this.#connections.at(-1);
     if (current && current.certificate?.cert === certificate?.cert) return current;

@@ -11,7 +11,7 @@ export interface WatchEvent<T> {
 
 export interface WatchSource<T extends KubeObject> {
   list(): Promise<{ items: Live<T>[]; resourceVersion: string }>;
-  /** The raw events after a version. */
+  /** The raw events after a resourceVersion. */
   follow(resourceVersion: string): AsyncIterable<string>;
   onSynced: (() => void) | undefined;
   signal: AbortSignal | undefined;
@@ -23,8 +23,8 @@ type RawEvent<T> = WatchEvent<T> | { type: 'BOOKMARK'; object: T } | { type: 'ER
 const SHORTEST_WATCH = 250;
 
 /**
- * Lists, then follows. It resumes after a cut, and when its version is too old, lists again and reports the gap. Once the
- * first list has succeeded, no outage of the server ends the watch.
+ * LIST, then WATCH. It resumes after a broken connection. After a 410 Gone it lists again, and reports what changed
+ * meanwhile. Once the first LIST has succeeded, no outage of the server ends the watch.
  */
 export async function* watchObjects<T extends KubeObject>(source: WatchSource<T>): AsyncGenerator<WatchEvent<Live<T>>> {
   const { signal } = source;

@@ -3,7 +3,7 @@ import { readFileSync, readlinkSync } from 'node:fs';
 import { hostname } from 'node:os';
 import { systemCodeOf } from '../base/errors.js';
 
-/** Names this run in a Lease: `host/pid/process table/nonce`. */
+/** Names this process in a Lease: `host/pid/process table/nonce`. */
 export function newHolderIdentity(): string {
   return [hostname(), process.pid, processTable() ?? 'unknown', randomUUID().slice(0, 8)].join('/');
 }
@@ -13,7 +13,7 @@ export function describeHolder(identity: string): string {
   return pid ? `process ${pid} on ${host}` : identity;
 }
 
-/** Whether a holder was a process beside this one, and is gone. Its Lease then need not be waited out. */
+/** Whether a holder was a process on this machine that has exited. Its Lease then need not be waited out. */
 export function isKnownDead(identity: string): boolean {
   const [, pid, table] = identity.split('/');
   if (!table || table !== processTable()) return false;
@@ -24,7 +24,7 @@ export function isKnownDead(identity: string): boolean {
   }
 }
 
-/** Equal for two processes only if a process id means the same to both. A host name does not promise that. */
+/** Identifies this boot and PID namespace: equal for two processes only if a PID means the same to both. */
 function processTable(): string | undefined {
   try {
     const facts = readFileSync('/proc/sys/kernel/random/boot_id', 'utf8') + readlinkSync('/proc/self/ns/pid');

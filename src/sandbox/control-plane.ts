@@ -53,7 +53,7 @@ export class ControlPlane {
         return outcome;
       }
       abandoned.abort();
-      // Another process may take a port between the look and the bind.
+      // Another process may take a port between our check that it is free and the bind.
       if (attempt === PORT_ATTEMPTS || !outcome.details.join().includes('address already in use')) throw outcome;
     }
   }
@@ -163,7 +163,7 @@ const ETCD_ARGS = [
   `--initial-advertise-peer-urls=unix://${FILES.etcdPeerSocket}`,
   `--initial-cluster=default=unix://${FILES.etcdPeerSocket}`,
   '--enable-grpc-gateway=false',
-  // A lone member need not wait long to elect itself.
+  // A single etcd member need not wait long to elect itself.
   '--heartbeat-interval=20',
   '--election-timeout=100',
 ];

@@ -2,7 +2,7 @@
 export const FILES = {
   /** Written last, once the sandbox works. */
   info: 'sandbox.json',
-  /** Holds the supervisor's process id. The supervisor stops when it is gone. */
+  /** Holds the supervisor's process id. The supervisor stops when this file is gone. */
   running: 'running',
   kubeconfig: 'kubeconfig',
   tokens: 'tokens.csv',
@@ -20,7 +20,7 @@ export const FILES = {
 
 /** How to reach a running sandbox. */
 export interface SandboxInfo {
-  /** The path of a kubeconfig with full rights. */
+  /** The path of a kubeconfig with cluster-admin permissions. */
   kubeconfig: string;
   /** The API server's URL, on loopback. */
   server: string;

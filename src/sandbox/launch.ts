@@ -16,7 +16,7 @@ export interface LaunchOptions {
   kube?: string | undefined;
   /** The environment that says where programs and the cache are. By default, the process's. */
   env?: Environment | undefined;
-  /** Hears of slow steps, such as the first installation. */
+  /** Called for slow steps, such as the first installation. */
   onProgress?: ((message: string) => void) | undefined;
 }
 

@@ -15,9 +15,9 @@ export interface SandboxOptions extends LaunchOptions {
 }
 
 export interface Sandbox extends SandboxInfo {
-  /** A client with full rights. */
+  /** A client with cluster-admin permissions. */
   client: Client;
-  /** Has the node act out trouble for pods that start from now on. Each call replaces the last. */
+  /** Has the node simulate problems for pods that start from now on. Each call replaces the last. */
   simulate(...simulations: Simulation[]): Promise<void>;
   /** Ends every process and deletes all data. That also happens by itself when this process ends, however it ends. */
   stop(): Promise<void>;

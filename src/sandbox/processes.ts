@@ -4,7 +4,7 @@ import { basename } from 'node:path';
 import { KubelatheError, messageOf } from '../base/errors.js';
 
 /**
- * Go sends every call but those to loopback through these, and nothing can listen on port 0. That stops a webhook
+ * Proxy variables that send every call but those to loopback to port 0, where nothing can listen. That stops a webhook
  * given by `url`, which the egress selector does not cover. Nothing else is inherited: no cloud credentials, no ETCD_*.
  */
 const ENVIRONMENT = {
@@ -15,7 +15,7 @@ const ENVIRONMENT = {
 
 /** One program of the control plane, run in the working folder with its log beside it. */
 export class Program {
-  /** Resolves when the program ends, with the error that this is unless it was stopped. */
+  /** Resolves when the program ends, with the error to report unless it was stopped on purpose. */
   readonly ended: Promise<KubelatheError>;
   readonly #child: ChildProcess;
 
@@ -50,8 +50,8 @@ function lastLines(log: string): string[] {
 }
 
 /**
- * Starts a shell that waits on a pipe from this process. If this process is killed outright the pipe closes, and the
- * shell ends this process's group and deletes the folder. Returns the function that calls it off.
+ * Starts a shell that waits on a pipe from this process. If this process is killed outright the pipe closes, and the shell
+ * ends this process's group and deletes the folder. Returns the function that stops the watchdog.
  */
 export function startWatchdog(folder: string): () => Promise<void> {
   const script = 'read -r _; kill -s KILL -- "-$1"; sleep 1; [ "$(cat "$2/running")" != "$1" ] || rm -rf -- "$2"';

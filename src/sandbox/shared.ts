@@ -27,7 +27,7 @@ export async function findSharedSandbox(env: Environment): Promise<SandboxInfo |
   if (supervisorOf(folder) === undefined || !existsSync(join(folder, FILES.info))) return undefined;
   const info = JSON.parse(readFileSync(join(folder, FILES.info), 'utf8')) as SandboxInfo;
   const client = connect({ kubeconfig: info.kubeconfig, env: {} });
-  // Only the real one has the certificate, so this tells it from a folder that a reboot left behind.
+  // Only this sandbox's API server has its certificate, so a response tells it from a folder that a reboot left behind.
   const answers = await client.version().then(
     () => true,
     () => false,

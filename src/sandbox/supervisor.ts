@@ -1,6 +1,6 @@
 /**
- * The process that is a sandbox: it leads a process group that holds the control plane, and plays the node. It starts
- * in the sandbox's folder, takes its orders from its parent over IPC, and takes everything along when it stops.
+ * The sandbox's main process: it leads the control plane's process group, and runs the simulated node. It starts in the
+ * sandbox's folder, gets its options from its parent over IPC, and ends the whole group when it stops.
  */
 
 import { once } from 'node:events';

@@ -1,7 +1,7 @@
 import { KubelatheError } from '../../base/errors.js';
 import type { IdentityKey } from '../../objects/identity.js';
 
-/** An object, or a name for all the nodes that it comes after. */
+/** An object, or a virtual node that stands for all the nodes that it comes after. */
 export type GraphNode = IdentityKey | `#${string}`;
 
 export function isObjectNode(node: GraphNode): node is IdentityKey {
@@ -13,16 +13,16 @@ export interface Edge {
   to: GraphNode;
   /** Whether that node must also be ready, and not merely applied. */
   ready?: 'always' | 'unless-no-wait';
-  /** Set if the program asked for this order. Any other edge gives way where it would close a cycle. */
+  /** Set if the program asked for this order. Any other edge is dropped if it would close a cycle. */
   explicit?: true;
-  /** Set if it should be the last in a cycle to give way. */
+  /** Set if, of the edges in a cycle, this one should be dropped last. */
   preferred?: true;
 }
 
 /** What each node comes after. */
 export type Graph = Map<GraphNode, Edge[]>;
 
-/** Drops inferred edges that close a cycle, and throws if the program's own close one. */
+/** Drops inferred edges that close a cycle, and throws if explicit ones close a cycle. */
 export function breakCycles(graph: Graph, describe: (node: GraphNode) => string): void {
   for (let cycle = findCycle(graph); cycle; cycle = findCycle(graph)) {
     const weak = cycle.filter(({ edge }) => !edge.explicit && edge.ready !== 'always');
@@ -79,7 +79,7 @@ export function reversed(graph: Graph): Graph {
   return result;
 }
 
-/** Visits each node of an acyclic graph as soon as all that it comes after is done. A failure skips its dependants. */
+/** Visits each node of an acyclic graph as soon as its dependencies are done. A failure skips its dependents. */
 export async function walk(
   graph: Graph,
   visit: (node: GraphNode, edges: readonly Edge[]) => Promise<boolean>,

@@ -1,4 +1,4 @@
-/** Which objects must exist before which: as the program says, and as can be told from the objects. */
+/** The order of apply and delete: explicit dependencies, and those that are inferred from the manifests. */
 
 import { crdGroupKind, isCrd } from '../../objects/crd.js';
 import { stringsAt } from '../../objects/field-path.js';
@@ -20,7 +20,7 @@ export interface Node {
 
 const RBAC = 'rbac.authorization.k8s.io';
 
-/** What shapes a pod when it is created or starts, without being named by it. */
+/** The kinds that affect a pod when it is created or starts, though its spec need not name them. */
 const POD_PREREQUISITES = new Set([
   'Service',
   'LimitRange',
@@ -33,10 +33,10 @@ const POD_PREREQUISITES = new Set([
   ...['Role', 'RoleBinding', 'ClusterRole', 'ClusterRoleBinding'].map((kind) => `${kind}.${RBAC}`),
 ]);
 
-/** Beside its workload: an operator's account, RBAC permissions and credentials, and the way to what it manages. */
+/** What an operator needs beside its workload: its ServiceAccount, RBAC permissions, credentials and network access. */
 const OPERATOR_NEEDS = new Set([...POD_PREREQUISITES, 'ServiceAccount', 'Secret', 'ConfigMap']);
 
-/** What makes the API server call into the cluster, or judge its other objects. */
+/** The kinds that make the API server call into the cluster, or validate other objects. */
 const WEBHOOK_KINDS = new Set([
   'ValidatingWebhookConfiguration.admissionregistration.k8s.io',
   'MutatingWebhookConfiguration.admissionregistration.k8s.io',
@@ -44,10 +44,10 @@ const WEBHOOK_KINDS = new Set([
   'APIService.apiregistration.k8s.io',
 ]);
 
-// Nodes that stand for many objects, so that the edges grow in step with the objects.
+// Virtual nodes that stand for many objects, so that the number of edges stays linear in the number of objects.
 const BUILT_INS = '#built-in objects';
 const OPERATORS = '#what operators run on';
-const prerequisites = (namespace: string): GraphNode => `#surroundings of ${namespace}`;
+const prerequisites = (namespace: string): GraphNode => `#pod prerequisites of ${namespace}`;
 const admission = (group: string): GraphNode => `#admission of ${group}`;
 
 /** Like `creationOrder`, but it may have cycles. */
@@ -59,10 +59,10 @@ export function creationOrder(nodes: readonly Node[]): Graph {
   return acyclic(inferEdges(nodes), nodes);
 }
 
-/** The reverse. Custom resources also go before all that an operator may need to run their finalizers. */
+/** The reverse of `creationOrder`. Custom resources also go before all that an operator may need to run their finalizers. */
 export function deletionOrder(nodes: readonly Node[]): Graph {
   const graph = inferEdges(nodes);
-  // Entries that different runs wrote may contradict each other, and that must not stop a deletion.
+  // Inventory entries that different runs wrote may contradict each other, and that must not stop a deletion.
   for (const [key, edges] of graph)
     graph.set(
       key,
@@ -109,7 +109,7 @@ function inferEdges(nodes: readonly Node[]): Graph {
     if (isCustom(identity)) add(key, { to: admission(identity.group) });
     else if (!WEBHOOK_KINDS.has(groupKind)) add(BUILT_INS, { to: key });
     else {
-      // Not after its servers are ready: many become ready only once they have put their certificate into it.
+      // Do not wait for the webhook's servers: many become ready only once they have written their caBundle into it.
       add(key, { to: BUILT_INS });
       const groups = [
         ...stringsAt(manifest, ['webhooks', 'rules', 'apiGroups']),
@@ -152,7 +152,7 @@ function namedBy({ identity: { group, kind, namespace }, manifest }: Node): Iden
   return named;
 }
 
-/** The workloads behind the Services that a webhook configuration or an API service calls. */
+/** The workloads behind the Services that a webhook configuration or an APIService calls. */
 function serversOf(webhookConfig: UntypedObject, nodes: readonly Node[]): Node[] {
   const webhooks: unknown[] = Array.isArray(webhookConfig.webhooks) ? webhookConfig.webhooks : [];
   const called = [

@@ -7,7 +7,7 @@ import type { SecretTemplate } from '../../program/resolve/secret-template.js';
 import type { Fingerprint } from '../session/fingerprints.js';
 import type { StoredOutput } from './inventory.js';
 
-/** The values that a patch found in its target, and puts back when it lets go of them. */
+/** The values that a patch found in its target, and restores when it is removed. */
 export interface Displaced {
   uid: string;
   values: [path: FieldPath, value: unknown][];
@@ -28,10 +28,10 @@ export interface SecretContents {
   fingerprints: Fingerprint[];
 }
 
-/** How to make a field that holds a secret again. */
+/** How to rebuild a field that holds a secret. */
 export interface StoredField {
   template?: SecretTemplate;
-  /** Without a template: the keyed digest of the value. */
+  /** Without a template: the HMAC of the value. */
   digest?: string;
   /** Without a template: the value, encrypted with the values of `sources`. It may be the secret in another encoding. */
   sealed?: string;
@@ -51,8 +51,8 @@ export interface StoredObject {
 export interface Snapshot {
   objects: StoredObject[];
   outputs: Record<string, StoredOutput>;
-  /** The keyed digest of each secret, by the name of its source. */
+  /** The HMAC of each secret, by the name of its source. */
   secrets?: Record<string, string>;
-  /** The keyed digest of each secret output. */
+  /** The HMAC of each secret output. */
   secretOutputs?: Record<string, string>;
 }

@@ -1,4 +1,4 @@
-/** What the inventory records of a member, and how it tells later that nothing has changed. */
+/** Builds inventory entries, and tells from one whether its object has changed. */
 
 import { digestOf } from '../../base/digest.js';
 import { canonicalJson } from '../../base/json.js';
@@ -12,14 +12,14 @@ import { ownedPart } from '../model/managed-fields.js';
 import type { Session } from '../session/session.js';
 import type { InventoryEntry } from './inventory.js';
 
-/** So many versions of a task are remembered. */
+/** How many succeeded versions of a task an entry remembers. */
 const MOST_VERSIONS = 50;
 
 function unlessEmpty<T>(items: readonly T[]): T[] | undefined {
   return items.length > 0 ? [...items] : undefined;
 }
 
-/** The digest of the live fields that the stack owns, or `undefined` if they are secret and there is no key. */
+/** The digest of the live fields that the stack owns, or `undefined` if they are secret and there is no HMAC key. */
 export function liveDigest(
   session: Session,
   hmacKey: Buffer | undefined,
@@ -35,7 +35,7 @@ export function liveDigest(
   return digestOf(ignore.length > 0 ? withoutEmpty(kept) : kept, sensitive ? hmacKey : undefined);
 }
 
-/** A mapping goes when its last field does, which may be an ignored one. */
+/** Drops empty mappings: the server removes a mapping with its last field, which may be an ignored one. */
 function withoutEmpty(value: unknown): unknown {
   if (Array.isArray(value)) return value.map(withoutEmpty);
   if (typeof value !== 'object' || value === null) return value;
@@ -45,13 +45,13 @@ function withoutEmpty(value: unknown): unknown {
   return fields.length > 0 ? Object.fromEntries(fields) : undefined;
 }
 
-/** The record of a member before it is written. It keeps the old secret paths too, since their values are still live. */
+/** The entry that is stored before an object is applied. It keeps the old secret paths too, since their values are still live. */
 export function intentFor(desired: DesiredObject, previous: InventoryEntry | undefined): InventoryEntry {
   const { identity, manifest, policy, secretPaths, after } = desired;
   const paths = new Map(
     [...(previous?.secret ?? []), ...secretPaths].map((path): [string, FieldPath] => [canonicalJson(path), path]),
   );
-  // An object that was only patched so far must not pass for the stack's own.
+  // An object that was only patched so far must not keep its UID, which would mark it as the stack's own.
   const kept = previous?.role !== 'patch' || policy.role === 'patch' ? previous : undefined;
   return {
     ...kept,
@@ -67,7 +67,7 @@ export function intentFor(desired: DesiredObject, previous: InventoryEntry | und
   };
 }
 
-/** The record of a member that the cluster now holds as wanted. */
+/** The entry of an object that has been applied. */
 export function entryFor(
   session: Session,
   hmacKey: Buffer | undefined,
@@ -79,7 +79,7 @@ export function entryFor(
     ...intentFor(desired, previous && { ...previous, secret: undefined }),
     apiVersion: desired.manifest.apiVersion,
     uid: live.metadata.uid,
-    // Once a failed Job has expired, this is what tells it from one that succeeded.
+    // A failed Job gets no hash, so that once its TTL has deleted it, it is not taken for one that succeeded.
     desiredHash: isJob(live) && healthOf(live).state === 'failed' ? undefined : desired.desiredHash,
     redactedHash: desired.redactedHash,
     expires: expires(desired.manifest) || undefined,
@@ -96,7 +96,7 @@ export function withSuccess(entry: InventoryEntry, live: LiveObject | undefined)
     : { ...entry, done: [...(entry.done ?? []), version].slice(-MOST_VERSIONS) };
 }
 
-/** If neither the program nor our live fields have changed since the last apply, the server need not be asked. */
+/** If neither the program nor our live fields have changed since the last apply, no dry run is needed. */
 export function isUnchanged(
   session: Session,
   hmacKey: Buffer | undefined,

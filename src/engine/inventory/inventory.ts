@@ -1,21 +1,21 @@
-/** What a stack knows of its members and its history. Nothing in it is secret. */
+/** What a stack knows of its objects and its history. Nothing in it is secret. */
 
 import type { FieldPath } from '../../objects/field-path.js';
 import type { Identity, IdentityKey } from '../../objects/identity.js';
 import type { Role } from '../../program/authoring/options.js';
 import type { Revision } from '../model/results.js';
 
-/** What the stack knows of one member. Without a `uid`, it is an intent: the object may or may not have been created. */
+/** One object of the stack. Without a `uid`, it is an intent: the object may or may not have been created. */
 export interface InventoryEntry {
   identity: Identity;
-  /** The version that it was last applied in. */
+  /** The API version that it was last applied in. */
   apiVersion: string;
   uid?: string;
   /** The digest of what was applied. */
   desiredHash?: string;
-  /** The digest of the live fields that this made ours. */
+  /** The digest of the live fields that our field manager owned after that apply. */
   liveHash?: string;
-  /** As `wanted`, but with no secret in it and no value of another member, so a reader can work it out too. */
+  /** As `desiredHash`, but without secrets and `live()` values, so that a read-only session can compute it too. */
   redactedHash?: string;
   protect?: true;
   retain?: true;
@@ -24,27 +24,27 @@ export interface InventoryEntry {
   chart?: string;
   /** The revision that created the object or first applied the patch. It is dropped once a revision succeeds. */
   createdIn?: number;
-  /** The revision that took the object over. No rollback deletes such an object. */
+  /** The revision that adopted the object. No rollback deletes such an object. */
   adoptedIn?: number;
-  /** Set for a Job that the cluster deletes once it has ended. */
+  /** Set for a Job with `ttlSecondsAfterFinished`. */
   expires?: true;
   /** The versions of a task that have succeeded. */
   done?: string[];
-  /** The fields that `live` leaves out, because they are somebody else's to change. */
+  /** The fields that `liveHash` leaves out, because other field managers may change them. */
   ignore?: FieldPath[];
   /** The fields that hold secrets. */
   secret?: FieldPath[];
-  /** Set if the program gives the object only for the real value of a secret. */
+  /** Set if the program declares the object only when it can read the real value of a secret. */
   conditional?: true;
-  /** The keys of the members that it refers to or depends on. */
+  /** The keys of the objects that it refers to or depends on. */
   after?: IdentityKey[];
 }
 
-/** The value of a secret output is in the vault. */
+/** The value of a secret output is in the state's Secret. */
 export type StoredOutput = { value: unknown } | { secret: true };
 
 export interface ChartRecord {
-  /** A digest of which objects it has, and of its hooks. */
+  /** A digest of which objects the chart has, and of its hooks. */
   contentHash: string;
   /** The operation whose hooks have not all run. */
   pending?: 'install' | 'upgrade' | 'rollback' | 'delete' | undefined;
@@ -58,7 +58,7 @@ export interface Inventory {
   outputs: Record<string, StoredOutput>;
   /** By `namespace/name` of each release. */
   charts: Record<string, ChartRecord>;
-  /** What the program has asked to have remembered. */
+  /** Values that the program keeps from one run to the next. */
   memo: Record<string, string>;
 }
 
@@ -66,7 +66,7 @@ export function emptyInventory(): Inventory {
   return { entries: new Map(), revisions: [], outputs: {}, charts: {}, memo: {} };
 }
 
-/** Entries, revisions and outputs are replaced and never changed, so copies share them. */
+/** Entries, revisions and outputs are replaced and never changed, so copies can share them. */
 export function copyInventory(inventory: Inventory): Inventory {
   return {
     ...inventory,

@@ -14,7 +14,7 @@ export function stateNamespaceKey(session: Session): IdentityKey {
   return keyOf(stateNamespaceIdentity(session));
 }
 
-/** Someone with rights in one namespace alone may not be allowed to read it. */
+/** A user whose RBAC permissions cover only one namespace may get a 403 for the Namespace object. */
 export async function readStateNamespace({
   client,
   namespace,

@@ -1,4 +1,4 @@
-/** Where each member came from, which decides what the undoing of a failed run may do to it. */
+/** Whether each object was created or adopted, which decides what the rollback of a failed run may do to it. */
 
 import type { Inventory, InventoryEntry } from './inventory.js';
 import { lastSuccess } from './revisions.js';
@@ -8,7 +8,7 @@ export function isPendingAdoption({ revisions }: Inventory, entry: InventoryEntr
   return (entry?.adoptedIn ?? 0) > (lastSuccess(revisions)?.number ?? 0);
 }
 
-/** Once a revision has succeeded, no undoing goes back beyond it. */
+/** Clears `createdIn`: once a revision has succeeded, the rollback of a failed run goes back no further than it. */
 export function forgetCreations({ entries }: Inventory): void {
   for (const [key, entry] of entries) if (entry.createdIn) entries.set(key, { ...entry, createdIn: undefined });
 }

@@ -10,13 +10,13 @@ import type { Session } from '../session/session.js';
 import type { StoredOutput } from './inventory.js';
 import { Store } from './store.js';
 
-/** Outputs as they are stored: in the inventory, and the values of the secret ones in the vault. */
+/** Outputs as they are stored: in the inventory, and the values of the secret ones in the state's Secret. */
 export interface SplitOutputs {
   open: Record<string, StoredOutput>;
   secret: Fields;
 }
 
-/** Only a secret output needs the right to read the other stack's Secret. */
+/** Only a secret output needs RBAC permission to get the other stack's Secret. */
 export async function readOutput(
   reader: Session,
   { stack, namespace = reader.namespace, name, optional }: Extract<Expression, { type: 'output' }>,

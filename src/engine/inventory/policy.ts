@@ -7,12 +7,13 @@ import { managersOf } from '../model/managed-fields.js';
 import { MEMBER_LABEL } from '../model/names.js';
 import type { Session } from '../session/session.js';
 
-/** What the stack last knew of an object, if anything. */
+/** The object's inventory entry, if it has one. */
 type Entry = { uid?: string; role?: string } | undefined;
 
 /**
- * Whether the stack may delete a live object. The label alone proves nothing, for people and controllers copy labels.
- * With it must come the recorded UID or, after a crash or a restore from backup, the fields of our own apply.
+ * Whether the stack may delete a live object. The ApplySet label alone proves nothing, since people and controllers copy
+ * labels. The object must also have the entry's UID or, after a crash or a restore from backup, our Apply entry in
+ * `managedFields`.
  */
 export function isMember({ id }: Session, live: LiveObject, entry: Entry): boolean {
   return (
@@ -21,7 +22,7 @@ export function isMember({ id }: Session, live: LiveObject, entry: Entry): boole
   );
 }
 
-/** Whether the stack may update a live object. Taking the label off one that it made is drift like any other. */
+/** Whether the stack may update a live object. A missing ApplySet label on an object that it created is ordinary drift. */
 export function mayUpdate(session: Session, live: LiveObject, entry: Entry): boolean {
   const unlabelled =
     live.metadata.uid === entry?.uid && entry.role !== 'patch' && !live.metadata.labels?.[MEMBER_LABEL];

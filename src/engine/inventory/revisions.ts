@@ -13,7 +13,7 @@ export function nextRevision(revisions: readonly Revision[]): number {
   return (revisions.at(-1)?.number ?? 0) + 1;
 }
 
-/** Adds an unfinished revision, and drops the oldest. No run of failures pushes out the last success. */
+/** Adds an unfinished revision, and drops the oldest. The last successful revision is always kept. */
 export function withNewRevision(revisions: readonly Revision[], restores: number | undefined): Revision[] {
   const spared = lastSuccess(revisions);
   const spent = revisions.filter((revision) => revision !== spared).slice(0, Math.max(revisions.length + 1 - KEPT, 0));

@@ -14,7 +14,7 @@ const KEPT_FINGERPRINTS = 1000;
 
 /** The secret part of a stack's state. A read-only session sees none of it. */
 export class SecretState {
-  /** The key for digests of secret content. A new stack's is fresh, and is stored with its first write. */
+  /** The key for digests of secret content. A new stack gets a random one, which its first write stores. */
   readonly hmacKey: Buffer | undefined;
   outputs: Fields;
   readonly displaced: SecretContents['displaced'];
@@ -52,7 +52,7 @@ export class SecretState {
     this.#fingerprints = [...this.#fingerprints, ...fresh].slice(-KEPT_FINGERPRINTS);
   }
 
-  /** Stores whatever has changed. Calls take turns, so an older form never lands after a newer. */
+  /** Stores whatever has changed. Calls are serialised, so older data never overwrites newer. */
   save(): Promise<void> {
     const write = async (): Promise<void> => {
       const data = this.#data();

@@ -43,7 +43,7 @@ export function snapshotOf(all: readonly DesiredObject[], outputs: SplitOutputs,
 
 const ADOPTED = '-adopted';
 
-/** The revision that a record's name belongs to, and whether the record holds the objects that the revision adopted. */
+/** The revision that a Secret's name belongs to, and whether the Secret holds the objects that the revision adopted. */
 export function parseSnapshotName(name: string): { revision: number; holdsAdopted: boolean } {
   const suffix = name.slice(name.lastIndexOf('.') + 1);
   return { revision: Number.parseInt(suffix), holdsAdopted: suffix.includes(ADOPTED) };

@@ -3,7 +3,7 @@ import { ConfigMap } from '../../generated/api/core/v1.js';
 import type { Session } from '../session/session.js';
 import { STATE_LABEL } from './state-objects.js';
 
-/** For a stack that was not found: says so, and where a stack of its name is, since that may be the one meant. */
+/** The message for a stack that was not found. It names other namespaces that have a stack of that name. */
 export async function describeAbsence({ client, stack, namespace, stateName }: Session): Promise<string> {
   const options = {
     allNamespaces: true,

@@ -4,10 +4,10 @@ import type { ObjectMeta } from '../../generated/apimachinery/apis/meta/v1.js';
 import type { KubeObject } from '../../objects/object.js';
 import type { Session } from '../session/session.js';
 
-/** Every record carries this label, with the stack's name. */
+/** Every state object carries this label, with the stack's name. */
 export const STATE_LABEL = 'kubelathe/state-of';
 
-/** Leaves a record room for its metadata within the limit of 1 MiB. */
+/** Leaves room for metadata within the 1 MiB limit of a ConfigMap or Secret. */
 export const CHUNK_BYTES = 700 * 1024;
 
 export function toChunks(bytes: Buffer): Buffer[] {
@@ -16,7 +16,7 @@ export function toChunks(bytes: Buffer): Buffer[] {
   );
 }
 
-/** Whether a name is one that kubelathe keeps for the records of stacks. */
+/** Whether an object has a kind and a name that are reserved for the state of stacks. */
 export function isStateObjectName({ apiVersion, kind, metadata }: KubeObject): boolean {
   const holdsState = ['v1/ConfigMap', 'v1/Secret', 'coordination.k8s.io/v1/Lease'].includes(`${apiVersion}/${kind}`);
   return holdsState && /^kubelathe(?:-part|-revision)?\./.test(metadata?.name ?? '');

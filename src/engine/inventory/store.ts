@@ -19,7 +19,7 @@ import { CHUNK_BYTES, isStateObjectName, STATE_LABEL, stateMetadata, toChunks } 
 
 export const ID_LABEL = 'applyset.kubernetes.io/id';
 
-/** A stack's state in the cluster: an ApplySet parent that holds the inventory, or names the parts that do. */
+/** A stack's state in the cluster: an ApplySet parent that holds the inventory, or names the chunks that do. */
 export class Store {
   readonly secretState: SecretState;
   readonly #session: Session;
@@ -87,7 +87,7 @@ export class Store {
     return parent?.metadata.resourceVersion === this.#parent?.metadata.resourceVersion;
   }
 
-  /** Replaces the inventory in one step: parts are written first, and the parent then switches to them. */
+  /** Replaces the inventory in one step: chunks are written first, and the parent then switches to them. */
   async save(inventory: Inventory): Promise<void> {
     const session = this.#session;
     const [stored, text] = [copyInventory(inventory), encodeInventory(inventory)];
@@ -132,7 +132,7 @@ export class Store {
       });
   }
 
-  /** Deletes every record but the Lease. The inventory must be empty, so that any part of this may be left undone. */
+  /** Deletes every state object but the Lease. The inventory must be empty, so that stopping halfway does no harm. */
   async erase(): Promise<void> {
     await Promise.all([
       this.#sweep(Secret, () => false),

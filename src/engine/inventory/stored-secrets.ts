@@ -1,4 +1,4 @@
-/** What a revision stores of a field that holds a secret: enough to make the field again from the secret, and never the secret. */
+/** What a revision stores of a field that holds a secret: enough to rebuild the field from the secret, and never the secret. */
 
 import { createCipheriv, createDecipheriv, createHmac, randomBytes } from 'node:crypto';
 import { digestOf } from '../../base/digest.js';
@@ -11,7 +11,7 @@ const CIPHER = 'aes-256-gcm';
 const NONCE_BYTES = 12;
 const TAG_BYTES = 16;
 
-/** One for each of a member's `secretPaths`. */
+/** One for each of an object's `secretPaths`. */
 export function storedFields(
   { manifest, secretPaths, templates, secretValues }: DesiredObject,
   hmacKey: Buffer,
@@ -38,7 +38,7 @@ function seal(value: unknown, hmacKey: Buffer, secrets: readonly unknown[]): str
   return Buffer.concat([nonce, cipher.getAuthTag(), text]).toString('base64');
 }
 
-/** `secrets` must be the very values that sealed it. */
+/** `secrets` must be the same values that sealed it. */
 export function unseal(sealed: string, hmacKey: Buffer, secrets: readonly string[]): unknown {
   const bytes = Buffer.from(sealed, 'base64');
   const decipher = createDecipheriv(CIPHER, sealingKey(hmacKey, secrets), bytes.subarray(0, NONCE_BYTES));

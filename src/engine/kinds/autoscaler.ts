@@ -10,7 +10,7 @@ export function isReplicas(path: FieldPath): boolean {
   return path.length === REPLICAS.length && path.every((step, index) => step === REPLICAS[index]);
 }
 
-/** KEDA's ScaledObject counts, since its own autoscaler comes a little later. */
+/** KEDA's ScaledObject counts, since KEDA creates its HPA a little later. */
 export function isAutoscaler(object: KubeObject): boolean {
   return isKind(object, 'HorizontalPodAutoscaler.autoscaling') || isKind(object, 'ScaledObject.keda.sh');
 }

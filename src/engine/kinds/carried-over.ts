@@ -1,4 +1,4 @@
-/** Updates that the API server accepts, and that still do not give what the manifest says. Only a new object does. */
+/** Updates that the API server accepts, but that do not give what the manifest says. The object must be replaced. */
 
 import { type FieldPath, stringsAt, valueAt, withValueAt } from '../../objects/field-path.js';
 import { isKind } from '../../objects/identity.js';
@@ -24,7 +24,7 @@ export function findCarriedOver(live: LiveObject, desired: Manifest): CarriedOve
     )
       return { path: ['spec', 'clusterIP'], reason: 'a headless Service cannot gain an address' };
   }
-  // The token controller deletes a token whose account's UID no longer fits.
+  // The token controller deletes a token whose ServiceAccount UID no longer matches.
   const [before, after] = [live, desired].map(({ metadata }) => metadata.annotations?.[ACCOUNT]);
   if (isKind(live, 'Secret') && live.type === 'kubernetes.io/service-account-token' && after && before !== after)
     return { path: ['metadata', 'annotations', ACCOUNT], reason: 'its token is that of another ServiceAccount' };

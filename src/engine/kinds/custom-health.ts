@@ -35,7 +35,7 @@ interface Reading {
 
 const PAUSED: Health = { state: 'ready', message: 'paused' };
 
-/** A custom resource is ready unless its status says otherwise, in words that are known. */
+/** A custom resource is ready unless its status says otherwise, in words that custom/vocabulary.ts knows. */
 export function customHealth(object: KubeObject): Health {
   if (isAskedToPause(object)) return PAUSED;
   const status = fieldAt(object, 'status');
@@ -68,7 +68,7 @@ function isAskedToPause(object: KubeObject): boolean {
   );
 }
 
-/** A pause that an earlier generation reported may be the very thing that this generation ends. */
+/** A pause reported for an earlier generation does not count: the present generation may be the one that ends it. */
 function reportsPause({ object, conditions, phases, observed }: Reading): boolean {
   return (
     conditions.some((condition) => saysPaused(condition) && isCurrent(object, condition.generation ?? observed)) ||
@@ -76,7 +76,7 @@ function reportsPause({ object, conditions, phases, observed }: Reading): boolea
   );
 }
 
-/** A failure that waiting cannot mend. Many operators retry from the phase `Failed`, so a phase alone is not one. */
+/** A failure that waiting cannot fix. Many operators retry from the phase `Failed`, so a phase alone is not one. */
 function finalFailure({ object, status, conditions, phases, observed }: Reading): Health | undefined {
   const stalled = conditions.find(({ type, status: value }) => type === 'Stalled' && value === 'True');
   if (stalled && isCurrent(object, stalled.generation)) return failed(stalled);

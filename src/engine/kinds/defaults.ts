@@ -1,6 +1,6 @@
 /**
- * Defaults that the API server works out from other fields, once. Nobody owns such a value, so server-side apply leaves it
- * when those fields change.
+ * Defaults that the API server derives from other fields, once. No field manager owns such a value, so server-side apply
+ * leaves it when those fields change.
  */
 
 import { isDeepStrictEqual } from 'node:util';
@@ -9,7 +9,7 @@ import { groupKindOf, identityOf } from '../../objects/identity.js';
 import type { Fields, KubeObject } from '../../objects/object.js';
 import { podTemplatePath } from '../../objects/pod-spec.js';
 
-/** Says whether a default no longer fits, given the live and the wanted form of the mapping that holds it. */
+/** Says whether a default no longer fits, given the live and the desired form of the mapping that holds it. */
 type IsStale = (live: Fields, desired: Fields, object: KubeObject) => boolean;
 
 const changes =
@@ -17,7 +17,7 @@ const changes =
   (live, desired) =>
     names.some((name) => !isDeepStrictEqual(live[name], desired[name]));
 
-/** The server copies `serviceAccountName` and its deprecated alias into each other. Admission gives a Pod the account `default`. */
+/** The server copies `serviceAccountName` and its deprecated alias into each other. Admission gives a Pod the ServiceAccount `default`. */
 const serviceAccount: IsStale = (live, desired, { kind }) =>
   live.serviceAccountName !==
   (desired.serviceAccountName || desired.serviceAccount || (kind === 'Pod' ? 'default' : undefined));
@@ -29,7 +29,7 @@ function pullPolicy(imageField: string, policyField: string): IsStale {
     const staysPinned =
       live[policyField] === 'IfNotPresent' &&
       /:(?!latest(?:@|$))[\w.-]+(?:@|$)/.test(String(image).replace(/@.*/, '@'));
-    // A Pod's policy cannot change, and is no reason to replace it.
+    // A Pod's imagePullPolicy is immutable, and no reason to replace the Pod.
     return kind !== 'Pod' && image !== live[imageField] && !staysPinned;
   };
 }
@@ -55,7 +55,7 @@ const ELSEWHERE = new Map<string, IsStale>([
   ['CustomResourceDefinition.apiextensions.k8s.io spec.names.listKind', changes('kind')],
 ]);
 
-/** Whether a field that nobody owns is such a default, and a first deploy would give another. */
+/** Whether a field with no manager is such a default, and creating the object afresh would give another value. */
 export function isStaleDefault(object: KubeObject, path: FieldPath, live: Fields, desired: Fields): boolean {
   const template = podTemplatePath(object);
   const isInPod = template !== undefined && [...template, 'spec'].every((step, index) => path[index] === step);

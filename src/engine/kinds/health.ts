@@ -105,7 +105,7 @@ const RULES = new Map<string, (object: never) => Health>([
   ['CustomResourceDefinition.apiextensions.k8s.io', crd],
 ]);
 
-/** Judges an object by its own status. A kind with nothing to wait for is ready as soon as it exists. */
+/** An object's health, from its own status. A kind with no rule is ready as soon as it exists. */
 export function healthOf(object: LiveObject): Health {
   if (object.metadata.deletionTimestamp) return progressing('it is being deleted');
   const identity = identityOf(object);

@@ -9,7 +9,7 @@ export function releaseOf({ metadata: { annotations = {} } }: LiveObject): strin
   return name && `${annotations['meta.helm.sh/release-namespace'] ?? 'default'}/${name}`;
 }
 
-/** Whether an object has Helm's annotation for those that outlive their release. */
+/** Whether an object has `helm.sh/resource-policy: keep`, and so outlives its release. */
 export function isKeptByChart({ metadata }: KubeObject): boolean {
   return metadata?.annotations?.['helm.sh/resource-policy']?.trim().toLowerCase() === 'keep';
 }

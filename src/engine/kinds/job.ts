@@ -1,4 +1,4 @@
-/** Jobs differ from all other members: they end, and may then be deleted by the cluster. */
+/** Jobs differ from other objects: they end, and the TTL controller may then delete them. */
 
 import { fieldAt, type KubeObject } from '../../objects/object.js';
 import { TASK_VERSION } from '../model/names.js';

@@ -2,7 +2,7 @@ import { groupKindOf, type Identity, type IdentityKey, identityOf, keyOf } from 
 import type { LiveObject } from '../model/live.js';
 import { MEMBER_LABEL } from '../model/names.js';
 
-/** What Kubernetes, OpenShift, Istio or running programs put into a namespace, with no owner reference to say so. */
+/** What Kubernetes, OpenShift, Istio or running programs put into a namespace, with no ownerReference to say so. */
 const AUTOMATIC = [
   /^ServiceAccount\/(?:default|builder|deployer)$/,
   /^ConfigMap\/(?:kube-root-ca\.crt|openshift-service-ca\.crt|istio-ca-root-cert)$/,

@@ -1,6 +1,6 @@
 /**
- * A `null`, as a template leaves for a blank value, means that the field is not set. Server-side apply would instead own the
- * field, and store a zero value or refuse it. Only where a schema takes `null` for a value is it sent.
+ * A `null`, as a template leaves for a blank value, means that the field is not set. Server-side apply would instead own
+ * the field, and store a zero value or refuse it. A `null` is sent only where the schema is nullable.
  */
 
 import { isDeepStrictEqual } from 'node:util';

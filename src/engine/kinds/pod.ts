@@ -5,7 +5,7 @@ import type { ContainerStatus, Event, Pod } from '../../generated/api/core/v1.js
 import { condition } from './conditions.js';
 
 export interface PodProblem extends Observation {
-  /** The same for as long as it is the same problem. */
+  /** Stays the same while the problem lasts. */
   id: string;
   message: string;
   pod?: Live<Pod>;
@@ -30,7 +30,7 @@ const OTHER_REASONS = new Map<string, Cause>([
 
 const DENIAL =
   /not ?found|(?:manifest|name) unknown|does not exist|unauthorized|denied|forbidden|authentication required|no basic auth|insufficient_scope|no match(?: for platform|ing manifest)/i;
-/** Some of these come with a word of denial, as in `denied: retry quota exceeded`. */
+/** Registry outages. Some read like a refusal, as in `denied: retry quota exceeded`. */
 const OUTAGE =
   /too ?many ?requests|rate.?limit|quota|\b5\d\d [a-z]|time(?:d )?out|deadline exceeded|connection re(?:fused|set)|dial tcp|failed to (?:sync|extract)/i;
 const MISSING_KINDS = new Map(['ConfigMap', 'Secret', 'ServiceAccount'].map((kind) => [kind.toLowerCase(), kind]));
@@ -51,7 +51,7 @@ export function missingObject(message = ''): PodProblem['missing'] {
   return kind === undefined ? undefined : { kind, name };
 }
 
-/** How often the events about an image have happened, in all. */
+/** The total count of the events about an image. */
 export function countEvents(events: readonly Event[], image?: string): number {
   return events
     .filter(({ message }) => image === undefined || message?.includes(`"${image}"`))
@@ -75,7 +75,7 @@ function problemIn(pod: Live<Pod>, topic: string, cause: Cause, ...words: (strin
 function ownProblem(pod: Live<Pod>, warnings: readonly Event[]): PodProblem | undefined {
   const { phase, reason = 'Failed', message, podIP } = pod.status ?? {};
   const subject = `pod ${pod.metadata.name}`;
-  // An evicted pod stays, while its controller has long made another.
+  // An evicted pod stays, while its controller has already made another.
   if (phase === 'Failed')
     return { ...problemIn(pod, 'failed', 'transient', subject, reason, message), isRoutine: true };
   const unscheduled = condition(pod, 'PodScheduled', 'False');
@@ -171,7 +171,7 @@ export type Cause =
   /** Anything that may end by itself: no node, no volume, a quota, a registry that does not answer. */
   | 'transient';
 
-/** One look at a problem. */
+/** One observation of a problem. */
 export interface Observation {
   cause: Cause;
   /** How many attempts have failed, where the kubelet tells: pulls, mounts or restarts. */

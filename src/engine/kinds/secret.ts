@@ -11,8 +11,9 @@ export function isSecret({ apiVersion, kind }: Pick<KubeObject, 'apiVersion' | '
 }
 
 /**
- * Moves a Secret's `stringData` into `data`. The server would do so too, but without recording who owns the keys, so
- * a removed one would stay. A value of the wrong type is refused here, because the server's refusal would quote it.
+ * Moves a Secret's `stringData` into `data`. The server would do so too, but without recording a field manager for the
+ * keys, so a removed one would stay. A value of the wrong type is refused here, because the server's refusal would quote
+ * it.
  */
 export function foldStringData({ manifest, origin }: Pick<Declared, 'manifest' | 'origin'>, blank?: string): Manifest {
   const { stringData, data, ...rest } = manifest;

@@ -1,4 +1,4 @@
-/** A node port or an address has one holder, so the Service that gives one up must go before its successor comes. */
+/** Only one Service can hold a node port or an IP address, so the old holder must release it before the new one is applied. */
 
 import { stringsAt } from '../../objects/field-path.js';
 import { fieldAt, type UntypedObject } from '../../objects/object.js';
@@ -9,7 +9,7 @@ export function nodePortIn(allocation: string): number | undefined {
   return allocation.startsWith(NODE_PORT) ? Number(allocation.slice(NODE_PORT.length)) : undefined;
 }
 
-/** What an object holds or asks for, in words. */
+/** The node ports and IP addresses that a Service holds or asks for, as phrases for messages. */
 export function allocationsOf(object: Partial<UntypedObject>): string[] {
   if (object.kind !== 'Service' || object.apiVersion !== 'v1') return [];
   const ports = fieldAt(object, 'spec', 'ports');

@@ -13,26 +13,26 @@ import type { SecretsMet } from '../../program/resolve/stand-ins.js';
 export interface ScopedObject extends Declared {
   key: IdentityKey;
   identity: Identity;
-  /** How the cluster serves it now. Absent if that waits for a CRD of this run. */
+  /** Its kind in the cluster's discovery. Absent until a CRD of this run has been applied. */
   resource: Resource | undefined;
 }
 
 /** An object that the program wants, in the form in which it is applied. */
 export interface DesiredObject extends ScopedObject, Omit<Evaluated<Manifest>, 'value'> {
   policy: ObjectPolicy;
-  /** The keys of the members that must be ready first. */
+  /** The keys of the objects that must be ready first. */
   after: readonly IdentityKey[];
-  /** The fields that are somebody else's to change once it exists. */
+  /** The fields that are set on creation, and left to other field managers afterwards. */
   ignore: readonly FieldPath[];
   /** The OpenAPI schema of a custom resource that has nulls. */
   schema?: unknown;
-  /** Set if an autoscaler had its replicas until now. */
+  /** Set if an autoscaler managed `spec.replicas` until this run. */
   reclaimsReplicas?: boolean;
-  /** The digest of its manifest. Absent if a value is unknown, or is secret and there is no key. */
+  /** The digest of its manifest. Absent if a value is unknown, or is secret and there is no HMAC key. */
   desiredHash: string | undefined;
   /** For each of `secretPaths`, how its text is made of `secretValues`, if that can be told. */
   templates: (SecretTemplate | undefined)[];
   secretValues: SecretsMet['values'] | undefined;
-  /** See `InventoryEntry`. Absent if it would equal `wanted`. */
+  /** See `InventoryEntry`. Absent if it would equal `desiredHash`. */
   redactedHash: string | undefined;
 }

@@ -3,7 +3,7 @@ import { formatLocation } from '../../base/location.js';
 import { count } from '../../base/text.js';
 import type { IdentityKey } from '../../objects/identity.js';
 
-/** An error that knows which members it is about, so that the undoing of a failed run can go on without them. */
+/** An error that knows which objects it is about, so that the rollback of a failed run can skip them. */
 export class Refusal extends KubelatheError {
   readonly reasons: ReadonlyMap<IdentityKey, string>;
 

@@ -12,14 +12,14 @@ export interface FieldSet {
 
 export interface FieldManagerEntry {
   manager: string;
-  /** Whether this is the record of our own applies. */
+  /** Whether this is the Apply entry of our own field manager. */
   ours: boolean;
-  /** Whether it is the record of a kubectl command that changes a field in place. */
+  /** Whether this is the Update entry of a kubectl command that changes a field in place, such as `kubectl edit`. */
   isHandEdit: boolean;
   fields: FieldSet;
 }
 
-/** `kubectl scale` has no suffix. */
+/** `kubectl scale` uses the bare manager name `kubectl`. */
 export const HAND_EDITOR = /^kubectl(?:\.exe|-(?:edit|patch|set|label|annotate|replace|rollout|scale))?$/;
 
 export function managersOf(object: LiveObject | undefined, fieldManager = FIELD_MANAGER): FieldManagerEntry[] {
@@ -31,7 +31,7 @@ export function managersOf(object: LiveObject | undefined, fieldManager = FIELD_
   }));
 }
 
-/** The owners of one field of what the given owners hold. */
+/** Descends into a field: the entries that hold any of it, each narrowed to that field. */
 export function managersOfField(managers: readonly FieldManagerEntry[], name: string): FieldManagerEntry[] {
   return managers.flatMap((entry) => {
     const fields = entry.fields[`f:${name}`];
@@ -75,7 +75,7 @@ export function ownedPart(object: LiveObject, fieldManager = FIELD_MANAGER): Fie
 function extract(value: unknown, ours: FieldSet, others: readonly FieldManagerEntry[]): unknown {
   const keys = Object.keys(ours);
   if (typeof value !== 'object' || value === null) return value;
-  // A childless node is an atomic value, unless others own parts of it: then we applied an empty one.
+  // A node with no children is an atomic value, unless other managers own parts of it: then we applied `{}` or `[]`.
   if (keys.length === 0 && !others.some(({ fields }) => Object.keys(fields).length > 0)) return value;
   if (Array.isArray(value)) {
     return value.flatMap((item: unknown) => {
@@ -107,7 +107,7 @@ export function leavesOf(fields: FieldSet, path: FieldPath = []): FieldPath[] {
   });
 }
 
-/** Whether a path lies inside a value that the server does not merge, so that whoever applies that must send it whole. */
+/** Whether a path lies inside an atomic list or map, which an apply must send whole. */
 export function isWithinAtomic(object: LiveObject, path: FieldPath): boolean {
   let managers = managersOf(object);
   for (const [index, step] of path.slice(0, -1).entries()) {
@@ -120,7 +120,7 @@ export function isWithinAtomic(object: LiveObject, path: FieldPath): boolean {
   return false;
 }
 
-/** A value without the fields that `leaving` hold and `staying` do not: what the server makes of it once they let go. */
+/** What the server makes of a value when the `leaving` managers give up their fields and the `staying` ones keep theirs. */
 export function withoutFields(
   value: unknown,
   leaving: readonly FieldManagerEntry[],

@@ -19,26 +19,26 @@ export interface FieldChange {
   after?: unknown;
   /** Set if the values are masked. */
   secret?: true;
-  /** Who set the value that is being overwritten, if that was not this stack. */
+  /** The field manager of the value that is being overwritten, if that is not this stack. */
   manager?: string;
 }
 
 export interface Change extends ObjectReference {
   action: Action;
   fields: FieldChange[];
-  /** Why, where the fields do not show it. */
+  /** The reason for the change, if `fields` does not show it. */
   note?: string;
   /** What else the change does, such as whether pods stop. */
   effects?: string[];
-  /** Why the server could not be asked about this change in advance. */
+  /** Why this change had no server-side dry run. */
   unverified?: string;
 }
 
-/** Something that a deletion would take along, and that therefore needs consent. */
+/** An object that a deletion would cascade to, or storage that it would destroy. A loss needs consent. */
 export interface Loss {
-  /** The member whose deletion causes it. */
+  /** The stack's object whose deletion causes the loss. */
   cause: ObjectReference;
-  /** Absent if what would be lost cannot be listed. */
+  /** Absent if the objects that would be lost cannot be listed. */
   object?: ObjectReference;
   /** The UID of `object`, where it was read. */
   uid?: string;
@@ -54,7 +54,7 @@ export interface OutputChange {
   after?: unknown;
 }
 
-/** What the API server said about an object's dry run, such as that its API is deprecated. */
+/** A warning from the API server about an object's dry run, such as that its API is deprecated. */
 export interface ServerWarning extends ObjectReference {
   message: string;
 }
@@ -62,7 +62,7 @@ export interface ServerWarning extends ObjectReference {
 export interface Plan {
   stack: string;
   namespace: string;
-  /** The same for two plans only if they do the same. */
+  /** Two plans have the same digest only if they make the same changes. */
   digest: string;
   changes: Change[];
   /** How many objects stay as they are. */
@@ -75,7 +75,7 @@ export interface Plan {
   unchecked: (ObjectReference & { reason: string })[];
   /** Only in the result of a run, and only if there are any: the custom resources whose status no controller has written. */
   unverified?: ObjectReference[];
-  /** Why the program may have further objects. While it may, nothing is planned for deletion. */
+  /** Why the program may declare more objects than are known yet. While this is set, nothing is pruned. */
   incomplete?: string;
 }
 
@@ -91,7 +91,7 @@ export type EngineEvent =
       phase: Phase;
       object: ObjectReference;
       message?: string;
-      /** Present, if perhaps empty, when `message` names a problem of the object's pods: a crashed container's last log lines. */
+      /** Set when `message` names a problem of the object's pods: the last log lines of a crashed container, or none. */
       details?: string[];
     }
   | { type: 'note' | 'warning'; message: string };

@@ -1,4 +1,4 @@
-/** Finds all that deletions would take along: through a Namespace, a CRD, owner references or a retention policy. */
+/** Finds all that deletions cascade to: through a Namespace, a CRD, ownerReferences or a PVC retention policy. */
 
 import { groupBy } from '../../base/collections.js';
 import type { OwnerReference } from '../../generated/apimachinery/apis/meta/v1.js';
@@ -16,7 +16,7 @@ import { CLAIMS, DependentList, type Unlisted } from './dependents.js';
 export interface Dependent {
   /** Only its metadata. */
   object: LiveObject;
-  /** The deleted member that takes it along. */
+  /** The stack's object whose deletion cascades to it. */
   cause: LiveObject;
 }
 
@@ -36,7 +36,7 @@ export function isStorage(object: LiveObject): boolean {
   return isKind(object, 'PersistentVolumeClaim') || isKind(object, 'PersistentVolume');
 }
 
-/** What `deleted` take along. `planned` is all that the run deletes, which is no news. */
+/** What deleting `deleted` cascades to. `planned` is all that the run deletes anyway, and is left out. */
 export async function findCascade(
   session: Session,
   deleted: readonly LiveObject[],
@@ -74,7 +74,7 @@ export function lossesOf(
   return [...lost.map(describeLoss), ...deletions.flatMap(unlistableKinds(listed))];
 }
 
-/** Owner references are followed first, so that a Namespace or a CRD is blamed only for what would otherwise stay. */
+/** Follows ownerReferences first, so that a Namespace or a CRD is the cause only of what would otherwise stay. */
 export function dependentsOf(
   listed: Listing,
   deleted: readonly LiveObject[],
@@ -136,8 +136,8 @@ export function describeLoss({ object, cause }: Dependent): Loss {
 }
 
 /**
- * What could not be listed counts as lost: all of it in a Namespace or under a CRD. Any other deletion loses only PVCs, so
- * there it counts if the list of PVCs failed, or if it hides the owner of one.
+ * Reports kinds that could not be listed as a loss. For a Namespace or a CRD, any such kind within it counts. Other
+ * deletions can lose only PVCs, so they count only if PVCs, or the owners of a PVC, could not be listed.
  */
 function unlistableKinds(listed: Listing): (deletions: Dependent) => Loss[] {
   const covers = (unlisted: Unlisted, type: { apiVersion: string; kind: string }, namespace?: string): boolean =>
@@ -179,7 +179,7 @@ function unlistableKinds(listed: Listing): (deletions: Dependent) => Loss[] {
   };
 }
 
-/** The places where the chain of owners above a PVC leaves what was listed. */
+/** The direct or indirect owners of PVCs that are not among the listed objects. */
 function unlistedOwnersOfPvcs({ objects }: Listing): { owner: OwnerReference; namespace: string | undefined }[] {
   const chain = new Set([...objects.values()].filter((object) => isKind(object, 'PersistentVolumeClaim')));
   const unseen = [];

@@ -1,4 +1,4 @@
-/** Lists the metadata of the objects that deletions could take along, and keeps track of what could not be listed. */
+/** Lists the metadata of the objects that deletions could cascade to, and keeps track of what could not be listed. */
 
 import { groupBy } from '../../base/collections.js';
 import { hasStatus } from '../../client/api-error.js';
@@ -31,7 +31,7 @@ export const CLAIMS: Listable = {
   namespaced: true,
 };
 
-/** These API groups compute their answers and store no object, and their API services are often down. */
+/** These API groups compute their answers and store no object, and their APIServices are often down. */
 const METRICS = /^(?:custom\.|external\.)?metrics\.k8s\.io\//;
 
 export class DependentList {
@@ -46,7 +46,7 @@ export class DependentList {
     const deletable = resources.filter(
       (resource) => !isKind(resource, 'Event') && resource.verbs.includes('list') && resource.verbs.includes('delete'),
     );
-    // What an API service stores is out of the cluster's reach once that API service is deleted.
+    // Once an APIService is deleted, the garbage collector cannot reach what it stores, so that need not be listed.
     const unregistered = new Set(
       deleted
         .filter((object) => isKind(object, 'APIService.apiregistration.k8s.io'))
@@ -89,7 +89,7 @@ export class DependentList {
     ]);
   }
 
-  /** Discovery lags behind a new CRD, so its own spec is read where that is at hand. */
+  /** Discovery lags behind a new CRD, so its own spec is read if the CRD was read in full. */
   kindDefinedBy(crd: LiveObject): Listable | undefined {
     const { spec } = crd as Partial<CustomResourceDefinition>;
     if (!spec) return this.#kinds.find((kind) => `${kind.plural}.${groupOf(kind)}` === crd.metadata.name);
@@ -110,7 +110,7 @@ export class DependentList {
     );
   }
 
-  /** Returns nothing if the same was listed before. */
+  /** Returns nothing if this kind was already listed in this namespace. */
   async #list(resource: Listable | undefined, namespace: string | undefined): Promise<LiveObject[]> {
     const scope = resource && `${groupOf(resource)}/${resource.kind}/${namespace}`;
     if (!resource || !scope || this.#listed.has(scope)) return [];

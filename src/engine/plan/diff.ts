@@ -21,7 +21,7 @@ export interface Secrecy {
   redactor: Redactor;
 }
 
-/** The fields in which two forms of an object differ, with secrets masked. `managers` are those of `before`. */
+/** The fields in which two versions of an object differ, with secrets masked. `managers` are those of `before`. */
 export function diffObjects(
   before: UntypedObject | undefined,
   after: UntypedObject,
@@ -32,8 +32,8 @@ export function diffObjects(
 }
 
 /**
- * What an apply would probably change, where the server cannot be asked: the wanted values that the object lacks, and
- * the fields of `owned` that are no longer wanted.
+ * What an apply would probably change, when no dry run is possible: the desired values that the live object lacks, and the
+ * fields of `owned` that the manifest has dropped.
  */
 export function estimateDiff(
   live: UntypedObject,
@@ -104,13 +104,13 @@ function present(
     });
 }
 
-/** A secret may be a key, or the name of an item. */
+/** Masks a step of a path, since a map key or the name of a list item may be a secret. */
 function maskStep(step: PathStep, redactor: Redactor): PathStep {
   if (typeof step !== 'object') return typeof step === 'string' ? redactor.field(step) : step;
   return Object.fromEntries(Object.entries(step).map(([name, key]) => [name, redactor.field(String(key))]));
 }
 
-/** In a list such as `args`, the wanted items that hold no secret. The old list may have had its secrets anywhere. */
+/** In a list such as `args`, the desired items that hold no secret. The old list may have had its secrets anywhere. */
 function openItems({ path, after }: Difference, secretPaths: readonly FieldPath[]): Set<unknown> | undefined {
   const indexes = secretPaths.filter((each) => overlaps(each, path)).map((each) => each[path.length]);
   if (!Array.isArray(after) || indexes.some((index) => typeof index !== 'number')) return undefined;
@@ -139,7 +139,7 @@ function compare(found: Difference[], difference: Difference): void {
   const [before, after] = [difference.before ?? undefined, difference.after ?? undefined];
   if (before === after) return;
   const count = found.length;
-  // Below an atomic value, its owners own everything.
+  // Below an atomic value, its managers own everything.
   const inherited = managers.filter(({ fields }) => Object.keys(fields).length === 0);
   if (isFields(before ?? {}) && isFields(after ?? {})) {
     for (const name of new Set([...Object.keys(after ?? {}), ...Object.keys(before ?? {})])) {

@@ -1,4 +1,4 @@
-/** Settles which stack on which cluster a call is about. */
+/** Resolves which stack on which cluster a call is about. */
 
 import { KubelatheError } from '../../base/errors.js';
 import { ignoreStatus } from '../../client/api-error.js';
@@ -16,7 +16,7 @@ export interface ClusterOptions {
   kubeconfig?: string | undefined;
   /** By default, the kubeconfig's current one. */
   context?: string | undefined;
-  /** A client to use in place of those two. It is left open, and the server's warnings go to its own `onWarning`. */
+  /** A client to use in place of `kubeconfig` and `context`. It is left open, and the server's warnings go to its own `onWarning`. */
   client?: Client | undefined;
   onEvent?: ((event: EngineEvent) => void) | undefined;
   /**
@@ -71,7 +71,7 @@ export async function withSession<T>(
   }
   return withClient(options, async (client, secrets, interruption) => {
     const { signal, readOnly = false } = options;
-    // Work that an interruption has left behind must not be heard from.
+    // Work that goes on after an interruption must emit no event.
     const onEvent = (event: EngineEvent): void => {
       if (!interruption.signal.aborted) options.onEvent?.(event);
     };

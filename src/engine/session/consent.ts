@@ -9,8 +9,8 @@ const FLAG = '--allow-data-loss';
 
 export interface ConsentOptions {
   /**
-   * Consent to lose the PVCs, PersistentVolumes and objects of others that the plan shows, named themselves or through the
-   * member that takes them along.
+   * Consent to the losses that the plan shows: PVCs, PersistentVolumes, and objects that are not the stack's. Name the
+   * lost object, or the stack's object whose deletion cascades to it.
    */
   allowDataLoss?: Selection | undefined;
   /**
@@ -42,17 +42,17 @@ export class Consent {
     return [...this.#accepted.values()];
   }
 
-  /** Says whether the run may write. Declining a plan that has changes is an error; declining mere bookkeeping is not. */
+  /** Says whether the run may write. Declining a plan that has changes is an error; declining one that only updates the inventory is not. */
   obtain(): Promise<boolean> {
     return this.#ask(this.#plan, this.#options.allowDataLoss, 'this would lose data, so it was not done');
   }
 
-  /** For what the first plan could not show, since it waited for a value. */
+  /** For changes that the first plan could not show, because they waited for a `live()` value. */
   obtainForMore(changes: Change[], losses: readonly Loss[]): Promise<void> {
     return this.#askAgain(changes, losses, this.#options.allowDataLoss, 'this would lose data, so it was not done');
   }
 
-  /** For losses that have come about since the plan. Only a name given for the lost object itself covers one. */
+  /** For losses that have arisen since the plan. `allowDataLoss` covers one only if it names the lost object itself. */
   obtainForNew(losses: readonly Loss[]): Promise<void> {
     const { allowDataLoss } = this.#options;
     const objects = losses.flatMap(({ object }) => object ?? []);

@@ -2,7 +2,7 @@
 
 import { digestOf } from '../../base/digest.js';
 
-/** The length and the keyed digest of a value. */
+/** The length and the HMAC of a value. */
 export type Fingerprint = [length: number, digest: string];
 
 /** The places in a text that are not inside a run of letters and digits. */
@@ -12,7 +12,7 @@ export function fingerprintOf(value: string, hmacKey: Buffer): Fingerprint {
   return [value.length, digestOf(value, hmacKey)];
 }
 
-/** The values in a text that have one of some fingerprints. One that is glued to a letter or a digit is not found. */
+/** The values in a text that match a fingerprint. One that directly adjoins a letter or a digit is not found. */
 export function findByFingerprints(text: string, fingerprints: readonly Fingerprint[], hmacKey: Buffer): string[] {
   if (fingerprints.length === 0) return [];
   const lengths = [...new Set(fingerprints.map(([length]) => length))];

@@ -29,7 +29,7 @@ export class Interruption {
     return this.#controller.signal;
   }
 
-  /** Called before a write. From then on the `Run` answers the caller's signal, once it has saved the state. */
+  /** Called before a write. From then on the run handles the caller's signal itself, and saves the state before it stops. */
   defer(): void {
     this.#isDeferred = true;
   }

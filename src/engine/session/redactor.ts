@@ -8,7 +8,7 @@ import { isSecret, secretValuesOf } from '../kinds/secret.js';
 import { MASK } from '../model/results.js';
 import { findByFingerprints, type Fingerprint } from './fingerprints.js';
 
-/** A value as it is, quoted, escaped for a URL, in base64, and line by line. The longest comes first. */
+/** The forms in which a value may be printed: plain, JSON-escaped, URL-escaped, in base64, and line by line. Longest first. */
 function formsOf(values: Iterable<string>): string[] {
   const forms = [...values]
     .filter((value) => value.length >= SHORTEST_MASKED)
@@ -36,7 +36,7 @@ function mask(text: string, forms: readonly string[]): string {
   return forms.reduce((masked, form) => masked.replaceAll(form, MASK), text);
 }
 
-/** Masks each of some values in a text. */
+/** Masks each of `values` in a text. */
 export function redact(text: string, values: Iterable<string>): string {
   return mask(text, formsOf(values));
 }
@@ -62,7 +62,7 @@ export class Redactor {
     this.#ofAll = undefined;
   }
 
-  /** The fields of an object that the state records as secret. Which part of such a field is the secret is not recorded. */
+  /** The fields that the inventory marks as secret. It does not say which part of a field is the secret, so each word is masked. */
   addFields(object: object | undefined, paths: readonly FieldPath[] = []): void {
     for (const path of paths) this.#fields.push(...stringsIn(valueAt(object, path)));
     if (paths.length > 0) this.#ofAll = undefined;
@@ -73,7 +73,7 @@ export class Redactor {
     this.#finders.push((text) => findByFingerprints(text, fingerprints, hmacKey));
   }
 
-  /** For a field in a plan. The contents of Secrets are not sought: `admin` may be both in one and an ordinary word. */
+  /** For a field in a plan. The data of Secrets is not masked here: `admin` may be both a Secret's value and an ordinary word. */
   field(text: string): string {
     return mask(text, (this.#ofValues ??= formsOf(this.#values)));
   }
@@ -89,7 +89,7 @@ export class Redactor {
     return mask(text, earlier.length > 0 ? longestFirst([...this.#ofAll, ...earlier]) : this.#ofAll);
   }
 
-  /** An error as it may leave the engine. One that quotes a secret loses its cause, which would quote it too. */
+  /** Masks an error before it leaves the engine. One that quotes a secret loses its `cause`, which would quote it too. */
   error(error: unknown): unknown {
     if (error instanceof ApiError) {
       const { code, reason } = error.status;

@@ -8,7 +8,7 @@ import type { ObjectReference } from '../model/results.js';
 
 /**
  * `true` for every object, or some as `Kind/name`. The kind may be `Kind.group`, where the core group is `core`, and the
- * name may be `namespace/name`. A form that fits several objects is refused.
+ * name may be `namespace/name`. A form that matches several objects is refused.
  */
 export type Selection = boolean | readonly string[];
 
@@ -36,7 +36,7 @@ export function select(
   );
 }
 
-/** The name of an object that fits no other. */
+/** The unambiguous name of an object: `Kind.group/namespace/name`. */
 export function fullName(object: ObjectReference): string {
   return formsOf(object).at(-1) ?? '';
 }

@@ -23,7 +23,7 @@ export interface SessionOptions {
   healthRules?: readonly BoundHealthRule[] | undefined;
 }
 
-/** More than this gains nothing, and stays under the 100 streams that one connection is sure to have. */
+/** More concurrent requests gain nothing. This also stays under the 100 streams that an HTTP/2 connection is sure to have. */
 const REQUESTS_IN_FLIGHT = 64;
 
 /** One command's view of one stack. */
@@ -43,7 +43,7 @@ export class Session {
   readonly readOnly: boolean;
   readonly signal: AbortSignal | undefined;
   readonly interruption: Interruption;
-  /** Those of the program, if the command has one. */
+  /** The program's health rules, if the command has a program. */
   readonly healthRules: readonly BoundHealthRule[];
   readonly limit: Limiter = limiter(REQUESTS_IN_FLIGHT);
   readonly emit: (event: EngineEvent) => void;
@@ -79,7 +79,7 @@ export class Session {
     this.emit = onEvent ?? ((): void => {});
   }
 
-  /** A view of another stack, or with other rights, for the same command. */
+  /** A session on another stack, or with another `readOnly`, for the same command. */
   about(stack: string, namespace: string, readOnly: boolean): Session {
     const { client, secrets, signal, interruption, emit } = this;
     const healthRules = stack === this.stack && namespace === this.namespace ? this.healthRules : [];

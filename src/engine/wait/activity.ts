@@ -4,7 +4,7 @@ export interface Work {
   isStuck: boolean;
 }
 
-/** What a run has on its way. As long as anything is, a pod that crashes or lacks an object may yet be helped. */
+/** A run's work in progress. While any is not stuck, it may yet fix a pod that crashes or lacks a ConfigMap or Secret. */
 export class Activity {
   readonly startedAt = Date.now();
   #lastChangeAt: number | undefined;

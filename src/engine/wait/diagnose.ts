@@ -23,14 +23,14 @@ interface Informers {
   /** By the UID of their controller. */
   pods: Informer<Pod>;
   replicaSets: Informer<ReplicaSet>;
-  /** By the UID of their subject. */
+  /** By the UID of their `involvedObject`. */
   warnings: Informer<Event>;
 }
 
 export interface Diagnosis {
   message: string;
   problem: PodProblem;
-  /** Whether only something else in the run could still help. */
+  /** Whether the problem will not end by itself, so that only another change in this run could fix it. */
   isStuck: boolean;
 }
 
@@ -52,7 +52,7 @@ export class Diagnoser {
     setMaxListeners(0, this.#closing.signal);
   }
 
-  /** The gravest problem of a workload's pods, if they have any. */
+  /** The worst problem of a workload's pods, if they have any. */
   async examine(object: LiveObject): Promise<Diagnosis | undefined> {
     const problems = await this.#problemsOf(object);
     const { startedAt: runStartedAt, lastChangeAt } = this.#activity;
@@ -60,7 +60,7 @@ export class Diagnoser {
     const exhausted = problems.filter((problem) => {
       const history = recordObservation(this.#histories.get(problem.id), problem, clock);
       this.#histories.set(problem.id, history);
-      // How often its pods may crash is for a Job's own backoffLimit to say.
+      // A Job's own backoffLimit decides how often its pods may crash.
       return isExhausted(history, clock.now) && !(isJob(object) && problem.cause === 'crash');
     });
     const [worst] = exhausted;
@@ -107,7 +107,7 @@ export class Diagnoser {
   }
 
   async #problemsOf(object: LiveObject): Promise<PodProblem[]> {
-    // Until its controller has seen this version, the pods are those of the last one.
+    // Until its controller has observed this generation, the pods are those of the last one.
     if (!podTemplateOf(object) || (object.kind !== 'Pod' && !isJob(object) && isStale(object))) return [];
     const { warnings } = this.#informersOf(object);
     const pods = await this.#podsOf(object);
@@ -117,7 +117,10 @@ export class Diagnoser {
     return [...problems, creationProblem(object, pods, await warnings.byIndex(object.metadata.uid)) ?? []].flat();
   }
 
-  /** A status lags: the missing object may exist by now, and the kubelet reports nothing while it pulls an image. */
+  /**
+   * Whether a problem is about to end. A pod's status lags: the missing object may exist by now, and the kubelet reports
+   * nothing while it pulls an image.
+   */
   async #isEnding({ metadata: { namespace } }: LiveObject, problem: PodProblem): Promise<boolean> {
     const { client, limit } = this.#session;
     const { id, pod, missing, image, failures } = problem;
@@ -131,13 +134,13 @@ export class Diagnoser {
       const pulls = await limit(() => client.list(Event, { namespace, fieldSelector })).catch(ignoreStatus(403));
       isEnding = countEvents(pulls ?? [], image) > failures;
     }
-    // The grace starts anew, which also spaces these requests out.
+    // Restart the grace period, which also limits the rate of these requests.
     const history = this.#histories.get(id);
     if (isEnding && history) this.#histories.set(id, { ...history, since: Date.now(), excused: failures });
     return isEnding;
   }
 
-  /** The pods of a workload's present version, the newest first. An old pod that crashes may be what the update mends. */
+  /** The pods of a workload's current revision, newest first. An old pod that crashes may be what the update fixes. */
   async #podsOf(object: LiveObject): Promise<Live<Pod>[]> {
     if (Pod.is(object)) return [object as Live<Pod>];
     if (!podTemplateOf(object)) return [];
@@ -145,7 +148,7 @@ export class Diagnoser {
     const owners = [object, ...(await this.#replicaSetsOf(object))];
     const owned = (await Promise.all(owners.map(({ metadata }) => pods.byIndex(metadata.uid)))).flat();
     const selector = fieldAt(object, 'spec', 'selector', 'matchLabels');
-    // Its controller is about to adopt these.
+    // Pods that match the selector and have no controller: the workload's controller is about to adopt them.
     const orphans = isFields(selector)
       ? (await pods.byIndex('')).filter(({ metadata }) =>
           Object.entries(selector).every(([name, value]) => metadata.labels?.[name] === value),
@@ -213,7 +216,7 @@ export class Diagnoser {
   }
 }
 
-/** Pods that cannot even be created, as under a quota. Each pod that does come starts the grace anew. */
+/** Pods that cannot even be created, as under a ResourceQuota. Each new pod restarts the grace period. */
 function creationProblem(
   object: LiveObject,
   pods: readonly Live<Pod>[],
@@ -229,7 +232,7 @@ function creationProblem(
     (lacksPods ? warnings.findLast((event) => event.reason === 'FailedCreate' && timeOf(event) >= applied) : undefined);
   if (!cause) return undefined;
   const missing = missingObject(cause.message);
-  // Controllers create the default ServiceAccount, and count a new quota, a moment after these are needed.
+  // Controllers create the default ServiceAccount, and compute a new ResourceQuota's status, a moment after these are needed.
   const isRoutine = missing?.name === 'default' || (cause.message?.includes('status unknown for quota') ?? false);
   return {
     id: `${object.metadata.uid}/create/${pods.length}`,

@@ -1,4 +1,4 @@
-/** A status may go on reporting a failure after a write that mends it. Pure. */
+/** A status may go on reporting a failure after a write that fixes it. Pure. */
 
 import { canonicalJson } from '../../base/json.js';
 import { identityOf } from '../../objects/identity.js';
@@ -6,7 +6,7 @@ import { fieldAt } from '../../objects/object.js';
 import { condition, isStale } from '../kinds/conditions.js';
 import { isCustom, type LiveObject } from '../model/live.js';
 
-/** How long the controller of an updated custom resource has to take back a failure, in milliseconds. */
+/** How long the controller of an updated custom resource has to clear a failure, in milliseconds. */
 const RECONCILE_TIME = 20_000;
 
 interface WaitStart {
@@ -18,15 +18,15 @@ interface WaitStart {
 }
 
 /**
- * For an object whose status says that it has failed. If it said just that when the wait began, this returns how long
- * the wait should go on all the same, in milliseconds. If the failure is news, it returns `undefined`.
+ * For an object whose status reports a failure. If it already reported that failure when the wait began, returns how many
+ * milliseconds to keep waiting. Returns `undefined` if the failure is new.
  */
 export function graceForEarlierFailure(object: LiveObject, start: WaitStart): number | undefined {
   const { before, isWritten, hasRunChanged } = start;
   const identity = identityOf(object);
   if (identity.group === 'apps' && identity.kind === 'Deployment') {
-    // The controller keeps ProgressDeadlineExceeded until a pod makes progress, even while it observes a new generation
-    // that returns to an existing ReplicaSet. It never renews that condition, so the new deadline is ours to keep.
+    // The controller keeps ProgressDeadlineExceeded until a pod makes progress, even while it observes a new generation that
+    // returns to an existing ReplicaSet. It never renews that condition, so we time the new deadline ourselves.
     const [earlier, now] = [before, object].map((each) => condition(each, 'Progressing', 'False'));
     if (!earlier || canonicalJson(earlier) !== canonicalJson(now)) return undefined;
     return hasRunChanged || isStale(before) ? Number(fieldAt(object, 'spec', 'progressDeadlineSeconds')) * 1000 : 0;

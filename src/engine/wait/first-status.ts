@@ -6,13 +6,13 @@ import type { ObjectReference } from '../model/results.js';
 const FIRST_STATUS_TIME = 5000;
 const MOST_NAMED = 3;
 
-/** A run's waits for the first status of custom resources, which share one short time. */
+/** A run's waits for the first status of custom resources, which share one time budget. */
 export class FirstStatusWaits {
   readonly time: number;
-  /** The objects that no controller has answered. */
+  /** The objects whose status no controller has written. */
   readonly unverified = new Map<IdentityKey, ObjectReference>();
   readonly #pending = new Map<IdentityKey, Promise<unknown>>();
-  /** How much longer dependants may be held up. It runs down only while one is. */
+  /** How much longer dependents may be blocked, in milliseconds. It runs down only while one is. */
   #budget: number;
   #heldUp = 0;
   #heldUpSince = 0;
@@ -28,7 +28,7 @@ export class FirstStatusWaits {
     return wait;
   }
 
-  /** Holds up a dependant of an object that has no status yet. Resolves to true if the shared time runs out first. */
+  /** Blocks a dependent of an object that has no status yet. Resolves to true if the budget runs out first. */
   async outlastsBudget(key: IdentityKey): Promise<boolean> {
     const pending = this.#pending.get(key);
     if (!pending) return false;

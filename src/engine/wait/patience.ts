@@ -9,7 +9,7 @@ export interface Clock {
   lastChangeAt: number | undefined;
 }
 
-/** What is remembered of a problem between looks. */
+/** What is remembered of a problem between observations. */
 export interface History extends Observation {
   /** Since when nothing has happened that might end the problem. */
   since: number;
@@ -31,10 +31,10 @@ const PROPAGATION = 2000;
 const TIMESTAMP_PRECISION = 1000;
 /** Long enough for one retry by the kubelet, and for a controller outside the run to create the object. */
 const MISSING_OBJECT_GRACE = 20_000;
-/** A program may well crash a few times while what it connects to starts. */
+/** A container may well crash a few times while a service that it needs is starting. */
 const RESTARTS_ALLOWED = 3;
 
-/** Adds a look to a problem's history. */
+/** Adds an observation to a problem's history. */
 export function recordObservation(history: History | undefined, seen: Observation, clock: Clock): History {
   const { now, runStartedAt, lastChangeAt } = clock;
   if (!history) {
@@ -61,7 +61,8 @@ export function isExhausted(history: History, now: number): boolean {
     case 'invalid-image':
       return true;
     case 'denied-pull':
-      // Only events count pulls. Without them: a back-off that doubles is never longer than all before it, plus the first.
+      // Only events count failed pulls. Without events, bound the back-off: it doubles, so it is at most the pod's age plus the
+      // first.
       return hasFailed(2) || isOverdue(FIRST_BACK_OFF + (changeAt === undefined ? 0 : Math.max(since - createdAt, 0)));
     case 'crash':
       return !isRunning && (hasFailed(RESTARTS_ALLOWED) || isOverdue(FIRST_BACK_OFF * 2 ** Math.max(failures - 1, 1)));

@@ -16,12 +16,12 @@ export function checkHealth(session: Session, object: LiveObject): Promise<Healt
   return rule ? applyRule(session, rule, object) : builtInHealth(session, object);
 }
 
-/** Whether the program, and no built-in rule, says when a member is ready. */
+/** Whether the program, and no built-in rule, says when an object is ready. */
 export function isJudgedByProgram(session: Session, { policy: { wait, role }, manifest }: DesiredObject): boolean {
   return role !== 'hook' && ((wait ?? true) !== true || ruleFor(session, manifest) !== undefined);
 }
 
-/** This includes what the object's own status cannot tell. */
+/** As `healthOf`, but a pending PVC whose StorageClass is `WaitForFirstConsumer` counts as ready. */
 async function builtInHealth(session: Session, object: LiveObject): Promise<Health> {
   const health = healthOf(object);
   const idle =
@@ -29,7 +29,7 @@ async function builtInHealth(session: Session, object: LiveObject): Promise<Heal
   return idle ? { state: 'ready', message: 'it is bound when a pod first uses it' } : health;
 }
 
-/** As `checkHealth`, unless the member's `wait` says otherwise. */
+/** As `checkHealth`, unless the object's `wait` option says otherwise. */
 export async function checkReadiness(
   session: Session,
   { policy: { wait, role }, host = IN_MEMORY }: DesiredObject,
@@ -50,7 +50,7 @@ async function awaitsConsumer(
   if (!spec?.storageClassName || spec.volumeName || metadata.deletionTimestamp) return false;
   const storageClass = await client.get(StorageClass, { name: spec.storageClassName }).catch(ignoreStatus(403, 404));
   if (storageClass) return storageClass.volumeBindingMode === 'WaitForFirstConsumer';
-  // With rights in one namespace the class cannot be read, but the volume controller says the same in an event.
+  // RBAC may forbid reading the StorageClass (403), but the volume controller reports the binding mode in an event too.
   const fieldSelector = `involvedObject.uid=${metadata.uid},reason=WaitForFirstConsumer`;
   return Boolean(
     (await client.list(Event, { namespace: metadata.namespace, fieldSelector }).catch(ignoreStatus(403)))?.length,

@@ -16,7 +16,7 @@ export class WaitReporter {
     this.#object = object;
   }
 
-  /** `status` is what the object's own status says. A problem of its pods tells more, and is said instead. */
+  /** `status` is what the object's own status says. A problem of its pods tells more, and is reported instead. */
   async say(status: string | undefined, diagnosis: Diagnosis | undefined): Promise<void> {
     const message = diagnosis?.message ?? status;
     if (message === this.lastMessage) return;

@@ -1,4 +1,4 @@
-/** A custom resource with no status yet may have a controller that is about to answer, or may never have one. */
+/** A custom resource with no status yet may have a controller that is about to write one, or may never have one. */
 
 import { ignoreStatus } from '../../client/api-error.js';
 import { groupOf, identityOf } from '../../objects/identity.js';
@@ -30,7 +30,7 @@ export async function isUnverified(session: Session, object: LiveObject): Promis
   return declared;
 }
 
-/** Discovery shows a status subresource to every user. A status that is only in the schema needs the right to read the CRD. */
+/** Discovery shows a status subresource to every user. A status that is only in the schema needs RBAC permission to get the CRD. */
 async function declaresStatus({ client }: Session, object: LiveObject): Promise<boolean> {
   const resource = await client.resource(object);
   if (!resource || resource.subresources.includes('status')) return resource !== undefined;

@@ -2,7 +2,7 @@
 
 import type { Simulation } from './simulations.js';
 
-/** Where a simulation stands. */
+/** The state of a simulation at one moment. */
 export interface Stage {
   /** How many attempts have failed. */
   failures: number;
@@ -26,7 +26,7 @@ export function isCrash(act: Simulation['act']): boolean {
   return act === 'crash-loop' || act === 'failure';
 }
 
-/** The pause after a number of failures. The first restart comes at once, and what has no back-off is tried at each sync. */
+/** The pause after a number of failures. The first restart comes at once, and a failure with no back-off is retried at each pod sync. */
 export function backOffAfter(act: Simulation['act'], failures: number): number {
   const doublings = isCrash(act) ? failures - 2 : isPull(act) ? failures - 1 : 0;
   return doublings < 0 ? 0 : Math.min(FIRST_BACK_OFF * 2 ** doublings, LONGEST_BACK_OFF);

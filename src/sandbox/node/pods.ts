@@ -12,7 +12,7 @@ import { type Simulation, simulationFor } from './simulations.js';
 
 const SELECTED_NODE = 'volume.kubernetes.io/selected-node';
 
-/** Binds every pod to the node once its claims are bound, reports it started, and completes its deletion. */
+/** Binds every pod to the node once its PVCs are bound, reports it started, and completes its deletion. */
 export function runPods(client: Client): void {
   let started = 0;
   const simulating = new Set<string>();
@@ -61,7 +61,7 @@ async function warn(client: Client, { metadata }: Live<Pod>, simulation: Simulat
   if (!warning) return;
   const involvedObject = { apiVersion: 'v1', kind: 'Pod', name, namespace, uid };
   const fields = { involvedObject, type: 'Warning', count, lastTimestamp: timestamp(), ...warning };
-  // A namespace that is being deleted admits no event.
+  // A terminating namespace refuses new events with a 403.
   await client.apply(Event({ metadata: { name: uid, namespace }, ...fields }), AS_NODE).catch(ignoreStatus(403));
 }
 
@@ -98,7 +98,7 @@ async function schedule(client: Client, pod: Live<Pod>): Promise<'again' | 'done
   return 'done';
 }
 
-/** Tells a claim that waits for its first consumer that one has come, and says whether it is bound. */
+/** Sets `selected-node` on a `WaitForFirstConsumer` PVC, as the scheduler does, and says whether the PVC is bound. */
 async function requestVolume(client: Client, name: string, namespace: string | undefined): Promise<boolean> {
   const pvc = await client.find(PersistentVolumeClaim, { name, namespace });
   if (pvc?.status?.phase === 'Bound') return true;

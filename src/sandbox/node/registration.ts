@@ -57,7 +57,7 @@ export async function registerNode(client: Client, version: string): Promise<voi
     );
   }
   await beat();
-  // Admission marks each new node not ready, and the controller would take seconds to notice that it is.
+  // Admission taints each new node as not ready, and the node controller would take seconds to remove the taint.
   await client.patch(Node, { name: NODE_NAME }, { spec: { taints: null } }, AS_NODE);
   setInterval(() => void beat().catch(() => {}), HEARTBEAT);
 }

@@ -11,13 +11,13 @@ const ACTS = [
   'never-ready',
 ] as const;
 
-/** Trouble for the node to act out. */
+/** A pod problem for the node to simulate. */
 export interface Simulation {
   /** `failure` makes a pod exit with an error, as a failed Job's does. */
   act: (typeof ACTS)[number];
-  /** The image whose containers it befalls, with its tag. */
+  /** The image whose containers have the problem, with its tag. */
   image: string;
-  /** What their log says. */
+  /** The log of those containers. */
   log?: string;
   /** How many attempts fail before the pod works. By default, all. */
   times?: number;
@@ -30,7 +30,7 @@ export async function setSimulations(client: Client, simulations: readonly Simul
   await client.apply(ConfigMap({ metadata: RULES, data: { simulations: JSON.stringify(simulations) } }));
 }
 
-/** What a pod's annotations, or a simulation for one of its images, ask for. An annotation befalls its first container. */
+/** What a pod's annotations, or a simulation for one of its images, ask for. An annotation applies to its first container. */
 export async function simulationFor(client: Client, { metadata, spec }: Pod): Promise<Simulation | undefined> {
   const annotations = metadata?.annotations ?? {};
   const act = ACTS.find((each) => each === annotations['kubelathe/simulate']);

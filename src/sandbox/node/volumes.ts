@@ -6,10 +6,10 @@ import { keepReconciled } from './reconcile.js';
 import { AS_NODE } from './registration.js';
 
 const DRIVER = 'sandbox.kubelathe';
-/** The volume controller sets this on a claim when it is time to provision for it. */
+/** The volume controller sets this on a PVC when a volume should be provisioned for it. */
 const PROVISIONER = 'volume.beta.kubernetes.io/storage-provisioner';
 
-/** Adds a default storage class, and plays the provisioner of every class. The volumes hold nothing. */
+/** Adds a default StorageClass, and plays the provisioner of every class. The volumes hold nothing. */
 export async function runVolumes(client: Client): Promise<void> {
   const annotations = { 'storageclass.kubernetes.io/is-default-class': 'true' };
   await client.apply(StorageClass({ metadata: { name: 'standard', annotations }, provisioner: DRIVER }), AS_NODE);

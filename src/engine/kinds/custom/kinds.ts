@@ -4,7 +4,7 @@ import { fieldAt, type Fields, isFields, type KubeObject } from '../../../object
 import { condition, explain, failed, type Health, progressing, READY } from '../conditions.js';
 import { asItems, asText } from './values.js';
 
-/** Sees a status that describes the present generation. Without a verdict, the general rules apply. */
+/** Gets only a status that describes the present generation. If it returns `undefined`, the general rules apply. */
 type Rule = (object: unknown, status: Fields) => Health | undefined;
 
 /** An aborted update stays so until a person retries it. A canary at a pause may be waiting for a person too. */

@@ -114,7 +114,7 @@ function objectionOf(condition: StatusCondition): Objection {
 /** The conditions that bear on readiness, the summary first. */
 function relevant(conditions: StatusCondition[]): StatusCondition[] {
   const summary = summaryOf(conditions);
-  // A True summary outweighs the details, and a paused feature explains them.
+  // The other conditions are ignored if the summary condition is True, or if a paused feature explains them.
   const areDetailsMoot =
     summary?.status === 'True' || conditions.some(({ meaning, status }) => meaning === 'paused' && status === 'True');
   const others = conditions.filter(({ type, status, reason = '', isAdvisory }) => {
@@ -124,7 +124,7 @@ function relevant(conditions: StatusCondition[]): StatusCondition[] {
   return summary ? [summary, ...others] : others;
 }
 
-/** Why these conditions say that the object does not work, a fault before work in progress. */
+/** Why these conditions say that the object does not work. A fault is reported before work in progress. */
 export function conditionProblem(conditions: StatusCondition[]): string | undefined {
   const objecting = relevant(conditions).filter(objectionOf);
   const worst = objecting.find((condition) => objectionOf(condition) === 'broken') ?? objecting[0];

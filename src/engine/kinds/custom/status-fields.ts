@@ -7,7 +7,7 @@ export interface Phase {
   field: string;
   value: string;
   meaning: Meaning | undefined;
-  /** Whether the field is about all of its holder, as `phase` is and `backupPhase` is not. */
+  /** Whether the field describes the whole status or part, as `phase` is and `backupPhase` is not. */
   isOverall: boolean;
   message: string | undefined;
 }
@@ -51,7 +51,7 @@ export function describePhase({ field, value, message }: Phase): string {
   return `${field} is ${value}${message ? `: ${message}` : ''}`;
 }
 
-/** Why the phases say that the object does not work, a fault before work in progress. */
+/** Why the phases say that the object does not work. A fault is reported before work in progress. */
 export function phaseProblem(phases: Phase[]): string | undefined {
   const worst =
     phases.find(({ meaning }) => meaning === 'broken') ?? phases.find(({ meaning }) => meaning === 'unfinished');

@@ -54,7 +54,7 @@ function isFromOlderSpec(object: unknown, entry: Fields): boolean {
   return generation !== undefined && isStale(object, generation);
 }
 
-/** An entry can outlive the reference that it answered: the spec names another parent, or another of its listeners. */
+/** A status entry is stale if the spec now names another parentRef, or another listener of that parent. */
 function isLeftOver(object: unknown, entry: Fields, entries: Fields[]): boolean {
   const named = asItems(fieldAt(object, 'spec', 'parentRefs'));
   const name = fieldAt(entry, 'parentRef', 'name');
