@@ -42,7 +42,7 @@ export class Applier {
   readonly #inPlace = new Map<IdentityKey, { desired: DesiredObject; object: LiveObject | undefined }>();
   /** What this run has written, as digests. A later plan must not make it write the same again. */
   readonly #written = new Map<IdentityKey, string | undefined>();
-  readonly #readiness = new Map<IdentityKey, Promise<boolean>>();
+  readonly #readiness = new Map<IdentityKey, Promise<true | undefined>>();
   readonly #begun = new Map<string, Promise<unknown>>();
 
   constructor(
@@ -108,8 +108,8 @@ export class Applier {
         }
         const step = execution.steps.get(key);
         if (step && !this.#inPlace.has(key)) {
-          if (step.method === 'defer' || !(await this.#run.activity.during(() => this.apply(execution, step))))
-            return false;
+          if (step.method === 'defer') return false;
+          await this.#run.activity.during(() => this.apply(execution, step));
         }
         if (step && this.#waits) void this.#follow(key);
         return true;
@@ -117,7 +117,7 @@ export class Applier {
     );
   }
 
-  async apply(execution: ExecutionPlan, step: Step): Promise<boolean> {
+  async apply(execution: ExecutionPlan, step: Step): Promise<void> {
     const run = this.#run;
     const { session } = run;
     const { desired, change } = step;
@@ -138,17 +138,17 @@ export class Applier {
     );
     const namespaceIsNew =
       this.#inventory.entries.get(namespaceKey(desired.identity.namespace))?.createdIn !== undefined;
-    const write = (): Promise<LiveObject | undefined> =>
+    const write = (): Promise<LiveObject> =>
       applyStep(run, secretState, step, {
         forceConflicts: this.#forceConflicts,
         definitionIsNew,
         namespaceIsNew,
       });
     const applied = await (step.wasDenied ? outlastDenial(write, run.stopping) : write()).catch((error: unknown) => {
-      session.report('failed', referenceTo(desired.manifest));
+      if (!run.isStop(error)) session.report('failed', referenceTo(desired.manifest));
       throw error instanceof ApiError && !hasStatus(error, 401) ? rejection(session, desired, error) : error;
     });
-    if (!applied) return false;
+
     this.#inPlace.set(key, { desired, object: applied });
     this.#written.set(key, desired.desiredHash);
     this.#readiness.delete(key);
@@ -158,16 +158,15 @@ export class Applier {
     );
     const phase = change && PHASES[change.action];
     if (phase) session.report(phase, referenceTo(applied));
-    return true;
   }
 
   /** Resolves to true once a member's dependants may go ahead, and to false if it is not in place or the run stops first. */
   async ready(key: IdentityKey): Promise<boolean> {
     const readiness = this.#follow(key);
-    return (await this.#run.firstStatus.outlastsBudget(key)) ? !this.#run.stopping.aborted : readiness;
+    return (await this.#run.firstStatus.outlastsBudget(key)) ? !this.#run.stopping.aborted : (await readiness) === true;
   }
 
-  #follow(key: IdentityKey): Promise<boolean> {
+  #follow(key: IdentityKey): Promise<boolean | undefined> {
     const scoped = this.#inPlace.get(key);
     if (!scoped?.object) return Promise.resolve(scoped !== undefined);
     const { desired, object } = scoped;
@@ -198,13 +197,13 @@ export class Applier {
     const runner = new Hooks(this.#run, store, this.#inventory);
     return this.#once(hookNode(moment, id), async () => {
       if (moment === 'pre') for (const step of steps) await runner.claim(step);
-      if (record.pending && !(await runner.run(hooksOf(hooks, `${moment}-${record.pending}`)))) return false;
+      if (record.pending) await runner.run(hooksOf(hooks, `${moment}-${record.pending}`));
       if (moment === 'post') this.#inventory.charts[id] = { contentHash: record.contentHash };
       return true;
     });
   }
 
-  async #await(desired: DesiredObject, object: LiveObject): Promise<boolean> {
+  async #await(desired: DesiredObject, object: LiveObject): Promise<true> {
     const { entries } = this.#inventory;
     const amend = (change: (entry: InventoryEntry) => InventoryEntry): void => {
       const entry = entries.get(desired.key);
@@ -212,12 +211,12 @@ export class Applier {
     };
     const last = await awaitReady(this.#run, desired, object, this.#written.has(desired.key)).catch(
       (error: unknown) => {
-        amend((entry) => ({ ...entry, desiredHash: undefined }));
+        if (!this.#run.isStop(error)) amend((entry) => ({ ...entry, desiredHash: undefined }));
         throw error;
       },
     );
     amend((entry) => withSuccess(entry, last));
-    return last !== undefined;
+    return true;
   }
 
   #hasWritten({ desired }: Step): boolean {

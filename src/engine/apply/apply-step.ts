@@ -22,21 +22,21 @@ import { orRefusal } from '../ssa/errors.js';
 import { manifestToApply } from '../ssa/ignore.js';
 import { findLeftovers } from '../ssa/leftovers.js';
 import { applyPatch } from '../ssa/patch.js';
-import { awaitEnd, awaitGone } from '../wait/wait.js';
-import { requestDeletion } from './prune.js';
+import { awaitEnd } from '../wait/wait.js';
+import { deleteAndWait } from './prune.js';
 import type { Run } from './run.js';
 
-/** Returns the object as it was written, or `undefined` if the run stopped first. */
+/** Returns the object as it was written. */
 export async function applyStep(
   run: Run,
   secretState: SecretState,
   step: Step,
   options: ApplyOptions,
-): Promise<LiveObject | undefined> {
+): Promise<LiveObject> {
   const { session } = run;
   const { desired, live, method } = step;
   if (expires(desired.manifest)) await run.watcher.prime(desired.manifest);
-  if (live && method === 'replace' && !(await deleteForReplacement(run, step, live))) return undefined;
+  if (live && method === 'replace') await deleteForReplacement(run, step, live);
   if (!live || method === 'replace') {
     // Once the old object is gone, nothing but the loss of the lock may keep the new one from coming.
     return run.write((signal) => serverSideApply(session, desired, undefined, { ...options, signal }), {
@@ -65,15 +65,14 @@ export async function applyStep(
   });
 }
 
-async function deleteForReplacement(run: Run, { desired, entry, keepsPods }: Step, live: LiveObject): Promise<boolean> {
+async function deleteForReplacement(run: Run, { desired, entry, keepsPods }: Step, live: LiveObject): Promise<void> {
   const { session } = run;
-  if (desired.policy.role === 'task' && !(await awaitEnd(run, desired, live))) return false;
+  if (desired.policy.role === 'task') await awaitEnd(run, desired, live);
   await session.limit(() => proveValid(session, desired));
   // First, since no later run would know that these are due.
   for (const expansion of keepsPods?.expansions ?? [])
     await run.write((signal) => expandClaim(session, live.metadata.namespace, expansion, { signal }));
-  const outcome = await requestDeletion(run, { live, entry }, { orphans: keepsPods !== undefined });
-  return outcome === 'terminating' ? awaitGone(run, live) : outcome !== undefined;
+  await deleteAndWait(run, { live, entry }, { orphans: keepsPods !== undefined });
 }
 
 async function applyWithCorrection(

@@ -1,4 +1,3 @@
-import { setTimeout as sleep } from 'node:timers/promises';
 import { formatDuration } from '../../base/duration.js';
 import { KubelatheError } from '../../base/errors.js';
 import { canonicalJson } from '../../base/json.js';
@@ -10,21 +9,25 @@ import { findTarget } from '../desired/scope.js';
 import { mayComeLater } from '../plan/references.js';
 import type { Step } from '../plan/types.js';
 import { readTarget } from '../ssa/read.js';
+import { poll } from '../wait/poll.js';
 import type { Applier } from './apply-all.js';
 import type { Run } from './run.js';
+
+/** A shorter wait is not reported. */
+const QUIET_TIME = 700;
 
 /** Each unknown value once, by a text that identifies it. */
 export function distinctUnknowns(unknowns: readonly Unknown[]): Map<string, Unknown> {
   return new Map(unknowns.map((unknown) => [canonicalJson(unknown.awaits ?? unknown.reason), unknown]));
 }
 
-/** Resolves to true once at least one of some values has come, and to false if the run stops first. */
+/** Resolves once at least one of some values has come. */
 export async function awaitAnyValue(
   run: Run,
   unknowns: readonly Unknown[],
   steps: ReadonlyMap<IdentityKey, Step>,
   applier: Pick<Applier, 'isInPlace' | 'ready'>,
-): Promise<boolean> {
+): Promise<void> {
   const { session, stopping } = run;
   const distinct = [...distinctUnknowns(unknowns).values()];
   const due = distinct.flatMap(({ reason, awaits }) => {
@@ -40,28 +43,28 @@ export async function awaitAnyValue(
   }
   await Promise.all(due.flatMap(({ key }) => (key === undefined ? [] : applier.ready(key))));
 
-  if (due.some(({ key, path }) => key !== undefined && !mayComeLater(path))) return !stopping.aborted;
-
-  return run.activity.during(() => pollForValue(run, due));
+  stopping.throwIfAborted();
+  if (due.every(({ key, path }) => key === undefined || mayComeLater(path)))
+    await run.activity.during(() => pollForValue(run, due));
 }
 
 async function pollForValue(
   { session, stopping, timeout }: Run,
   due: readonly { target: ReferenceTarget; path: FieldPath; reason: string }[],
-): Promise<boolean> {
+): Promise<void> {
   const reasons = due.map(({ reason }) => reason);
-  const deadline = Date.now() + timeout;
-  for (let delay = 100; !stopping.aborted; delay = Math.min(delay * 2, 2000)) {
+  const unsaid = [...reasons];
+  const hasCome = async (waited: number): Promise<boolean> => {
     const values = await Promise.all(
       due.map(async ({ target, path }) => partOf(await readTarget(session, target), path)),
     );
     if (values.some((value) => value !== undefined)) return true;
-    if (Date.now() >= deadline)
-      throw new KubelatheError('not-ready', `some values are still missing after ${formatDuration(timeout)}`, {
-        details: reasons,
-      });
-    if (delay === 800) for (const reason of reasons) session.emit({ type: 'note', message: `Waiting: ${reason}.` });
-    await sleep(Math.min(delay, deadline - Date.now()), undefined, { signal: stopping }).catch(() => {});
-  }
-  return false;
+    for (const reason of waited >= QUIET_TIME ? unsaid.splice(0) : [])
+      session.emit({ type: 'note', message: `Waiting: ${reason}.` });
+    return false;
+  };
+  if (!(await poll(hasCome, timeout, stopping)))
+    throw new KubelatheError('not-ready', `some values are still missing after ${formatDuration(timeout)}`, {
+      details: reasons,
+    });
 }

@@ -24,43 +24,41 @@ export async function pruneAll(
   const byKey = new Map<GraphNode, PruneStep>(pruneSteps.map((pruneStep) => [pruneStep.key, pruneStep]));
   await walk(pruneOrder(pruneSteps), (key) =>
     run.attempt(async () => {
-      const pruneStep = byKey.get(key);
-      if (!pruneStep) return true;
-      if (!(await remove(run, pruneStep, secretState))) return false;
-      inventory.entries.delete(pruneStep.key);
-      run.session.report(pruneStep.method === 'delete' ? 'deleted' : 'released', referenceTo(pruneStep.live));
+      const step = byKey.get(key);
+      if (step) {
+        await prune(run, step, secretState);
+        inventory.entries.delete(step.key);
+        run.session.report(step.method === 'delete' ? 'deleted' : 'released', referenceTo(step.live));
+      }
       return true;
     }),
   );
+  run.stopping.throwIfAborted();
 }
 
-async function remove(run: Run, pruneStep: PruneStep, secretState: SecretState): Promise<boolean> {
-  const { key, live, method, former } = pruneStep;
-  if (method === 'delete') {
-    const request = (): ReturnType<typeof requestDeletion> => requestDeletion(run, pruneStep);
-    const outcome = await (pruneStep.wasDenied ? outlastDenial(request, run.stopping) : request());
-    return outcome === 'terminating' ? awaitGone(run, live) : outcome !== undefined;
-  }
-  if (former)
-    return (await run.write((signal) => giveBack(run.session, live, former, signal).then(() => true))) === true;
+async function prune(run: Run, step: PruneStep, secretState: SecretState): Promise<void> {
+  const { key, live, method, former, wasDenied } = step;
+  if (method === 'delete')
+    return wasDenied ? outlastDenial(() => deleteAndWait(run, step), run.stopping) : deleteAndWait(run, step);
+  if (former) return run.write((signal) => giveBack(run.session, live, former, signal));
   if (method === 'release') return release(run, live);
-  return (
-    (await run.write((signal) => withdrawPatch(run.session, secretState, key, live, signal).then(() => true))) === true
+  return run.write((signal) => withdrawPatch(run.session, secretState, key, live, signal));
+}
+
+/** Takes the stack's ApplySet label off an object. */
+export async function release(run: Run, live: LiveObject): Promise<void> {
+  const { client, id } = run.session;
+  if (live.metadata.labels?.[MEMBER_LABEL] !== id) return;
+  const metadata = { uid: live.metadata.uid, labels: { [MEMBER_LABEL]: null } };
+  await run.write((signal) =>
+    client
+      .patch(live, live.metadata, { metadata }, { fieldManager: FIELD_MANAGER, signal })
+      .catch(ignoreStatus(404, 409)),
   );
 }
 
-/** Takes the stack's label off an object. Returns false if the run stops first. */
-export async function release(run: Run, live: LiveObject): Promise<boolean> {
-  const { client, id } = run.session;
-  if (live.metadata.labels?.[MEMBER_LABEL] !== id) return true;
-  const metadata = { uid: live.metadata.uid, labels: { [MEMBER_LABEL]: null } };
-  const done = await run.write(async (signal) => {
-    await client
-      .patch(live, live.metadata, { metadata }, { fieldManager: FIELD_MANAGER, signal })
-      .catch(ignoreStatus(404, 409));
-    return true;
-  });
-  return done === true;
+export async function deleteAndWait(...[run, target, options]: Parameters<typeof requestDeletion>): Promise<void> {
+  if ((await requestDeletion(run, target, options)) === 'terminating') await awaitGone(run, target.live);
 }
 
 /**
@@ -71,7 +69,7 @@ export async function requestDeletion(
   run: Run,
   { live: seen, entry }: { live: LiveObject; entry: InventoryEntry | undefined },
   { isJudged = false, orphans = false } = {},
-): Promise<'deleted' | 'terminating' | 'absent' | undefined> {
+): Promise<'deleted' | 'terminating' | 'absent'> {
   const { session } = run;
   if (!isJudged && !orphans) await run.guard.beforeDeleting(seen);
   return run.write(async (signal) => {

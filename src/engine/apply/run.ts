@@ -4,6 +4,7 @@ import type { Lock } from '../inventory/lease.js';
 import { combineErrors } from '../model/errors.js';
 import type { Session } from '../session/session.js';
 import { Activity } from '../wait/activity.js';
+import type { WaitContext } from '../wait/context.js';
 import { Diagnoser } from '../wait/diagnose.js';
 import { FirstStatusWaits } from '../wait/first-status.js';
 import { StatusWatcher } from '../wait/watcher.js';
@@ -18,16 +19,16 @@ interface WaitOptions {
 }
 
 /** The part of a command that changes things. After its first failure no more work begins, and waits end. */
-export class Run {
+export class Run implements WaitContext {
   readonly session: Session;
   readonly watcher: StatusWatcher;
   readonly diagnoser: Diagnoser;
   readonly activity = new Activity();
   readonly firstStatus: FirstStatusWaits;
   readonly guard: LossGuard;
-  /** How long one object may take to become ready or to go, in milliseconds. */
+
   readonly timeout: number;
-  /** Whether the first problem of a pod fails the run. */
+
   readonly failFast: boolean;
   readonly #stopping = new AbortController();
   readonly #failures: unknown[] = [];
@@ -52,7 +53,6 @@ export class Run {
     session.signal?.addEventListener('abort', this.#interrupt);
   }
 
-  /** Aborts when the run should wind down. */
   get stopping(): AbortSignal {
     return this.#stopping.signal;
   }
@@ -67,29 +67,32 @@ export class Run {
   }
 
   fail(error: unknown): void {
-    if (!this.#failures.includes(error)) this.#failures.push(error);
+    if (!this.isStop(error) && !this.#failures.includes(error)) this.#failures.push(error);
     this.#stopping.abort();
   }
 
-  /** Runs work unless the run is stopping, and says whether it succeeded. What it throws fails the run. */
-  async attempt(work: () => Promise<boolean>): Promise<boolean> {
+  /** Whether an error only says that the run is stopping, because of some other failure. */
+  isStop(error: unknown): boolean {
+    return this.stopping.aborted && error === this.stopping.reason;
+  }
+
+  /** Does some work unless the run is stopping. An error fails the run, and gives `undefined`. */
+  async attempt<T>(work: () => Promise<T>): Promise<T | undefined> {
     try {
-      return !this.stopping.aborted && (await work());
+      this.stopping.throwIfAborted();
+      return await work();
     } catch (error) {
       this.fail(error);
-      return false;
+      return undefined;
     }
   }
 
-  /** Sends a write when its turn comes, or returns `undefined` if the run is stopping by then. Losing the lock aborts it. */
-  write<T>(
-    send: (signal: AbortSignal | undefined) => Promise<T>,
-    { evenIfStopping = false } = {},
-  ): Promise<T | undefined> {
+  /** Sends a write when its turn comes, and throws if the run is stopping by then. Losing the Lease aborts the request. */
+  write<T>(send: (signal: AbortSignal | undefined) => Promise<T>, { evenIfStopping = false } = {}): Promise<T> {
     this.session.interruption.defer();
     return this.activity.during(() =>
       this.session.limit(async () => {
-        if (this.stopping.aborted && !evenIfStopping) return undefined;
+        if (!evenIfStopping) this.stopping.throwIfAborted();
         const result = await send(this.#lock?.signal);
         this.activity.noteChange();
         return result;

@@ -82,13 +82,13 @@ export function reversed(graph: Graph): Graph {
 /** Visits each node of an acyclic graph as soon as its dependencies are done. A failure skips its dependents. */
 export async function walk(
   graph: Graph,
-  visit: (node: GraphNode, edges: readonly Edge[]) => Promise<boolean>,
+  visit: (node: GraphNode, edges: readonly Edge[]) => Promise<boolean | undefined>,
 ): Promise<void> {
   const outcomes = new Map<GraphNode, Promise<boolean>>();
   for (const [node, edges] of graph) {
     const outcome = Promise.resolve().then(async () => {
       const earlier = await Promise.all(edges.map(({ to }) => outcomes.get(to) ?? Promise.resolve(true)));
-      return !earlier.includes(false) && visit(node, edges);
+      return !earlier.includes(false) && (await visit(node, edges)) === true;
     });
     outcomes.set(node, outcome);
   }

@@ -2,7 +2,7 @@
 
 import { hasStatus } from '../../client/api-error.js';
 import { isKind } from '../../objects/identity.js';
-import { pruneAll, release, requestDeletion } from '../apply/prune.js';
+import { deleteAndWait, pruneAll, release } from '../apply/prune.js';
 import type { Run } from '../apply/run.js';
 import { entryFor, intentFor } from '../inventory/entry.js';
 import type { Inventory } from '../inventory/inventory.js';
@@ -17,7 +17,7 @@ import { deletedBy, type PruneStep } from '../plan/prune.js';
 import { holdsData } from '../plan/replace.js';
 import type { Step } from '../plan/types.js';
 import { rejection, serverSideApply } from '../ssa/apply.js';
-import { awaitEnd, awaitGone, awaitReady } from '../wait/wait.js';
+import { awaitEnd, awaitReady } from '../wait/wait.js';
 import { hooksOf, storedHooks } from './select.js';
 
 export class Hooks {
@@ -47,8 +47,8 @@ export class Hooks {
     );
   }
 
-  /** Runs one after another, and returns false if the run stops first. */
-  async run(hooks: readonly DesiredObject[]): Promise<boolean> {
+  /** Runs hooks one after another. */
+  async run(hooks: readonly DesiredObject[]): Promise<void> {
     const made: [DesiredObject, LiveObject][] = [];
     const clearUp = async (policy: string, some: typeof made): Promise<void> => {
       for (const [hook, object] of some.toReversed())
@@ -56,10 +56,11 @@ export class Hooks {
     };
     for (const hook of hooks) {
       const object = await this.#create(hook);
-      if (!object) return false;
+
       try {
-        if (runsToEnd(object) && !(await awaitReady(this.#run, hook, object))) return false;
+        if (runsToEnd(object)) await awaitReady(this.#run, hook, object);
       } catch (error) {
+        if (this.#run.stopping.aborted) throw error;
         await clearUp('hook-failed', [[hook, object]]);
         await clearUp('hook-succeeded', made);
         throw error;
@@ -67,15 +68,10 @@ export class Hooks {
       made.push([hook, object]);
     }
     await clearUp('hook-succeeded', made);
-    return true;
   }
 
   /** Carries out removals, between the delete hooks of the charts that go with them. */
-  async aroundDeletion(
-    charts: readonly string[],
-    pruneSteps: readonly PruneStep[],
-    runsHooks = true,
-  ): Promise<boolean> {
+  async aroundDeletion(charts: readonly string[], pruneSteps: readonly PruneStep[], runsHooks = true): Promise<void> {
     const inventory = this.#inventory;
     const all = new Map(
       charts.map((chart) => [chart, runsHooks ? storedHooks(this.#run.session, this.#store, chart) : []]),
@@ -86,7 +82,7 @@ export class Hooks {
     for (const [chart, hooks] of all) {
       // What they need may be gone by the time that a failed deletion is run again.
       if (inventory.charts[chart]?.pending === 'delete' || hooks.length === 0) continue;
-      if (!(await this.run(hooksOf(hooks, 'pre-delete')))) return false;
+      await this.run(hooksOf(hooks, 'pre-delete'));
       inventory.charts[chart] = { contentHash: '', pending: 'delete' };
       await this.#store.save(inventory);
     }
@@ -95,19 +91,18 @@ export class Hooks {
       const last = hooksOf(hooks, 'post-delete').filter(({ identity }) => !doomed.has(identity.namespace));
       for (const hook of last) inventory.entries.set(hook.key, intentFor(hook, inventory.entries.get(hook.key)));
       if (last.length > 0) await this.#store.save(inventory);
-      if (this.#run.stopping.aborted || !(await this.run(last))) return false;
+      await this.run(last);
       for (const hook of hooks) {
         const left = await this.#run.session.client.find(hook.manifest, hook.manifest.metadata);
-        if (left && !(await (isKeptByChart(left) ? release(this.#run, left) : this.#remove(hook, left)))) return false;
+        if (left) await (isKeptByChart(left) ? release(this.#run, left) : this.#remove(hook, left));
         inventory.entries.delete(hook.key);
       }
       delete inventory.charts[chart];
       delete this.#store.secretState.hooks[chart];
     }
-    return true;
   }
 
-  async #create(hook: DesiredObject): Promise<LiveObject | undefined> {
+  async #create(hook: DesiredObject): Promise<LiveObject> {
     const run = this.#run;
     const { session } = run;
     const { key, manifest, policy } = hook;
@@ -119,7 +114,8 @@ export class Hooks {
     const isRecreated =
       !isKeptByChart(manifest) && (policies.length === 0 || policies.includes('before-hook-creation'));
     if (old && !holdsData(hook) && (runsToEnd(old) || isRecreated)) {
-      if (!((!isJob(old) || (await awaitEnd(run, hook, old))) && (await this.#remove(hook, old)))) return undefined;
+      if (isJob(old)) await awaitEnd(run, hook, old);
+      await this.#remove(hook, old);
       old = undefined;
     }
     if (runsToEnd(manifest)) await run.watcher.prime(manifest);
@@ -128,7 +124,7 @@ export class Hooks {
       .catch((error: unknown) => {
         throw hasStatus(error, 400, 403, 404, 422, 500) ? rejection(session, hook, error) : error;
       });
-    if (!object) return undefined;
+
     entries.set(key, {
       ...entryFor(session, this.#store.secretState.hmacKey, hook, object, entries.get(key)),
       desiredHash: entries.get(key)?.desiredHash,
@@ -138,10 +134,8 @@ export class Hooks {
   }
 
   /** No policy deletes what holds data. */
-  async #remove(hook: DesiredObject, live: LiveObject): Promise<boolean> {
-    if (holdsData(hook)) return true;
-    const outcome = await requestDeletion(this.#run, { live, entry: this.#inventory.entries.get(hook.key) });
-    return outcome === 'terminating' ? awaitGone(this.#run, live) : outcome !== undefined;
+  async #remove(hook: DesiredObject, live: LiveObject): Promise<void> {
+    if (!holdsData(hook)) await deleteAndWait(this.#run, { live, entry: this.#inventory.entries.get(hook.key) });
   }
 }
 

@@ -139,7 +139,7 @@ export class Deploy {
         { location: stateNamespace.desired.origin() },
       );
     }
-    if (stateNamespace && !stateNamespace.live && !(await applier.apply(this.#execution, stateNamespace))) return false;
+    if (stateNamespace && !stateNamespace.live) await applier.apply(this.#execution, stateNamespace);
     if (!(await takeLock(run, store))) return false;
     if (revises)
       this.#inventory.revisions = withNewRevision(
@@ -168,7 +168,7 @@ export class Deploy {
     if (run.holdsLock) await store.save(this.#inventory).catch((error: unknown) => run.fail(error));
   }
 
-  async #rounds(run: Run, applier: Applier): Promise<boolean> {
+  async #rounds(run: Run, applier: Applier): Promise<void> {
     const met = new Set<string>();
     for (;;) {
       const execution = this.#execution;
@@ -186,7 +186,8 @@ export class Deploy {
       // A rollback tells a secret's newest value by the revisions, so no object may hold one that they do not know.
       if (this.#session.secretReader.bySource.size > 0) await recording;
       await Promise.all([applier.applyAll(execution), recording]);
-      if (isLast || run.stopping.aborted) return isLast;
+      run.stopping.throwIfAborted();
+      if (isLast) return;
 
       const unknowns = distinctUnknowns(awaited);
       const round = [...unknowns.keys()].join();
@@ -195,7 +196,7 @@ export class Deploy {
         throw new KubelatheError('unresolved', 'some values never became known', { details });
       }
       met.add(round);
-      if (awaited.length > 0 && !(await awaitAnyValue(run, awaited, execution.steps, applier))) return false;
+      if (awaited.length > 0) await awaitAnyValue(run, awaited, execution.steps, applier);
       await run.activity.during(() => this.#planAgain(applier));
     }
   }
@@ -210,7 +211,7 @@ export class Deploy {
     ];
   }
 
-  async #record(): Promise<boolean> {
+  async #record(): Promise<void> {
     const { steps, outputs, store } = this.#execution;
     for (const { reason } of outputs.unknowns)
       this.#session.emit({ type: 'warning', message: `an output is not updated: ${reason}` });
@@ -221,7 +222,6 @@ export class Deploy {
         this.revision,
         snapshotOf(members, splitOutputs(outputs, store), store.secretState.hmacKey),
       );
-    return true;
   }
 
   async #planAgain(applier: Applier): Promise<void> {
@@ -268,7 +268,7 @@ export class Deploy {
     await store.save(this.#inventory);
   }
 
-  async #prune(run: Run): Promise<boolean> {
+  async #prune(run: Run): Promise<void> {
     const { store, pruneSteps, staleCharts, returnedCharts, returnedReleases } = this.#execution;
     for (const chart of returnedCharts) {
       delete this.#inventory.charts[chart];
@@ -279,7 +279,6 @@ export class Deploy {
     // Last, so that no object is ever one that both the stack and `helm uninstall` would delete.
     for (const [release, revision] of returnedReleases)
       await run.write(() => reinstateRelease(this.#session, release, revision));
-    return !run.stopping.aborted;
   }
 
   #outcome(): Plan {

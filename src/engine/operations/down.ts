@@ -1,4 +1,3 @@
-import { setTimeout as sleep } from 'node:timers/promises';
 import { KubelatheError } from '../../base/errors.js';
 import { count } from '../../base/text.js';
 import { identityOf, keyOfObject } from '../../objects/identity.js';
@@ -27,6 +26,7 @@ import { type DeployedOptions, withSession } from '../session/connect.js';
 import { Consent } from '../session/consent.js';
 import type { Session } from '../session/session.js';
 import { readLive } from '../ssa/read.js';
+import { poll } from '../wait/poll.js';
 import { awaitGone } from '../wait/wait.js';
 
 export interface DownOptions extends DeployedOptions, RunOptions {}
@@ -102,7 +102,7 @@ async function dismantle(
   store: Store,
   { pruneSteps, droppedEntries, dependents, context, losses }: PrunePlan & Cascade & { context: DeletionContext },
   runsHooks: boolean | undefined,
-): Promise<boolean> {
+): Promise<void> {
   const { session } = run;
   const stateNamespace = pruneSteps.find(({ key }) => key === stateNamespaceKey(session));
   const inventory = copyInventory(store.inventory);
@@ -112,7 +112,7 @@ async function dismantle(
     new Hooks(run, store, inventory).aroundDeletion(Object.keys(inventory.charts), others, runsHooks),
   );
   if (run.holdsLock && store.exists) await store.save(inventory);
-  if (run.stopping.aborted) return false;
+  run.stopping.throwIfAborted();
 
   const left = [...inventory.entries.keys()].filter((key) => key !== stateNamespace?.key).length;
   if (left > 0)
@@ -129,7 +129,7 @@ async function dismantle(
   if (stateNamespace?.method === 'delete') return deleteStateNamespace(run, stateNamespace);
   if (stateNamespace) {
     await pruneAll(run, [stateNamespace], inventory, store.secretState);
-    if (run.stopping.aborted) return false;
+
     session.emit({
       type: 'note',
       message: `The namespace ${session.namespace} is not deleted: ${stateNamespace.change.note}.`,
@@ -147,37 +147,35 @@ async function dismantle(
       outputs: {},
     });
   await store.erase();
-  return true;
 }
 
 /** The state goes with its namespace. */
-async function deleteStateNamespace(run: Run, stateNamespace: PruneStep): Promise<boolean> {
-  const outcome = await requestDeletion(run, stateNamespace, { isJudged: true });
+async function deleteStateNamespace(run: Run, stateNamespace: PruneStep): Promise<void> {
+  await requestDeletion(run, stateNamespace, { isJudged: true });
   await run.releaseLock();
   run.session.report('deleting', referenceTo(stateNamespace.live));
-  if (!outcome || !(await awaitGone(run, stateNamespace.live))) return false;
+  await awaitGone(run, stateNamespace.live);
   run.session.report('deleted', referenceTo(stateNamespace.live));
-  return true;
 }
 
 /** Gives the garbage collector time for the ReplicaSets and pods of what was deleted. They are its job, not ours. */
 async function awaitDependents({ session, timeout, stopping }: Run, dependents: readonly Dependent[]): Promise<void> {
-  const deadline = Date.now() + Math.min(timeout, DEPENDENTS_TIMEOUT);
+  // A read-only session ignores 403: RBAC may allow `list` on a kind but not `get`.
+  const reader = session.about(session.stack, session.namespace, true);
   let left = dependents.map(({ object }) => object).filter(controllerOf);
-  for (let delay = 50; left.length > 0 && !stopping.aborted; delay = Math.min(delay * 2, 1000)) {
-    if (Date.now() >= deadline) {
-      session.emit({
-        type: 'warning',
-        message: `${count(left.length, 'dependent object')} still to be collected by the cluster`,
-      });
-      return;
-    }
-    await sleep(delay);
-    // A reader's view passes over the kinds that may be listed and not read.
-    const { objects } = await readLive(
-      session.about(session.stack, session.namespace, true),
-      left.map((object) => ({ identity: identityOf(object), apiVersion: object.apiVersion, recorded: false })),
-    );
+  const areGone = async (): Promise<boolean> => {
+    const refs = left.map((object) => ({
+      identity: identityOf(object),
+      apiVersion: object.apiVersion,
+      recorded: false,
+    }));
+    const { objects } = await readLive(reader, refs);
     left = left.filter((object) => objects.get(keyOfObject(object))?.metadata.uid === object.metadata.uid);
-  }
+    return left.length === 0;
+  };
+  if (!(await poll(areGone, Math.min(timeout, DEPENDENTS_TIMEOUT), stopping)))
+    session.emit({
+      type: 'warning',
+      message: `${count(left.length, 'dependent object')} still to be collected by the cluster`,
+    });
 }

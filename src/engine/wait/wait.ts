@@ -3,12 +3,12 @@ import { KubelatheError } from '../../base/errors.js';
 import { stringsAt } from '../../objects/field-path.js';
 import { displayName, isKind } from '../../objects/identity.js';
 import { fieldAt } from '../../objects/object.js';
-import type { Run } from '../apply/run.js';
 import { UNSEEN } from '../kinds/conditions.js';
 import { healthOf } from '../kinds/health.js';
 import type { DesiredObject } from '../model/desired.js';
 import { type LiveObject, referenceTo } from '../model/live.js';
 import type { Work } from './activity.js';
+import type { WaitContext } from './context.js';
 import type { Diagnosis } from './diagnose.js';
 import { graceForEarlierFailure } from './earlier-failure.js';
 import { checkReadiness, isJudgedByProgram } from './ready.js';
@@ -20,20 +20,20 @@ const DIAGNOSIS_DELAY = 1000;
 /** A task whose pod has not started for so long is replaced. Its next version may be what mends the cause. */
 const TASK_START_GRACE = 15_000;
 
-function timeoutOf(run: Run, { policy }: DesiredObject): number {
+function timeoutOf(run: WaitContext, { policy }: DesiredObject): number {
   return policy.timeout === undefined ? run.timeout : parseDuration(policy.timeout);
 }
 
 /**
- * Resolves to a member's object once that is ready, or to `undefined` if the run stops first. Throws if it takes too
+ * Resolves to the live object once it is ready. Throws if that takes too
  * long, or if waiting cannot help. `isWritten` says whether this run wrote the object.
  */
 export async function awaitReady(
-  run: Run,
+  run: WaitContext,
   desired: DesiredObject,
   applied: LiveObject,
   isWritten = true,
-): Promise<LiveObject | undefined> {
+): Promise<LiveObject> {
   const { session, activity, firstStatus, stopping } = run;
   const started = Date.now();
   firstStatus.unverified.delete(desired.key);
@@ -50,7 +50,7 @@ export async function awaitReady(
     return activity.during((work) =>
       followUntilReady(run, desired, { applied: answered, isWritten: false, started }, work),
     );
-  if (stopping.aborted) return undefined;
+  stopping.throwIfAborted();
   if (await isUnverified(session, applied)) {
     firstStatus.unverified.set(desired.key, referenceTo(applied));
     if (isWritten) session.report('ready', referenceTo(applied), UNVERIFIED);
@@ -63,7 +63,7 @@ export async function awaitReady(
  * change, since the controller itself may be among what is still on its way.
  */
 async function awaitFirstStatus(
-  run: Run,
+  run: WaitContext,
   desired: DesiredObject,
   applied: LiveObject,
 ): Promise<LiveObject | undefined> {
@@ -83,11 +83,11 @@ async function awaitFirstStatus(
 }
 
 async function followUntilReady(
-  run: Run,
+  run: WaitContext,
   desired: DesiredObject,
   { applied, isWritten, started }: { applied: LiveObject; isWritten: boolean; started: number },
   work: Work,
-): Promise<LiveObject | undefined> {
+): Promise<LiveObject> {
   const { session, watcher, diagnoser, activity, stopping } = run;
   const [reference, timeout] = [referenceTo(applied), timeoutOf(run, desired)];
   const reporter = new WaitReporter(session, diagnoser, reference);
@@ -129,31 +129,30 @@ async function followUntilReady(
       throw await failure('failed', diagnosis.message);
     await reporter.say(health.state === 'failed' ? `${message} (reported before this run)` : message, diagnosis);
   }
-  if (stopping.aborted) return undefined;
+  stopping.throwIfAborted();
   throw await failure(`is not ready after ${formatDuration(timeout)}`, reporter.lastMessage);
 }
 
-function givesUp({ failFast, activity }: Run, { problem, isStuck }: Diagnosis): boolean {
+function givesUp({ failFast, activity }: WaitContext, { problem, isStuck }: Diagnosis): boolean {
   if (failFast && !problem.isRoutine) return true;
   // Nothing that another object does can mend a name.
   return isStuck && (activity.isIdle || problem.cause === 'invalid-image');
 }
 
-/** Resolves to true once a task's last run is over or does not start, and to false if the run stops first. */
-export async function awaitEnd(run: Run, desired: DesiredObject, job: LiveObject): Promise<boolean> {
-  if (healthOf(job).state !== 'progressing' || job.metadata.deletionTimestamp) return true;
+/** Resolves once a Job has ended, or its pod has turned out not to start. */
+export async function awaitEnd(run: WaitContext, desired: DesiredObject, job: LiveObject): Promise<void> {
+  if (healthOf(job).state !== 'progressing' || job.metadata.deletionTimestamp) return;
   const timeout = timeoutOf(run, desired);
   run.session.report('waiting', referenceTo(job), 'its last run has not ended');
   let blockedSince: number | undefined;
   for await (const { object, gone } of run.watcher.follow(job, Date.now() + timeout, run.stopping)) {
-    if (gone || healthOf(object).state !== 'progressing') return true;
+    if (gone || healthOf(object).state !== 'progressing') return;
     const diagnosis = fieldAt(object, 'status', 'ready') ? undefined : await run.diagnoser.examine(object);
     const isBlocked = diagnosis !== undefined && !diagnosis.problem.log && !diagnosis.problem.isRoutine;
     blockedSince = isBlocked ? (blockedSince ?? Date.now()) : undefined;
-    if (blockedSince !== undefined && (diagnosis?.isStuck || Date.now() - blockedSince >= TASK_START_GRACE))
-      return true;
+    if (blockedSince !== undefined && (diagnosis?.isStuck || Date.now() - blockedSince >= TASK_START_GRACE)) return;
   }
-  if (run.stopping.aborted) return false;
+  run.stopping.throwIfAborted();
   throw new KubelatheError(
     'not-ready',
     `${displayName(desired.identity)} is still running after ${formatDuration(timeout)}`,
@@ -164,18 +163,18 @@ export async function awaitEnd(run: Run, desired: DesiredObject, job: LiveObject
   );
 }
 
-/** Resolves to true once a deleted object is gone, and to false if the run stops first. No finalizer is ever removed. */
-export async function awaitGone(run: Run, deleted: LiveObject): Promise<boolean> {
+/** Resolves once a deleted object is gone. No finalizer is ever removed. */
+export async function awaitGone(run: WaitContext, deleted: LiveObject): Promise<void> {
   const { session, watcher, timeout, stopping } = run;
   const reference = referenceTo(deleted);
   let holds: string[] = [];
   for await (const { object, gone } of watcher.follow(deleted, Date.now() + timeout, stopping)) {
-    if (gone) return true;
+    if (gone) return;
     const before = holds.join();
     holds = whatHolds(object);
     if (holds.join() !== before) session.report('deleting', reference, holds[0]);
   }
-  if (stopping.aborted) return false;
+  stopping.throwIfAborted();
   session.report('failed', reference, holds[0]);
   throw new KubelatheError('not-deleted', `${displayName(reference)} is still there after ${formatDuration(timeout)}`, {
     details: holds,
