@@ -1,4 +1,4 @@
-import { hasStatus, ignoreStatus } from '../../client/api-error.js';
+import { ignoreStatus } from '../../client/api-error.js';
 import { type GraphNode, walk } from '../graph/graph.js';
 import type { Inventory, InventoryEntry } from '../inventory/inventory.js';
 import { isMember } from '../inventory/policy.js';
@@ -9,10 +9,9 @@ import { pruneOrder, type PruneStep } from '../plan/prune.js';
 import { outlastDenial } from '../ssa/admission.js';
 import { giveBack } from '../ssa/give-back.js';
 import { withdrawPatch } from '../ssa/patch.js';
+import { retryOnConflict } from '../ssa/retry.js';
 import { awaitGone } from '../wait/wait.js';
 import type { Run } from './run.js';
-
-const ATTEMPTS = 5;
 
 /** Removes members, dependants first, and takes each out of the inventory once it has gone. */
 export async function pruneAll(
@@ -72,27 +71,18 @@ export async function requestDeletion(
 ): Promise<'deleted' | 'terminating' | 'absent'> {
   const { session } = run;
   if (!isJudged && !orphans) await run.guard.beforeDeleting(seen);
-  return run.write(async (signal) => {
-    let live: LiveObject | undefined = seen;
-    for (let attempt = 1; live?.metadata.uid === seen.metadata.uid && isMember(session, live, entry); attempt++) {
-      // An object whose status never rests could outrun the version check for ever.
+  return run.write((signal) => {
+    const write = async (live: LiveObject, isLast: boolean): ReturnType<typeof requestDeletion> => {
+      if (!isMember(session, live, entry)) return 'absent';
+      if (live.metadata.deletionTimestamp) return 'terminating';
+      // An object whose status changes all the time could outrun the resourceVersion for ever.
       const preconditions = {
         uid: live.metadata.uid,
-        resourceVersion: attempt < ATTEMPTS ? live.metadata.resourceVersion : undefined,
+        resourceVersion: isLast ? undefined : live.metadata.resourceVersion,
       };
-      try {
-        return live.metadata.deletionTimestamp
-          ? 'terminating'
-          : await session.client.delete(live, live.metadata, {
-              preconditions,
-              propagationPolicy: orphans ? 'Orphan' : 'Background',
-              signal,
-            });
-      } catch (error) {
-        if (!hasStatus(error, 409) || attempt > ATTEMPTS) throw error;
-        live = await session.client.find(seen, seen.metadata, { signal });
-      }
-    }
-    return 'absent';
+      const propagationPolicy = orphans ? 'Orphan' : 'Background';
+      return session.client.delete(live, live.metadata, { preconditions, propagationPolicy, signal });
+    };
+    return retryOnConflict(session, seen, write, { signal, onGone: () => 'absent' });
   });
 }

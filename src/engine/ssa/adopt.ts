@@ -1,15 +1,14 @@
 /** Taking over an object that another tool deployed. Its fields must become ours, or they could never be removed. */
 
-import { hasStatus } from '../../client/api-error.js';
 import type { ManagedFieldsEntry } from '../../generated/apimachinery/apis/meta/v1.js';
 import type { LiveObject } from '../model/live.js';
 import { type FieldSet, mergeFieldSets } from '../model/managed-fields.js';
 import { FIELD_MANAGER } from '../model/names.js';
 import type { Session } from '../session/session.js';
+import { retryOnConflict } from './retry.js';
 
 const DEPLOYER =
   /^(?:kubectl-(?:client-side-apply|create|last-applied)|helm|before-first-apply|pulumi-(?:resource-)?kubernetes.*)(?:\.exe)?$/;
-const ATTEMPTS = 5;
 
 /** Says which records of ownership are to become ours. */
 export type ManagerFilter = (entry: Pick<ManagedFieldsEntry, 'manager' | 'operation' | 'subresource'>) => boolean;
@@ -69,24 +68,19 @@ export function migrateFieldManagers(
 }
 
 /** Replaces an object's `managedFields`, unless `change` returns them as they are. No value of it changes. */
-export async function rewriteOwnership(
-  { client }: Session,
+export function rewriteOwnership(
+  session: Session,
   seen: LiveObject,
   change: (live: LiveObject) => ManagedFieldsEntry[] | undefined,
   signal: AbortSignal | undefined,
 ): Promise<LiveObject> {
-  for (let [live, attempt] = [seen, 1]; ; attempt++) {
+  const write = async (live: LiveObject): Promise<LiveObject> => {
     const entries = change(live);
     if (entries === live.metadata.managedFields) return live;
     const { uid, resourceVersion } = live.metadata;
-    // An empty list would mean "leave them as they are".
+    // An empty list would mean "leave managedFields as they are".
     const metadata = { uid, resourceVersion, managedFields: entries?.length ? entries : [{}] };
-    try {
-      return await client.patch(live, live.metadata, { metadata }, { fieldManager: FIELD_MANAGER, signal });
-    } catch (error) {
-      if (!hasStatus(error, 409) || attempt === ATTEMPTS) throw error;
-      live = await client.get(seen, seen.metadata, { signal });
-      if (live.metadata.uid !== uid) throw error;
-    }
-  }
+    return session.client.patch(live, live.metadata, { metadata }, { fieldManager: FIELD_MANAGER, signal });
+  };
+  return retryOnConflict(session, seen, write, { signal });
 }

@@ -16,6 +16,7 @@ import { isDenial } from './admission.js';
 import { type ManagerFilter, OWN_UPDATES, rewriteOwnership, withMigratedManagers } from './adopt.js';
 import { classifyRefusal, removedVersionIn } from './errors.js';
 import { manifestToApply } from './ignore.js';
+import { CONFLICT_ATTEMPTS } from './retry.js';
 
 export interface ApplyOptions {
   dryRun?: boolean;
@@ -38,7 +39,6 @@ interface Conflict {
 
 /** A dry run that fails in passing is marked unverified, so it need not try for long. */
 const DRY_RUN_RETRIES = 4;
-const MOST_CONFLICT_RETRIES = 6;
 
 /**
  * Applies a member over the live object that the plan saw, or creates it if there was none. Apply is an upsert, so each
@@ -80,7 +80,7 @@ export async function serverSideApply(
         live = mended;
         continue;
       }
-      if (!failsPrecondition(error) || ++conflictRetries === MOST_CONFLICT_RETRIES) throw error;
+      if (!failsPrecondition(error) || ++conflictRetries === CONFLICT_ATTEMPTS) throw error;
       // The server looks for field conflicts before it looks at a guard, so a conflict may be with a stranger's object.
       live = await client.find(body, body.metadata, { signal });
       const isAsSeen =

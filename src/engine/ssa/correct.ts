@@ -3,7 +3,6 @@
  * leftover fields removed. The apply that follows changes no value, and only records the stack as the fields' manager.
  */
 
-import { hasStatus } from '../../client/api-error.js';
 import type { ManagedFieldsEntry } from '../../generated/apimachinery/apis/meta/v1.js';
 import { type FieldPath, withValueAt } from '../../objects/field-path.js';
 import type { Fields, Manifest } from '../../objects/object.js';
@@ -12,8 +11,7 @@ import { FIELD_MANAGER } from '../model/names.js';
 import type { Session } from '../session/session.js';
 import { type ManagerFilter, OWN_UPDATES, rewriteOwnership, withMigratedManagers } from './adopt.js';
 import { mergeLocally, mergePatch } from './merge.js';
-
-const ATTEMPTS = 5;
+import { retryOnConflict } from './retry.js';
 
 export interface CorrectionOptions {
   dryRun?: boolean | undefined;
@@ -23,14 +21,14 @@ export interface CorrectionOptions {
   managers: ManagerFilter;
 }
 
-export async function correct(
-  { client }: Session,
+export function correct(
+  session: Session,
   seen: LiveObject,
   wanted: (live: LiveObject) => Manifest,
   leftovers: readonly FieldPath[],
   { managers, ...options }: CorrectionOptions,
 ): Promise<LiveObject> {
-  for (let [live, attempt] = [seen, 1]; ; attempt++) {
+  const write = (live: LiveObject): Promise<LiveObject> => {
     const base = withMigratedManagers(live, managers);
     const target = leftovers.reduce(
       (rest, path) => withValueAt(rest, path, undefined),
@@ -39,19 +37,14 @@ export async function correct(
     const patch = mergePatch(base, target);
     const { uid, resourceVersion } = live.metadata;
     const metadata = { ...(patch.metadata as Fields), uid, ...(!options.dryRun && { resourceVersion }) };
-    try {
-      return await client.patch(
-        live,
-        live.metadata,
-        { ...patch, metadata },
-        { fieldManager: FIELD_MANAGER, ...options },
-      );
-    } catch (error) {
-      if (!hasStatus(error, 409) || attempt === ATTEMPTS) throw error;
-      live = await client.get(seen, seen.metadata, options);
-      if (live.metadata.uid !== uid) throw error;
-    }
-  }
+    return session.client.patch(
+      live,
+      live.metadata,
+      { ...patch, metadata },
+      { fieldManager: FIELD_MANAGER, ...options },
+    );
+  };
+  return retryOnConflict(session, seen, write, options);
 }
 
 /**
