@@ -16,9 +16,9 @@ import type { Run } from './run.js';
 /** A shorter wait is not reported. */
 const QUIET_TIME = 700;
 
-/** Each unknown value once, by a text that identifies it. */
-export function distinctUnknowns(unknowns: readonly Unknown[]): Map<string, Unknown> {
-  return new Map(unknowns.map((unknown) => [canonicalJson(unknown.awaits ?? unknown.reason), unknown]));
+/** Each unknown value once. */
+export function distinctUnknowns(unknowns: readonly Unknown[]): Unknown[] {
+  return [...new Map(unknowns.map((unknown) => [canonicalJson(unknown.awaits ?? unknown.reason), unknown])).values()];
 }
 
 /** Resolves once at least one of some values has come. */
@@ -29,7 +29,7 @@ export async function awaitAnyValue(
   applier: Pick<Applier, 'isInPlace' | 'ready'>,
 ): Promise<void> {
   const { session, stopping } = run;
-  const distinct = [...distinctUnknowns(unknowns).values()];
+  const distinct = distinctUnknowns(unknowns);
   const due = distinct.flatMap(({ reason, awaits }) => {
     const step = awaits && findTarget(session, steps, awaits.target);
     const inPlace = step !== undefined && applier.isInPlace(step.desired.key);

@@ -3,6 +3,7 @@
  * several rounds under the one lock: write what can be written, wait for a value, and plan again.
  */
 
+import { isDeepStrictEqual } from 'node:util';
 import { KubelatheError } from '../../base/errors.js';
 import { canonicalJson } from '../../base/json.js';
 import { displayName, type IdentityKey } from '../../objects/identity.js';
@@ -169,14 +170,17 @@ export class Deploy {
   }
 
   async #rounds(run: Run, applier: Applier): Promise<void> {
-    const met = new Set<string>();
+    // What each round has waited for. To wait for the very same again would never end.
+    const rounds: Unknown['awaits'][][] = [];
     for (;;) {
       const execution = this.#execution;
       for (const warning of execution.plan.warnings) this.#warnings.set(canonicalJson(warning), warning);
       const awaited = this.#awaited();
       // Under `--no-wait` an output gets one more look after the last write, and is not waited for.
       const looksAgain =
-        execution.outputs.unknowns.length > 0 && [...execution.steps.values()].some(writes) && !met.has('');
+        execution.outputs.unknowns.length > 0 &&
+        [...execution.steps.values()].some(writes) &&
+        !rounds.some(({ length }) => length === 0);
       const isLast = awaited.length === 0 && !looksAgain;
       for (const step of execution.steps.values()) {
         if (step.change && step.method !== 'defer' && !this.#begun.has(step.desired.key))
@@ -190,12 +194,12 @@ export class Deploy {
       if (isLast) return;
 
       const unknowns = distinctUnknowns(awaited);
-      const round = [...unknowns.keys()].join();
-      if (met.has(round)) {
-        const details = [...unknowns.values()].map(({ reason }) => reason);
+      const round = unknowns.map(({ awaits }) => awaits);
+      if (rounds.some((earlier) => isDeepStrictEqual(earlier, round))) {
+        const details = unknowns.map(({ reason }) => reason);
         throw new KubelatheError('unresolved', 'some values never became known', { details });
       }
-      met.add(round);
+      rounds.push(round);
       if (awaited.length > 0) await awaitAnyValue(run, awaited, execution.steps, applier);
       await run.activity.during(() => this.#planAgain(applier));
     }

@@ -24,7 +24,8 @@ import { manifestToApply } from '../ssa/ignore.js';
 import { mergeLocally } from '../ssa/merge.js';
 import { canKeepPods, planExpansions } from './claim-templates.js';
 import { diffObjects, estimateDiff, type Secrecy } from './diff.js';
-import { dryRunCreate, dryRunUpdate, READ_ONLY } from './dry-run.js';
+import { dryRunCreate, dryRunUpdate } from './dry-run.js';
+import { UNVERIFIED_BECAUSE } from './reasons.js';
 import { holdsData, proveValid, refuseUpdate, replacementTrigger, requireUnprotected } from './replace.js';
 import { estimateApply, scalingLosses } from './scale-down.js';
 import type { ObjectState, Step, StepContext } from './types.js';
@@ -46,7 +47,7 @@ export async function decide(context: StepContext, state: ObjectState, unread: b
     const note = entry?.uid && !entry.expires ? 'it was deleted outside this stack' : undefined;
     let fields: FieldChange[] | undefined;
     const change = {
-      ...changeOf('create', state, [], { note, unverified }),
+      ...changeOf('create', state, [], { note, unverified: unverified && UNVERIFIED_BECAUSE[unverified] }),
       // Few callers look at the fields of a new object, and to list them is the dearest part of its plan.
       get fields(): FieldChange[] {
         return (fields ??= estimate(session, state));
@@ -124,7 +125,7 @@ async function decideUpdate(context: StepContext, seen: Existing): Promise<Step>
   if (outcome instanceof ApiError) return decideRefused(context, state, outcome);
 
   const manager = session.managerOf(desired.policy.role);
-  const unverified = typeof outcome === 'string' ? outcome : undefined;
+  const unverified = typeof outcome === 'string' ? UNVERIFIED_BECAUSE[outcome] : undefined;
   const after = typeof outcome === 'string' ? undefined : outcome;
   const fields = after
     ? diffObjects(live, after, managersOf(live, manager), secrecyOf(session, state))
@@ -144,7 +145,7 @@ async function decideUpdate(context: StepContext, seen: Existing): Promise<Step>
 
   const trigger = desired.policy.role === 'patch' ? undefined : replacementTrigger(desired, fields);
   if (trigger) return replacement(context, state, fields, `${trigger} changes, and replaceOn names it`);
-  if (unverified === READ_ONLY && fields.length === 0) return { ...state, method: 'keep', unchecked: unverified };
+  if (outcome === 'read-only' && fields.length === 0) return { ...state, method: 'keep', unchecked: unverified };
   if (!after || fields.length > 0)
     return {
       ...state,
@@ -204,11 +205,11 @@ async function replacement(
 ): Promise<Step> {
   const { session } = context;
   requireUnprotected(state, note);
-  let unverified = session.readOnly ? READ_ONLY : undefined;
+  let unverified: string | undefined = session.readOnly ? UNVERIFIED_BECAUSE['read-only'] : undefined;
   if (!unverified) {
     await proveValid(session, state.desired, context.listenerFor(state.desired)).catch((error: unknown) => {
       if (!context.awaited(state.desired).other || hasFindings(error)) throw error;
-      unverified = 'it needs objects that this run has yet to write';
+      unverified = UNVERIFIED_BECAUSE['needs-earlier-writes'];
     });
   }
   return { ...state, method: 'replace', change: changeOf('replace', state, fields, { note, unverified }) };

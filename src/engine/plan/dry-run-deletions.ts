@@ -12,6 +12,7 @@ import type { Session } from '../session/session.js';
 import { causesOf, isDenial, mentions } from '../ssa/admission.js';
 import { classifyRefusal, isWebhookDenial, orRefusal } from '../ssa/errors.js';
 import { pruneOrder, type PruneStep } from './prune.js';
+import { UNVERIFIED_BECAUSE, type UnverifiedReason } from './reasons.js';
 
 /** Beyond this many deletions, one of each kind and namespace stands for the rest. */
 const ALWAYS_ASKED = 200;
@@ -43,7 +44,7 @@ export async function dryRunDeletions(session: Session, all: readonly Doomed[], 
         return [
           [keyOfObject(live), `${displayName(referenceTo(live))}: ${session.secrets.message(answer.message)}`] as const,
         ];
-      change.unverified = excuse;
+      change.unverified = UNVERIFIED_BECAUSE[excuse];
       if (isDenial(answer)) doomed.wasDenied = true;
       return [];
     }),
@@ -55,16 +56,18 @@ export async function dryRunDeletions(session: Session, all: readonly Doomed[], 
   });
 }
 
-function excuseFor(refusal: ApiError, live: LiveObject, { changing, hasPrelude }: RestOfRun): string | undefined {
-  if (!isDenial(refusal)) return classifyRefusal(refusal) === 'rbac' ? undefined : 'the dry run of its deletion failed';
+function excuseFor(
+  refusal: ApiError,
+  live: LiveObject,
+  { changing, hasPrelude }: RestOfRun,
+): UnverifiedReason | undefined {
+  if (!isDenial(refusal)) return classifyRefusal(refusal) === 'rbac' ? undefined : 'deletion-failed';
   const others = changing.filter((object) => keyOfObject(object) !== keyOfObject(live));
   // Unlike a ValidatingAdmissionPolicy, a webhook may look at any object, such as one that still uses this one.
   const mayLookAround =
     isWebhookDenial(refusal) &&
     (hasPrelude(keyOfObject(live)) || others.some(({ metadata }) => mentions(refusal, metadata.name)));
-  return mayLookAround || causesOf(refusal, identityOf(live), others).length > 0
-    ? 'what denies it now changes in this run'
-    : undefined;
+  return mayLookAround || causesOf(refusal, identityOf(live), others).length > 0 ? 'denial-may-lift' : undefined;
 }
 
 /** Picks the deletions that come after another. */

@@ -11,21 +11,20 @@ import type { ManagerFilter } from '../ssa/adopt.js';
 import { rejection, serverSideApply } from '../ssa/apply.js';
 import { classifyRefusal, orRefusal } from '../ssa/errors.js';
 import { converge } from './converge.js';
+import type { UnverifiedReason } from './reasons.js';
 import type { StepContext } from './types.js';
 
 /** The object as it would be, the server's refusal, or the reason why the server cannot say yet. */
-export type DryRunResult = LiveObject | ApiError | string;
-
-export const READ_ONLY = 'the plan is read-only';
+export type DryRunResult = LiveObject | ApiError | UnverifiedReason;
 
 /** Dry-runs a creation, and says why not if it cannot. A refusal is thrown. */
 export async function dryRunCreate(
   context: StepContext,
   desired: DesiredObject,
-): Promise<{ unverified?: string; isWellFormed?: boolean }> {
+): Promise<{ unverified?: UnverifiedReason; isWellFormed?: boolean }> {
   const { session } = context;
-  if (session.readOnly) return { unverified: READ_ONLY };
-  if (!desired.resource) return { unverified: 'its kind is not served yet' };
+  if (session.readOnly) return { unverified: 'read-only' };
+  if (!desired.resource) return { unverified: 'kind-not-served' };
   if (!(await context.needsDryRun(desired))) return {};
   if (!context.awaited(desired).namespace) {
     const answer = await dryApply(context, desired, undefined, undefined);
@@ -47,7 +46,7 @@ export async function dryRunCreate(
       return false;
     },
   );
-  return { unverified: 'its namespace does not exist yet', isWellFormed };
+  return { unverified: 'no-namespace', isWellFormed };
 }
 
 export interface UpdateDryRun {
@@ -65,8 +64,8 @@ export async function dryRunUpdate(
   managers: ManagerFilter,
 ): Promise<UpdateDryRun> {
   const { manifest } = desired;
-  if (context.session.readOnly) return { live: seen, outcome: READ_ONLY };
-  if (!desired.resource) return { live: seen, outcome: 'its version is not served yet' };
+  if (context.session.readOnly) return { live: seen, outcome: 'read-only' };
+  if (!desired.resource) return { live: seen, outcome: 'version-not-served' };
   const dryRun = async (live: LiveObject): Promise<Omit<UpdateDryRun, 'live'>> => {
     const { outcome, leftovers } = await converge(
       context,
@@ -106,15 +105,14 @@ function dryApply(
 }
 
 /** Why a refusal is not final, or else the refusal itself. */
-function excuse(context: StepContext, desired: DesiredObject, error: ApiError): string | ApiError {
+function excuse(context: StepContext, desired: DesiredObject, error: ApiError): UnverifiedReason | ApiError {
   const awaited = context.awaited(desired);
   const reason = classifyRefusal(error);
-  if (awaited.definition) return 'its CustomResourceDefinition changes in this run';
-  if (isDenial(error) && context.liftsDenial(desired, error)) return 'what denies it now changes in this run';
-  if (awaited.other && hasStatus(error, 403, 404) && reason !== 'rbac')
-    return 'it needs objects that this run has yet to write';
-  if (reason === 'allocated' && context.isBlocked(desired)) return 'what it needs is not free yet';
-  if (reason === 'webhook-unavailable') return 'an admission webhook did not answer the dry run';
+  if (awaited.definition) return 'crd-changes';
+  if (isDenial(error) && context.liftsDenial(desired, error)) return 'denial-may-lift';
+  if (awaited.other && hasStatus(error, 403, 404) && reason !== 'rbac') return 'needs-earlier-writes';
+  if (reason === 'allocated' && context.isBlocked(desired)) return 'still-allocated';
+  if (reason === 'webhook-unavailable') return 'webhook-unavailable';
   return error;
 }
 

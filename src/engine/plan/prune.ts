@@ -9,8 +9,8 @@ import { keyOfReference, type LiveObject, referenceFor, referenceTo } from '../m
 import type { Change } from '../model/results.js';
 import type { Session } from '../session/session.js';
 import type { LiveState } from '../ssa/read.js';
-import { READ_ONLY } from './dry-run.js';
 import { protectedError } from './protection.js';
+import { UNVERIFIED_BECAUSE } from './reasons.js';
 
 export interface PruneStep {
   key: IdentityKey;
@@ -62,7 +62,7 @@ export function planPruning(
     const warn = (problem: string): void =>
       session.emit({ type: 'warning', message: `${displayName(entry.identity)} is not deleted: ${problem}` });
     if (unreachable.has(key)) warn('its API group does not answer');
-    else if (unread.has(key)) result.presumed.push({ ...change, unverified: READ_ONLY });
+    else if (unread.has(key)) result.presumed.push({ ...change, unverified: UNVERIFIED_BECAUSE['read-only'] });
     else if (!live || wantedUids.has(live.metadata.uid)) result.droppedEntries.push(key);
     else if (method === 'withdraw' || isMember(session, live, entry))
       result.pruneSteps.push({ key, entry, live, method, change });
