@@ -15,7 +15,7 @@ import type { DesiredObject } from '../model/desired.js';
 import { type LiveObject, referenceTo } from '../model/live.js';
 import type { Action, Phase } from '../model/results.js';
 import type { ExecutionPlan } from '../plan/plan.js';
-import { adopts, type Step, writes } from '../plan/types.js';
+import { adopts, type Step, writes, type WriteStep } from '../plan/types.js';
 import { outlastDenial } from '../ssa/admission.js';
 import { rejection } from '../ssa/apply.js';
 import { retireRelease } from '../ssa/helm-release.js';
@@ -80,7 +80,8 @@ export class Applier {
       const intent = this.#intentOf(step, entries.get(key), store.secretState.hmacKey);
       entries.set(key, { ...intent, ...this.#originOf(step, intent, revision) });
       if (writes(step)) this.#inPlace.delete(key);
-      else this.#inPlace.set(key, { desired: step.desired, object: step.method === 'keep' ? step.live : undefined });
+      else
+        this.#inPlace.set(key, { desired: step.desired, object: step.action === 'unchanged' ? step.live : undefined });
     }
   }
 
@@ -107,8 +108,8 @@ export class Applier {
           return !hooks || this.#runHooks(execution, hooks.chart, hooks.moment);
         }
         const step = execution.steps.get(key);
-        if (step && !this.#inPlace.has(key)) {
-          if (step.method === 'defer') return false;
+        if (step && writes(step) && !this.#inPlace.has(key)) {
+          if (step.action === 'deferred') return false;
           await this.#run.activity.during(() => this.apply(execution, step));
         }
         if (step && this.#waits) void this.#follow(key);
@@ -117,7 +118,7 @@ export class Applier {
     );
   }
 
-  async apply(execution: ExecutionPlan, step: Step): Promise<void> {
+  async apply(execution: ExecutionPlan, step: WriteStep): Promise<void> {
     const run = this.#run;
     const { session } = run;
     const { desired, change } = step;
@@ -129,7 +130,7 @@ export class Applier {
     for (const { holder, nodePort } of execution.transfers.get(key) ?? [])
       if (nodePort) await run.write((signal) => vacateNodePort(session, holder, nodePort, signal));
     // First, so that no crash leaves an object that both the stack and `helm uninstall` would delete.
-    const release = step.method === 'adopt' && step.live && releaseOf(step.live);
+    const release = step.action === 'adopt' && releaseOf(step.live);
     const revision = this.#inventory.revisions.at(-1)?.number;
     if (release) await this.#once(release, () => retireRelease(session, release, revision));
     const definitionIsNew = (execution.order.get(key) ?? []).some(
@@ -144,10 +145,12 @@ export class Applier {
         definitionIsNew,
         namespaceIsNew,
       });
-    const applied = await (step.wasDenied ? outlastDenial(write, run.stopping) : write()).catch((error: unknown) => {
-      if (!run.isStop(error)) session.report('failed', referenceTo(desired.manifest));
-      throw error instanceof ApiError && !hasStatus(error, 401) ? rejection(session, desired, error) : error;
-    });
+    const applied = await (execution.denied.has(key) ? outlastDenial(write, run.stopping) : write()).catch(
+      (error: unknown) => {
+        if (!run.isStop(error)) session.report('failed', referenceTo(desired.manifest));
+        throw error instanceof ApiError && !hasStatus(error, 401) ? rejection(session, desired, error) : error;
+      },
+    );
 
     this.#inPlace.set(key, { desired, object: applied });
     this.#written.set(key, desired.desiredHash);
@@ -193,7 +196,7 @@ export class Applier {
     { id, record, steps, hooks }: ChartPlan,
     moment: 'pre' | 'post',
   ): Promise<boolean> {
-    if (steps.some(({ method }) => method === 'defer')) return false;
+    if (steps.some(({ action }) => action === 'deferred')) return false;
     const runner = new Hooks(this.#run, store, this.#inventory);
     return this.#once(hookNode(moment, id), async () => {
       if (moment === 'pre') for (const step of steps) await runner.claim(step);
@@ -233,15 +236,16 @@ export class Applier {
     return isNew && writes(step) && !intent.adoptedIn ? { createdIn: intent.createdIn ?? revision } : {};
   }
 
-  #intentOf(
-    { desired, live, method, settled }: Step,
-    previous: InventoryEntry | undefined,
-    key: Buffer | undefined,
-  ): InventoryEntry {
-    if (live && method === 'keep' && (!settled || isJob(live) || desired.redactedHash !== previous?.redactedHash))
+  #intentOf(step: Step, previous: InventoryEntry | undefined, key: Buffer | undefined): InventoryEntry {
+    const { desired, live } = step;
+    if (
+      live &&
+      step.action === 'unchanged' &&
+      (!step.matchesEntry || isJob(live) || desired.redactedHash !== previous?.redactedHash)
+    )
       return entryFor(this.#run.session, key, desired, live, previous);
     const intent = withSuccess(intentFor(desired, previous), live);
-    return method === 'rest'
+    return step.action === 'skip'
       ? { ...intent, desiredHash: desired.desiredHash, redactedHash: desired.redactedHash }
       : intent;
   }

@@ -9,7 +9,7 @@ import type { ChartRecord, InventoryEntry } from '../inventory/inventory.js';
 import type { Store } from '../inventory/store.js';
 import type { DesiredObject } from '../model/desired.js';
 import type { Change } from '../model/results.js';
-import type { Step } from '../plan/types.js';
+import { type Step, uncheckedReason } from '../plan/types.js';
 import type { Session } from '../session/session.js';
 import type { LiveState } from '../ssa/read.js';
 import { hookChange, storedHooks } from './select.js';
@@ -96,7 +96,7 @@ export function planCharts(
     const differs =
       outline !== earlier?.contentHash ||
       steps.some(hasNewSecret) ||
-      members.some(({ desired, entry, unchecked }) => !unchecked && desired.desiredHash !== entry?.desiredHash);
+      members.some((step) => !uncheckedReason(step) && step.desired.desiredHash !== step.entry?.desiredHash);
     let pending = earlier?.pending === 'delete' ? 'install' : earlier?.pending;
     // Helm has installed what is adopted, and to take it over changes nothing.
     if (!earlier) pending = members.some(({ change }) => change?.action === 'adopt') ? undefined : 'install';

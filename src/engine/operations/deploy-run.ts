@@ -133,14 +133,14 @@ export class Deploy {
     const { restores } = this.#desiredState;
     // The state cannot be stored before its namespace exists. That namespace's label is its own record of intent.
     const stateNamespace = steps.get(stateNamespaceKey(this.#session));
-    if (stateNamespace?.method === 'defer' && !stateNamespace.live) {
+    if (stateNamespace?.action === 'deferred' && !stateNamespace.live) {
       throw new KubelatheError(
         'unresolved',
         'the namespace that holds the state cannot wait for a value of the stack',
         { location: stateNamespace.desired.origin() },
       );
     }
-    if (stateNamespace && !stateNamespace.live) await applier.apply(this.#execution, stateNamespace);
+    if (stateNamespace?.action === 'create') await applier.apply(this.#execution, stateNamespace);
     if (!(await takeLock(run, store))) return false;
     if (revises)
       this.#inventory.revisions = withNewRevision(
@@ -183,7 +183,7 @@ export class Deploy {
         !rounds.some(({ length }) => length === 0);
       const isLast = awaited.length === 0 && !looksAgain;
       for (const step of execution.steps.values()) {
-        if (step.change && step.method !== 'defer' && !this.#begun.has(step.desired.key))
+        if (step.change && step.action !== 'deferred' && !this.#begun.has(step.desired.key))
           this.#begun.set(step.desired.key, step.change);
       }
       const recording = isLast && run.attempt(() => this.#record());

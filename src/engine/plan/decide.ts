@@ -28,7 +28,7 @@ import { dryRunCreate, dryRunUpdate } from './dry-run.js';
 import { UNVERIFIED_BECAUSE } from './reasons.js';
 import { holdsData, proveValid, refuseUpdate, replacementTrigger, requireUnprotected } from './replace.js';
 import { estimateApply, scalingLosses } from './scale-down.js';
-import type { ObjectState, Step, StepContext } from './types.js';
+import type { ObjectState, ReplaceStep, Step, StepContext, UpdateStep } from './types.js';
 
 type Existing = ObjectState & { live: LiveObject };
 
@@ -36,14 +36,14 @@ type Existing = ObjectState & { live: LiveObject };
 export async function decide(context: StepContext, state: ObjectState, unread: boolean): Promise<Step> {
   const { session } = context;
   const { desired, live, entry } = state;
-  if (desired.policy.ifAbsent && isForeign(session, state)) return { ...state, method: 'rest' };
+  if (desired.policy.ifAbsent && isForeign(session, state)) return { ...state, action: 'skip' };
   if (desired.policy.role === 'hook')
-    return { ...state, method: desired.unknowns.some(({ awaits }) => awaits) ? 'defer' : 'rest' };
+    return { ...state, action: desired.unknowns.some(({ awaits }) => awaits) ? 'deferred' : 'skip' };
   if (unread || desired.desiredHash === undefined) return decideWithoutDryRun(session, state, unread);
   const job = live && isForeign(session, state) ? undefined : judgeJob(state);
-  if (job === 'rest') return { ...state, method: 'rest' };
+  if (job === 'done') return { ...state, action: 'skip' };
   if (!live) {
-    const { unverified, isWellFormed } = await session.limit(() => dryRunCreate(context, desired));
+    const { unverified, isWellFormed = false } = await session.limit(() => dryRunCreate(context, desired));
     const note = entry?.uid && !entry.expires ? 'it was deleted outside this stack' : undefined;
     let fields: FieldChange[] | undefined;
     const change = {
@@ -54,18 +54,21 @@ export async function decide(context: StepContext, state: ObjectState, unread: b
       },
     };
     const losses = await scalingLosses(session, undefined, desired.manifest);
-    return { ...state, method: 'apply', change, isWellFormed, losses };
+    return { ...state, action: 'create', change, isWellFormed, losses };
   }
   if (live.metadata.deletionTimestamp) {
     if (holdsData(desired) || desired.policy.role === 'patch' || isForeign(session, state)) throw beingDeleted(live);
     return {
       ...state,
-      method: 'replace',
+      live,
+      action: 'replace',
+      losses: [],
       change: changeOf('replace', state, [], { note: 'it is being deleted, and is created again once it is gone' }),
     };
   }
-  if (job) return session.limit(() => replacement(context, state, estimate(session, state), job.rerun));
-  if (isUnchanged(session, context.hmacKey, desired, live, entry)) return { ...state, method: 'keep', settled: true };
+  if (job) return session.limit(() => replacement(context, { ...state, live }, estimate(session, state), job.rerun));
+  if (isUnchanged(session, context.hmacKey, desired, live, entry))
+    return { ...state, action: 'unchanged', matchesEntry: true };
   return session.limit(() => decideUpdate(context, { ...state, live }));
 }
 
@@ -91,12 +94,12 @@ function decideWithoutDryRun(session: Session, state: ObjectState, unread: boole
     (desired.redactedHash ?? desired.desiredHash) === (entry.redactedHash ?? entry.desiredHash) &&
     !hasDrifted
   ) {
-    return { ...state, method: 'keep', settled: true, unchecked: reason };
+    return { ...state, action: 'unchanged', matchesEntry: true, unchecked: reason };
   }
   let action: Action = live || (unread && entry?.uid) || desired.policy.role === 'patch' ? 'update' : 'create';
   if (live && isForeign(session, state)) action = 'adopt';
   else if (live && desired.policy.role === 'task') action = 'replace';
-  return { ...state, method: 'defer', change: changeOf(action, state, fields, { unverified: reason }) };
+  return { ...state, action: 'deferred', change: changeOf(action, state, fields, { unverified: reason }) };
 }
 
 async function decideUpdate(context: StepContext, seen: Existing): Promise<Step> {
@@ -134,7 +137,8 @@ async function decideUpdate(context: StepContext, seen: Existing): Promise<Step>
   if (adopts)
     return {
       ...state,
-      method: 'adopt',
+      action: 'adopt',
+      outcome: after,
       leftovers,
       losses,
       change: changeOf('adopt', state, fields, {
@@ -145,19 +149,14 @@ async function decideUpdate(context: StepContext, seen: Existing): Promise<Step>
 
   const trigger = desired.policy.role === 'patch' ? undefined : replacementTrigger(desired, fields);
   if (trigger) return replacement(context, state, fields, `${trigger} changes, and replaceOn names it`);
-  if (outcome === 'read-only' && fields.length === 0) return { ...state, method: 'keep', unchecked: unverified };
-  if (!after || fields.length > 0)
-    return {
-      ...state,
-      method: 'apply',
-      outcome: after,
-      leftovers,
-      losses,
-      change: changeOf('update', state, fields, { unverified }),
-    };
-  if (leftovers) return { ...state, method: 'apply', outcome: after, leftovers };
+  if (outcome === 'read-only' && fields.length === 0)
+    return { ...state, action: 'unchanged', matchesEntry: false, unchecked: unverified };
+  const update: UpdateStep = { ...state, action: 'update', outcome: after, leftovers, losses };
+  if (!after || fields.length > 0) return { ...update, change: changeOf('update', state, fields, { unverified }) };
   const movesOwnership = digestOf(ownedPart(live, manager)) !== digestOf(ownedPart(after, manager));
-  return { ...state, method: movesOwnership ? 'apply' : 'keep', outcome: after };
+  return leftovers || movesOwnership
+    ? { ...update, losses: [] }
+    : { ...state, action: 'unchanged', matchesEntry: false };
 }
 
 async function decideRefused(context: StepContext, state: Existing, refusal: ApiError): Promise<Step> {
@@ -191,7 +190,7 @@ async function decideRefused(context: StepContext, state: Existing, refusal: Api
     refused.length > 0 ? `${refused.join(' and ')} cannot change` : 'the cluster cannot make this change in place';
   const step = await replacement(context, state, fields, note);
   const wanted = manifestToApply(session, desired, undefined);
-  if (!step.change || !canKeepPods(live, wanted)) return step;
+  if (!canKeepPods(live, wanted)) return step;
   const { expansions, effects } = await planExpansions(session, live, wanted);
   const losses = await scalingLosses(session, live, wanted);
   return { ...step, keepsPods: { expansions }, losses, change: { ...step.change, effects } };
@@ -199,10 +198,10 @@ async function decideRefused(context: StepContext, state: Existing, refusal: Api
 
 async function replacement(
   context: StepContext,
-  state: ObjectState,
+  state: Existing,
   fields: FieldChange[],
   note: string,
-): Promise<Step> {
+): Promise<ReplaceStep> {
   const { session } = context;
   requireUnprotected(state, note);
   let unverified: string | undefined = session.readOnly ? UNVERIFIED_BECAUSE['read-only'] : undefined;
@@ -212,7 +211,7 @@ async function replacement(
       unverified = UNVERIFIED_BECAUSE['needs-earlier-writes'];
     });
   }
-  return { ...state, method: 'replace', change: changeOf('replace', state, fields, { note, unverified }) };
+  return { ...state, action: 'replace', losses: [], change: changeOf('replace', state, fields, { note, unverified }) };
 }
 
 /** Whether a refusal is of the object's form, which no other write will mend. */
@@ -253,16 +252,16 @@ export function beingDeleted(live: LiveObject): KubelatheError {
   });
 }
 
-/** `rest` if a Job has had its run, the reason if a task must run again, and `undefined` where it is like any other object. */
-export function judgeJob({ desired, live, entry }: ObjectState): 'rest' | { rerun: string } | undefined {
+/** `done` if a Job has had its run, the reason if a task must run again, and `undefined` where it is like any other object. */
+function judgeJob({ desired, live, entry }: ObjectState): 'done' | { rerun: string } | undefined {
   if (desired.policy.role !== 'task') {
     return !live && entry?.expires && entry.desiredHash !== undefined && entry.desiredHash === desired.desiredHash
-      ? 'rest'
+      ? 'done'
       : undefined;
   }
   const version = versionOf(desired.manifest) ?? '';
   if (live && versionOf(live) === version)
     return healthOf(live).state === 'failed' ? { rerun: 'its last run failed' } : undefined;
-  if (entry && withSuccess(entry, live).done?.includes(version)) return 'rest';
+  if (entry && withSuccess(entry, live).done?.includes(version)) return 'done';
   return live && { rerun: 'the task has changed, so it runs again' };
 }

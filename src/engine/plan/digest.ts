@@ -38,10 +38,10 @@ export function planDigest(
 }
 
 function factsOf(session: Session, step: Step, unread: boolean): string[] {
-  const { desired, live, entry, change, settled } = step;
+  const { desired, live, entry, change } = step;
   const shape = desired.redactedHash ?? desired.desiredHash;
   const hasNewShape = shape !== (entry?.redactedHash ?? entry?.desiredHash);
-  if (settled && desired.desiredHash !== undefined && !hasNewShape) return [];
+  if (step.action === 'unchanged' && step.matchesEntry && desired.desiredHash !== undefined && !hasNewShape) return [];
   const isSame = unread || live?.metadata.uid === entry?.uid;
   const fields = live && entry && !isSensitive(desired) ? liveDigest(session, undefined, live, entry) : undefined;
   return [

@@ -7,7 +7,7 @@ import { allocationsOf, nodePortIn } from '../kinds/service.js';
 import type { LiveObject } from '../model/live.js';
 import { ownedPart } from '../model/managed-fields.js';
 import type { Session } from '../session/session.js';
-import type { Step } from './types.js';
+import { outcomeOf, type Step } from './types.js';
 
 export interface Transfer {
   /** The Service that gives it up. */
@@ -24,11 +24,12 @@ export function planTransfers(session: Session, steps: ReadonlyMap<IdentityKey, 
   const transfers = new Map<IdentityKey, Transfer[]>();
   for (const [key, { desired, change }] of holders.size > 0 ? steps : []) {
     for (const claim of new Set(change ? allocationsOf(desired.manifest) : [])) {
-      const { live, outcome, method, desired: other } = holders.get(claim) ?? {};
-      if (!change || !live || !other || other.key === key) continue;
+      const holder = holders.get(claim);
+      if (!change || !holder?.live || holder.desired.key === key) continue;
+      const { live, desired: other } = holder;
       const wasDeclared = allocationsOf({ ...live, spec: ownedPart(live).spec }).includes(claim);
       const nodePort = wasDeclared ? nodePortIn(claim) : undefined;
-      const letsGo = method !== 'keep' && !allocationsOf(outcome ?? {}).includes(claim);
+      const letsGo = holder.action !== 'unchanged' && !allocationsOf(outcomeOf(holder) ?? {}).includes(claim);
       if (!letsGo && nodePort === undefined && !session.readOnly && change.unverified) {
         throw new KubelatheError(
           'rejected',

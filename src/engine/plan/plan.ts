@@ -28,7 +28,7 @@ import { planOutputs } from './output-changes.js';
 import { Planner } from './planner.js';
 import { planPruning, type PrunePlan, type PruneStep } from './prune.js';
 import { effectOnPods } from './replace.js';
-import { type BuildOptions, type DesiredState, type Step, writes } from './types.js';
+import { type BuildOptions, type DesiredState, type Step, uncheckedReason, writes } from './types.js';
 
 /** A plan, with all that is needed to carry it out. */
 export interface ExecutionPlan extends PrunePlan {
@@ -39,6 +39,8 @@ export interface ExecutionPlan extends PrunePlan {
   blockers: Map<IdentityKey, PruneStep[]>;
   /** What other members must give up first, by the step's key. */
   transfers: Map<IdentityKey, Transfer[]>;
+  /** The steps whose dry run admission denied, because of something that the run changes first. */
+  denied: Set<IdentityKey>;
   /** Why there may be further objects. */
   pending: Unknown[];
   outputs: Resolved<Fields>;
@@ -94,7 +96,6 @@ export async function buildPlan(
       follows: transfers.get(key)?.map(({ holder }) => keyOfObject(holder)),
     })),
   );
-  for (const [key, step] of steps) if (cluster.denialCauses.has(key)) step.wasDenied = true;
 
   const dormant = dormantHooks(store, steps, cluster.liveState);
   const charts = planCharts(session, store, steps, dormant, order, {
@@ -119,8 +120,9 @@ export async function buildPlan(
       (desiredState.restores !== 'nothing' || store.inventory.charts[id]?.pending === 'install'),
   );
   const pruneSteps = planPruning(session, stale, steps.keys(), cluster.liveState, desiredState.releases);
-  const replaced = [...steps.values()].flatMap(({ method, live, keepsPods }) =>
-    method === 'replace' && live && !keepsPods && !live.metadata.deletionTimestamp ? live : [],
+  const replacements = [...steps.values()].filter((step) => step.action === 'replace');
+  const replaced = replacements.flatMap(({ live, keepsPods }) =>
+    keepsPods || live.metadata.deletionTimestamp ? [] : live,
   );
   const cascade = await judgePruning(session, store.secretState, pruneSteps.pruneSteps, replaced, {
     entries,
@@ -131,9 +133,7 @@ export async function buildPlan(
       step.change.effects = [effectOnPods(step, cascade.dependents), ...(step.change.effects ?? [])];
   const deletions = pruneSteps.pruneSteps.filter(({ method }) => method === 'delete');
   const isLater = laterDeletions(deletions);
-  const replacements = [...steps.values()].flatMap(({ method, live, change }) =>
-    method === 'replace' && live && change ? { live, change } : [],
-  );
+
   await dryRunDeletions(session, [...deletions, ...replacements], {
     changing: [
       ...[...steps.values()].filter(writes).map(({ desired }) => desired.manifest),
@@ -165,12 +165,13 @@ export async function buildPlan(
       ...departures,
     ],
     unchanged: [...steps.values()].filter((step) => !step.change && !isHook(step)).length,
-    losses: [...[...steps.values()].flatMap(({ losses }) => losses ?? []), ...cascade.losses],
+    losses: [...[...steps.values()].flatMap((step) => ('losses' in step ? step.losses : [])), ...cascade.losses],
     outputs: outputChanges.map(({ change }) => change),
     warnings: [...steps.values()].flatMap(({ desired }) => cluster.warningsAbout(desired)),
-    unchecked: [...steps.values()].flatMap(({ desired, unchecked }) =>
-      unchecked ? { ...referenceTo(desired.manifest), reason: unchecked } : [],
-    ),
+    unchecked: [...steps.values()].flatMap((step) => {
+      const reason = uncheckedReason(step);
+      return reason ? { ...referenceTo(step.desired.manifest), reason } : [];
+    }),
     ...(pending[0] && { incomplete: pending[0].reason }),
   };
   return {
@@ -180,6 +181,7 @@ export async function buildPlan(
     order,
     blockers,
     transfers,
+    denied: new Set(cluster.denialCauses.keys()),
     pending,
     outputs,
     charts,

@@ -105,7 +105,9 @@ export class Planner {
     const state = await cluster.stateOf(await this.#build(scoped));
     const step = await decide(cluster, state, cluster.liveState.unread.has(scoped.key));
     const refusal =
-      step.change?.unverified && !step.isWellFormed ? await cluster.checkOffline(step.desired) : undefined;
+      step.change?.unverified && !(step.action === 'create' && step.isWellFormed)
+        ? await cluster.checkOffline(step.desired)
+        : undefined;
     if (refusal) throw refusal;
     return step;
   }

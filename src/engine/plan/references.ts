@@ -12,7 +12,7 @@ import type { LiveObject } from '../model/live.js';
 import type { Session } from '../session/session.js';
 import { readTarget } from '../ssa/read.js';
 import { checkReadiness } from '../wait/ready.js';
-import { type Step, writes } from './types.js';
+import { outcomeOf, type Step, uncheckedReason, writes } from './types.js';
 
 /** A controller may fill these in at any time. */
 export function mayComeLater([first]: FieldPath): boolean {
@@ -38,7 +38,8 @@ export async function valueOfMember(
   target: ReferenceTarget,
   path: FieldPath,
 ): Promise<Answer> {
-  const { desired, unchecked } = step;
+  const { desired } = step;
+  const unchecked = uncheckedReason(step);
   const secret = isSecretPart(target, path) || desired.secretPaths.some((each) => overlaps(each, path));
   if (!secret) return readMember(session, step, target, path);
   const answer =
@@ -49,7 +50,7 @@ export async function valueOfMember(
 }
 
 async function readMember(session: Session, step: Step, target: ReferenceTarget, path: FieldPath): Promise<Answer> {
-  const { desired, live, outcome, unchecked } = step;
+  const { desired, live } = step;
   const known = (value: unknown): Answer => ({ value, volatile: true });
   const readsStatus = path.length === 0 || path[0] === 'status';
 
@@ -63,15 +64,15 @@ async function readMember(session: Session, step: Step, target: ReferenceTarget,
   const literal = desired.ignore.some((each) => overlaps(each, path)) ? undefined : partOf(desired.manifest, path);
   // The server takes an empty value for a request to choose one.
   if (typeof literal !== 'object' && literal !== UNKNOWN && literal) return known(literal);
-  const [before, after] = [live, outcome].map((object) => partOf(object, path));
+  const [before, after] = [live, outcomeOf(step)].map((object) => partOf(object, path));
   const stays =
     !readsStatus &&
     path[1] !== 'resourceVersion' &&
     after !== undefined &&
     canonicalJson(before) === canonicalJson(after);
   if (stays) return known(after);
-  if (step.method === 'rest') throw missing(target, path);
-  return writes(step) ? awaiting(target, path) : { reason: unchecked ?? 'it may not be read' };
+  if (step.action === 'skip') throw missing(target, path);
+  return writes(step) ? awaiting(target, path) : { reason: uncheckedReason(step) ?? 'it may not be read' };
 }
 
 /** Reads objects that are not the stack's, each once. */

@@ -85,8 +85,9 @@ export async function proveValid(
 }
 
 /** What a plan says of a replacement's pods. `dependents` are all that the run's deletions take along. */
-export function effectOnPods({ desired, live, keepsPods }: Step, dependents: readonly Dependent[]): string {
-  if (keepsPods) return 'its pods keep running';
+export function effectOnPods(step: Step, dependents: readonly Dependent[]): string {
+  const { desired, live } = step;
+  if (step.action === 'replace' && step.keepsPods) return 'its pods keep running';
   const hasPods =
     podTemplateOf(desired.manifest) ?? dependents.some(({ object, cause }) => cause === live && isKind(object, 'Pod'));
   return hasPods ? 'its pods stop, all at once' : 'no pods stop';

@@ -11,36 +11,67 @@ import type { Selection } from '../session/selection.js';
 import type { Session } from '../session/session.js';
 import type { ClaimExpansion } from './claim-templates.js';
 
-/** What is known of one member before it is judged. */
+/** One object as the program wants it, as the cluster has it, and as the inventory records it. */
 export interface ObjectState {
   desired: DesiredObject;
   live: LiveObject | undefined;
   entry: InventoryEntry | undefined;
 }
 
-/** What `up` does about one member. */
-export interface Step extends ObjectState {
-  /**
-   * `keep`: it is as wanted. `rest`: it is a hook, or a Job that has had its run. `defer`: it needs a value that is still to come.
-   * `apply` may be needed with no visible change, when only the ownership of fields moves.
-   */
-  method: 'keep' | 'rest' | 'defer' | 'apply' | 'adopt' | 'replace';
-  /** Set if its entry is still exact. */
-  settled?: true;
+/** What a run does about one object of the program. */
+export type Step = UnchangedStep | SkipStep | DeferredStep | CreateStep | UpdateStep | ReplaceStep;
+
+/** A step that the run carries out with requests of its own. */
+export type WriteStep = CreateStep | UpdateStep | ReplaceStep;
+
+export interface UnchangedStep extends ObjectState {
+  action: 'unchanged';
+  change?: undefined;
+  /** Whether the hashes in the inventory still hold. If not, they are stored anew. */
+  matchesEntry: boolean;
+  /** Why the object is only presumed to be unchanged. */
+  unchecked?: string | undefined;
+}
+
+/** Neither written nor waited for: a Job that has had its run, or an object that an extension of the plan writes. */
+export interface SkipStep extends ObjectState {
+  action: 'skip';
+  change?: undefined;
+}
+
+/** The object needs a value that is not known yet, so a later plan of the same run decides. */
+export interface DeferredStep extends ObjectState {
+  action: 'deferred';
   change?: Change;
-  /** What the dry run of an update in place returned. */
-  outcome?: LiveObject;
+}
+
+export interface CreateStep extends ObjectState {
+  action: 'create';
+  change: Change;
+  losses: Loss[];
+  /** Set if a dry run in another namespace has passed validation, though the change is unverified. */
+  isWellFormed: boolean;
+}
+
+export interface UpdateStep extends ObjectState {
+  action: 'update' | 'adopt';
+  live: LiveObject;
+  /** Absent if no value changes, and only `managedFields` do. */
+  change?: Change;
+  losses: Loss[];
+  /** What the dry run returned. */
+  outcome: LiveObject | undefined;
   /** Set if an apply alone will not do. It lists the fields that must be removed in the same write. */
-  leftovers?: readonly FieldPath[] | undefined;
-  /** Set if admission denied its dry run, because of something that the run changes first. */
-  wasDenied?: true;
-  /** Set if a replaced StatefulSet leaves its pods to the new one. It lists the PVCs that are expanded first. */
+  leftovers: readonly FieldPath[] | undefined;
+}
+
+export interface ReplaceStep extends ObjectState {
+  action: 'replace';
+  live: LiveObject;
+  change: Change;
+  losses: Loss[];
+  /** Set if a StatefulSet leaves its pods to the new one. It lists the PVCs that are expanded first. */
   keepsPods?: { expansions: ClaimExpansion[] };
-  /** Why it is only presumed to be as wanted. */
-  unchecked?: string;
-  losses?: Loss[];
-  /** Set if the server has accepted its form, though the change is unverified. */
-  isWellFormed?: boolean;
 }
 
 /** What a member needs that this run has yet to write. */
@@ -72,8 +103,19 @@ export function adopts(session: Session, { desired, live, entry, change }: Step)
   return change?.action === 'adopt' || isLeftover;
 }
 
-export function writes({ method }: Step): boolean {
-  return method !== 'keep' && method !== 'rest';
+/** Whether the run writes the object, now or once its values are known. */
+export function writes(step: Step): step is WriteStep | DeferredStep {
+  return step.action !== 'unchanged' && step.action !== 'skip';
+}
+
+/** Why an object is only presumed to be unchanged, if it is. */
+export function uncheckedReason(step: Step): string | undefined {
+  return step.action === 'unchanged' ? step.unchecked : undefined;
+}
+
+/** What the dry run of an update in place returned. */
+export function outcomeOf(step: Step): LiveObject | undefined {
+  return step.action === 'update' ? step.outcome : undefined;
 }
 
 export interface PlanPolicy {
