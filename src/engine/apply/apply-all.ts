@@ -2,9 +2,6 @@ import { ApiError, hasStatus } from '../../client/api-error.js';
 import { isCrd } from '../../objects/crd.js';
 import type { IdentityKey } from '../../objects/identity.js';
 import { isObjectNode, walk } from '../graph/graph.js';
-import { type ChartPlan, hookNode } from '../hooks/plan.js';
-import { Hooks } from '../hooks/run.js';
-import { hooksOf } from '../hooks/select.js';
 import { entryFor, intentFor, withSuccess } from '../inventory/entry.js';
 import type { Inventory, InventoryEntry } from '../inventory/inventory.js';
 import { isPendingAdoption } from '../inventory/origins.js';
@@ -22,6 +19,7 @@ import { retireRelease } from '../ssa/helm-release.js';
 import { vacateNodePort } from '../ssa/node-port.js';
 import { awaitReady } from '../wait/wait.js';
 import { applyStep } from './apply-step.js';
+import type { Extension } from './extension.js';
 import { pruneAll } from './prune.js';
 import type { Run } from './run.js';
 
@@ -60,21 +58,10 @@ export class Applier {
    * Puts a schedule's intent into the inventory, which must be stored before any of it is carried out. `revision` is the
    * number of the revision that the run makes, if it makes one.
    */
-  intend({ store, steps, droppedEntries, charts }: ExecutionPlan, revision: number | undefined): void {
+  intend({ store, steps, deletions, extension }: ExecutionPlan<Extension>, revision: number | undefined): void {
     const { entries } = this.#inventory;
-    for (const { id, record, steps: hooks } of charts) {
-      this.#inventory.charts[id] = record;
-      if (record.pending === 'rollback' || (hooks.length === 0 && !record.pending)) continue;
-      const kept = hooks
-        .map(({ desired }) => desired)
-        .filter(({ policy }) => policy.hook?.phases.some((phase) => /-(?:delete|rollback)$/.test(phase)));
-      store.secretState.hooks[id] = kept.map(({ manifest, policy, secretPaths }) => ({
-        manifest,
-        hook: policy.hook,
-        ...(secretPaths.length > 0 && { secret: secretPaths }),
-      }));
-    }
-    for (const key of droppedEntries) entries.delete(key);
+    extension.recordIntent(this.#inventory);
+    for (const key of deletions.droppedEntries) entries.delete(key);
     for (const [key, step] of steps) {
       if (this.#hasWritten(step)) continue;
       const intent = this.#intentOf(step, entries.get(key), store.secretState.hmacKey);
@@ -90,12 +77,7 @@ export class Applier {
   }
 
   /** What comes after a deferred step is left for a later schedule too. */
-  applyAll(execution: ExecutionPlan): Promise<void> {
-    const hookNodes = new Map(
-      execution.charts.flatMap((chart) =>
-        (['pre', 'post'] as const).map((moment) => [hookNode(moment, chart.id), { moment, chart }] as const),
-      ),
-    );
+  applyAll(execution: ExecutionPlan<Extension>): Promise<void> {
     return walk(execution.order, (key, edges) =>
       this.#run.attempt(async () => {
         const needed = edges
@@ -104,8 +86,9 @@ export class Applier {
           .filter(isObjectNode);
         if (needed.length > 0 && (await Promise.all(needed.map((to) => this.ready(to)))).includes(false)) return false;
         if (!isObjectNode(key)) {
-          const hooks = hookNodes.get(key);
-          return !hooks || this.#runHooks(execution, hooks.chart, hooks.moment);
+          const task = execution.extension.tasks.get(key);
+          if (task && task !== 'deferred') await this.#once(key, () => task(this.#run, this.#inventory));
+          return task !== 'deferred';
         }
         const step = execution.steps.get(key);
         if (step && writes(step) && !this.#inPlace.has(key)) {
@@ -118,7 +101,7 @@ export class Applier {
     );
   }
 
-  async apply(execution: ExecutionPlan, step: WriteStep): Promise<void> {
+  async apply(execution: ExecutionPlan<Extension>, step: WriteStep): Promise<void> {
     const run = this.#run;
     const { session } = run;
     const { desired, change } = step;
@@ -189,21 +172,6 @@ export class Applier {
     const begun = (this.#begun.get(name) as Promise<T> | undefined) ?? work();
     this.#begun.set(name, begun);
     return begun;
-  }
-
-  async #runHooks(
-    { store }: ExecutionPlan,
-    { id, record, steps, hooks }: ChartPlan,
-    moment: 'pre' | 'post',
-  ): Promise<boolean> {
-    if (steps.some(({ action }) => action === 'deferred')) return false;
-    const runner = new Hooks(this.#run, store, this.#inventory);
-    return this.#once(hookNode(moment, id), async () => {
-      if (moment === 'pre') for (const step of steps) await runner.claim(step);
-      if (record.pending) await runner.run(hooksOf(hooks, `${moment}-${record.pending}`));
-      if (moment === 'post') this.#inventory.charts[id] = { contentHash: record.contentHash };
-      return true;
-    });
   }
 
   async #await(desired: DesiredObject, object: LiveObject): Promise<true> {

@@ -1,4 +1,4 @@
-/** Which hooks of which charts a run is due for, and where they go in its order. */
+/** Which hooks of which charts are due, and where they go in a run's order. */
 
 import { groupBy } from '../../base/collections.js';
 import { digestOf } from '../../base/digest.js';
@@ -6,17 +6,14 @@ import { isCrd } from '../../objects/crd.js';
 import { displayName, type IdentityKey, isKind } from '../../objects/identity.js';
 import { breakCycles, type Edge, type Graph, type GraphNode, isObjectNode } from '../graph/graph.js';
 import type { ChartRecord, InventoryEntry } from '../inventory/inventory.js';
-import type { Store } from '../inventory/store.js';
 import type { DesiredObject } from '../model/desired.js';
 import type { Change } from '../model/results.js';
-import { type Step, uncheckedReason } from '../plan/types.js';
-import type { Session } from '../session/session.js';
-import type { LiveState } from '../ssa/read.js';
+import { type Draft, type Step, uncheckedReason } from '../plan/types.js';
 import { hookChange, storedHooks } from './select.js';
 
 export interface ChartPlan {
   id: string;
-  /** What to record before the run. It is `pending` until its last hook has run. */
+  /** What the inventory records before the run. The operation is `pending` until its last hook has run. */
   record: ChartRecord;
   /** The program's hooks. */
   steps: Step[];
@@ -29,11 +26,11 @@ export function hookNode(moment: 'pre' | 'post', chart: string): GraphNode {
   return `#the ${moment} hooks of ${chart}`;
 }
 
-export function isHook({ desired }: Step): boolean {
+function isHook({ desired }: Step): boolean {
   return desired.policy.role === 'hook';
 }
 
-/** A chart's outline leaves secrets out, so a hook's own digest tells whether one has changed. */
+/** A chart's `contentHash` leaves secrets out, so a hook's own hash tells whether a secret in it has changed. */
 export function hasNewSecret(step: Step): boolean {
   const { desired, entry } = step;
   return (
@@ -45,14 +42,14 @@ export function hasNewSecret(step: Step): boolean {
 }
 
 /**
- * The objects of hooks that their chart no longer renders, as one does that makes a key only while `lookup` finds none. As
- * under Helm they stay, for as long as the chart does. An entry that names no chart may be any chart's.
+ * The hook objects that their chart no longer renders, such as a key that is generated only while `lookup` finds none. As
+ * under Helm, they stay for as long as the chart does. An entry that names no chart may belong to any.
  */
-export function dormantHooks(
-  { inventory }: Store,
-  steps: ReadonlyMap<IdentityKey, Step>,
-  { objects, unread }: LiveState,
-): Map<IdentityKey, InventoryEntry> {
+export function dormantHooks({
+  store: { inventory },
+  steps,
+  liveState: { objects, unread },
+}: Draft): Map<IdentityKey, InventoryEntry> {
   const charts = new Set([...steps.values()].flatMap(({ desired }) => desired.policy.chart ?? []));
   return new Map(
     [...inventory.entries].filter(
@@ -65,15 +62,13 @@ export function dormantHooks(
   );
 }
 
-/** Adds two nodes for each chart to `order`. A `rollback` has no hooks of its own, and runs the stored ones. */
+/** Adds two nodes for each chart to the order. A rollback has no program, so it runs the hooks that the state keeps. */
 export function planCharts(
-  session: Session,
-  store: Store,
-  all: ReadonlyMap<IdentityKey, Step>,
+  { session, store, steps: all, order, desiredState }: Draft,
   dormant: ReadonlyMap<IdentityKey, InventoryEntry>,
-  order: Graph,
-  mode: { rollback: boolean; hooks: boolean },
+  runsHooks: boolean,
 ): ChartPlan[] {
+  const isRollback = desiredState.restores !== undefined;
   const charts = groupBy(
     [...all.values()].filter(({ desired }) => desired.policy.chart),
     ({ desired }) => desired.policy.chart ?? '',
@@ -88,29 +83,25 @@ export function planCharts(
       ]),
       ...[...dormant]
         .filter(([, { chart }]) => chart === id)
-        .map(([key, { redactedHash: shape, desiredHash: wanted }]) => [key, shape ?? wanted]),
+        .map(([key, { redactedHash, desiredHash }]) => [key, redactedHash ?? desiredHash]),
     ];
-    const outline = mode.rollback
+    const contentHash = isRollback
       ? (earlier?.contentHash ?? '')
       : digestOf(parts.map((part) => part.join()).toSorted());
     const differs =
-      outline !== earlier?.contentHash ||
+      contentHash !== earlier?.contentHash ||
       steps.some(hasNewSecret) ||
       members.some((step) => !uncheckedReason(step) && step.desired.desiredHash !== step.entry?.desiredHash);
     let pending = earlier?.pending === 'delete' ? 'install' : earlier?.pending;
-    // Helm has installed what is adopted, and to take it over changes nothing.
+    // Helm has already installed a chart that is being adopted, so no hook runs.
     if (!earlier) pending = members.some(({ change }) => change?.action === 'adopt') ? undefined : 'install';
-    else if (mode.rollback) pending = differs ? 'rollback' : undefined;
+    else if (isRollback) pending = differs ? 'rollback' : undefined;
     else if (differs && pending !== 'install') pending = 'upgrade';
-    const hooks = !mode.hooks
-      ? []
-      : mode.rollback
-        ? storedHooks(session, store, id)
-        : steps.map(({ desired }) => desired);
+    const hooks = !runsHooks ? [] : isRollback ? storedHooks(session, store, id) : steps.map(({ desired }) => desired);
     place(order, id, steps, members);
     return {
       id,
-      record: { contentHash: outline, pending },
+      record: { contentHash, pending },
       steps,
       hooks,
       changes: pending ? hooks.flatMap((hook) => hookChange(hook, pending) ?? []) : [],
@@ -142,8 +133,19 @@ function place(order: Graph, id: string, hooks: readonly Step[], members: readon
     if (inChart.has(desired.key)) order.get(desired.key)?.push({ to: pre, explicit: true });
 }
 
-export function deleteHookChanges(session: Session, store: Store, charts: readonly string[]): Change[] {
-  return charts
-    .flatMap((chart) => storedHooks(session, store, chart))
-    .flatMap((hook) => hookChange(hook, 'delete') ?? []);
+/** The charts that the program no longer has. A rollback gives an adopted one back to Helm, and runs no hook for it. */
+export function leavingCharts({ store: { inventory }, steps, desiredState, isComplete }: Draft): {
+  uninstalled: string[];
+  returned: string[];
+} {
+  const wanted = new Set([...steps.values()].map(({ desired }) => desired.policy.chart));
+  const leaving = isComplete ? Object.keys(inventory.charts).filter((id) => !wanted.has(id)) : [];
+  const returned = leaving.filter((id) =>
+    [...inventory.entries].some(
+      ([key, entry]) => entry.chart === id && entry.adoptedIn && !steps.has(key) && desiredState.releases?.(entry),
+    ),
+  );
+  const isUninstalled = (id: string): boolean =>
+    desiredState.restores !== 'nothing' || inventory.charts[id]?.pending === 'install';
+  return { uninstalled: leaving.filter((id) => !returned.includes(id) && isUninstalled(id)), returned };
 }

@@ -2,7 +2,7 @@
 
 import { hasStatus } from '../../client/api-error.js';
 import { isKind } from '../../objects/identity.js';
-import { deleteAndWait, pruneAll, release } from '../apply/prune.js';
+import { deleteAndWait, release } from '../apply/prune.js';
 import type { Run } from '../apply/run.js';
 import { entryFor, intentFor } from '../inventory/entry.js';
 import type { Inventory } from '../inventory/inventory.js';
@@ -13,14 +13,14 @@ import { isJob } from '../kinds/job.js';
 import type { DesiredObject } from '../model/desired.js';
 import { type LiveObject, referenceTo } from '../model/live.js';
 import { FIELD_MANAGER, MEMBER_LABEL } from '../model/names.js';
-import { deletedBy, type PruneStep } from '../plan/prune.js';
 import { holdsData } from '../plan/replace.js';
 import type { Step } from '../plan/types.js';
 import { rejection, serverSideApply } from '../ssa/apply.js';
 import { awaitEnd, awaitReady } from '../wait/wait.js';
-import { hooksOf, storedHooks } from './select.js';
+import type { ChartPlan } from './plan.js';
+import { hooksOf } from './select.js';
 
-export class Hooks {
+export class HookRunner {
   readonly #run: Run;
   readonly #store: Store;
   readonly #inventory: Inventory;
@@ -31,8 +31,15 @@ export class Hooks {
     this.#inventory = inventory;
   }
 
-  /** Takes over what Helm's own hooks left behind, once the plan has allowed that. */
-  async claim({ desired, live, entry }: Step): Promise<void> {
+  /** Runs a chart's hooks before or after its objects are applied. */
+  async runPhase({ id, record, steps, hooks }: ChartPlan, moment: 'pre' | 'post'): Promise<void> {
+    if (moment === 'pre') for (const step of steps) await this.#adopt(step);
+    if (record.pending) await this.#runAll(hooksOf(hooks, `${moment}-${record.pending}`));
+    if (moment === 'post') this.#inventory.charts[id] = { contentHash: record.contentHash };
+  }
+
+  /** Takes over an object that a hook left behind under Helm, once the plan has allowed that. */
+  async #adopt({ desired, live, entry }: Step): Promise<void> {
     const { session } = this.#run;
     if (!live || isMember(session, live, entry)) return;
     const { uid } = live.metadata;
@@ -48,7 +55,7 @@ export class Hooks {
   }
 
   /** Runs hooks one after another. */
-  async run(hooks: readonly DesiredObject[]): Promise<void> {
+  async #runAll(hooks: readonly DesiredObject[]): Promise<void> {
     const made: [DesiredObject, LiveObject][] = [];
     const clearUp = async (policy: string, some: typeof made): Promise<void> => {
       for (const [hook, object] of some.toReversed())
@@ -70,28 +77,27 @@ export class Hooks {
     await clearUp('hook-succeeded', made);
   }
 
-  /** Carries out removals, between the delete hooks of the charts that go with them. */
-  async aroundDeletion(charts: readonly string[], pruneSteps: readonly PruneStep[], runsHooks = true): Promise<void> {
+  /** Calls `prune`, which deletes `deleted`, between the delete hooks of the charts that leave. */
+  async uninstall(
+    all: ReadonlyMap<string, DesiredObject[]>,
+    deleted: readonly LiveObject[],
+    prune: () => Promise<void>,
+  ): Promise<void> {
     const inventory = this.#inventory;
-    const all = new Map(
-      charts.map((chart) => [chart, runsHooks ? storedHooks(this.#run.session, this.#store, chart) : []]),
-    );
-    const doomed = new Set(
-      deletedBy(pruneSteps).flatMap((live) => (isKind(live, 'Namespace') ? live.metadata.name : [])),
-    );
+    const doomed = new Set(deleted.flatMap((live) => (isKind(live, 'Namespace') ? live.metadata.name : [])));
     for (const [chart, hooks] of all) {
-      // What they need may be gone by the time that a failed deletion is run again.
+      // When a failed deletion is run again, what the pre-delete hooks need may be gone. So they run once.
       if (inventory.charts[chart]?.pending === 'delete' || hooks.length === 0) continue;
-      await this.run(hooksOf(hooks, 'pre-delete'));
+      await this.#runAll(hooksOf(hooks, 'pre-delete'));
       inventory.charts[chart] = { contentHash: '', pending: 'delete' };
       await this.#store.save(inventory);
     }
-    await pruneAll(this.#run, pruneSteps, inventory, this.#store.secretState);
+    await prune();
     for (const [chart, hooks] of all) {
       const last = hooksOf(hooks, 'post-delete').filter(({ identity }) => !doomed.has(identity.namespace));
       for (const hook of last) inventory.entries.set(hook.key, intentFor(hook, inventory.entries.get(hook.key)));
       if (last.length > 0) await this.#store.save(inventory);
-      await this.run(last);
+      await this.#runAll(last);
       for (const hook of hooks) {
         const left = await this.#run.session.client.find(hook.manifest, hook.manifest.metadata);
         if (left) await (isKeptByChart(left) ? release(this.#run, left) : this.#remove(hook, left));
@@ -110,7 +116,7 @@ export class Hooks {
     let old: LiveObject | undefined = await session.client.find(manifest, manifest.metadata);
     if (old && !isMember(session, old, entries.get(key))) throw notOurs(session, [old]);
     const policies = policy.hook?.policies ?? [];
-    // What is to be kept is updated in place, unless it is a Job or a Pod, which can only run again as a new object.
+    // An object with `resource-policy: keep` is updated in place. A Job or a Pod can only run again as a new object.
     const isRecreated =
       !isKeptByChart(manifest) && (policies.length === 0 || policies.includes('before-hook-creation'));
     if (old && !holdsData(hook) && (runsToEnd(old) || isRecreated)) {
@@ -133,7 +139,7 @@ export class Hooks {
     return object;
   }
 
-  /** No policy deletes what holds data. */
+  /** No delete policy deletes a PVC, a PersistentVolume, a Namespace or a CRD. */
   async #remove(hook: DesiredObject, live: LiveObject): Promise<void> {
     if (!holdsData(hook)) await deleteAndWait(this.#run, { live, entry: this.#inventory.entries.get(hook.key) });
   }

@@ -2,6 +2,7 @@
 
 import { identityOf, keyOf } from '../../objects/identity.js';
 import { buildDesired } from '../desired/build.js';
+import type { StoredHook } from '../inventory/contents.js';
 import type { Store } from '../inventory/store.js';
 import type { DesiredObject } from '../model/desired.js';
 import { referenceTo } from '../model/live.js';
@@ -17,7 +18,17 @@ export function hooksOf(hooks: readonly DesiredObject[], phase: string): Desired
     .toSorted((a, b) => weight(a) - weight(b) || Number(name(a) > name(b)) - Number(name(a) < name(b)));
 }
 
-/** The hooks that the vault keeps for when no program is at hand: those of deletion and rollback. */
+/** `down` and `rollback` have no program, so the state keeps the hooks that those need. */
+export function hooksToStore(hooks: readonly DesiredObject[]): StoredHook[] {
+  return hooks
+    .filter(({ policy }) => policy.hook?.phases.some((phase) => /-(?:delete|rollback)$/.test(phase)))
+    .map(({ manifest, policy, secretPaths }) => ({
+      manifest,
+      hook: policy.hook,
+      ...(secretPaths.length > 0 && { secret: secretPaths }),
+    }));
+}
+
 export function storedHooks(session: Session, { secretState }: Store, chart: string): DesiredObject[] {
   return (secretState.hooks[chart] ?? []).map(({ manifest, hook, secret = [] }) => {
     session.secrets.addFields(manifest, secret);

@@ -10,22 +10,25 @@ import { displayName, type IdentityKey } from '../../objects/identity.js';
 import type { Unknown } from '../../program/resolve/answers.js';
 import { Applier } from '../apply/apply-all.js';
 import { awaitAnyValue, distinctUnknowns } from '../apply/await-values.js';
+import type { Extension } from '../apply/extension.js';
 import { LossGuard } from '../apply/loss-guard.js';
+import { pruneAll } from '../apply/prune.js';
 import { Run } from '../apply/run.js';
 import type { RunOptions, TakeLock } from '../apply/with-lock.js';
-import { isHook } from '../hooks/plan.js';
-import { Hooks } from '../hooks/run.js';
+import { helmHooks } from '../hooks/extension.js';
 import { copyInventory, type Inventory } from '../inventory/inventory.js';
 import { stateNamespaceKey } from '../inventory/namespace.js';
 import { forgetCreations } from '../inventory/origins.js';
 import { holdsOutputs, splitOutputs } from '../inventory/outputs.js';
 import { nextRevision, withNewRevision, withOutcome } from '../inventory/revisions.js';
 import { saveAdopted, saveSnapshot, snapshotOf } from '../inventory/snapshots.js';
+import type { Store } from '../inventory/store.js';
 import { keyOfReference, type LiveObject } from '../model/live.js';
 import type { Change, Loss, Plan, ServerWarning } from '../model/results.js';
 import type { DeletionContext } from '../plan/judge-deletions.js';
 import { buildPlan, type ExecutionPlan } from '../plan/plan.js';
-import { adopts, type BuildOptions, type DesiredState, writes } from '../plan/types.js';
+import { deletedBy } from '../plan/prune.js';
+import { adopts, type BuildOptions, type DesiredState, isCounted, writes } from '../plan/types.js';
 import { Consent } from '../session/consent.js';
 import type { Session } from '../session/session.js';
 import { reinstateRelease } from '../ssa/helm-release.js';
@@ -45,6 +48,16 @@ export interface DeployRunOptions extends RunOptions {
   expect?: string | undefined;
 }
 
+/** Stage 2, with Helm's hooks as the plan's extension. */
+export function planDeploy(
+  session: Session,
+  desiredState: DesiredState,
+  store: Store | Promise<Store>,
+  options: BuildOptions & Pick<RunOptions, 'hooks'>,
+): Promise<ExecutionPlan<Extension>> {
+  return buildPlan(session, desiredState, store, options, (draft) => helmHooks(draft, options.hooks));
+}
+
 export class Deploy {
   /** The number of the revision that this run has recorded, if it has. */
   revision: number | undefined;
@@ -59,14 +72,14 @@ export class Deploy {
   readonly #options: DeployRunOptions & BuildOptions;
   readonly #first: Plan;
   readonly #consent: Consent;
-  #execution: ExecutionPlan;
+  #execution: ExecutionPlan<Extension>;
   /** The state as it should be stored now. */
   readonly #inventory: Inventory;
 
   constructor(
     session: Session,
     desiredState: DesiredState,
-    execution: ExecutionPlan,
+    execution: ExecutionPlan<Extension>,
     options: DeployRunOptions & BuildOptions,
   ) {
     this.#session = session;
@@ -81,20 +94,17 @@ export class Deploy {
 
   /** Returns what was done, or `undefined` if another run came between the plan and the lock. */
   async perform(takeLock: TakeLock): Promise<Plan | undefined> {
-    const { store, steps, pruneSteps } = this.#execution;
-    const context = (): DeletionContext => ({ ...this.#execution.deletions, entries: this.#inventory.entries });
+    const { store, steps, deletions, extension, returns } = this.#execution;
+    const context = (): DeletionContext => ({ ...this.#execution.deletions.context, entries: this.#inventory.entries });
     const run = new Run(this.#session, new LossGuard(this.#session, this.#consent, context), this.#options);
     const applier = new Applier(run, this.#inventory, this.#options);
     const begun = await run.attempt(async () => {
       const revises = this.#revises();
       applier.intend(this.#execution, revises ? nextRevision(store.inventory.revisions) : undefined);
-      const hasHooks =
-        this.#execution.staleCharts.length + this.#execution.returnedCharts.length > 0 ||
-        this.#execution.charts.some(({ record }) => record.pending);
       const needsWrites =
         revises ||
-        hasHooks ||
-        pruneSteps.length + this.#execution.returnedReleases.length > 0 ||
+        extension.hasWork ||
+        deletions.pruneSteps.length + returns.releases.length > 0 ||
         [...steps.values()].some(writes) ||
         !store.holds(this.#inventory);
       return !needsWrites || !(await this.#consent.obtain()) || this.#begin(run, applier, takeLock, revises);
@@ -102,7 +112,7 @@ export class Deploy {
     if (begun && run.holdsLock) await this.#carryOut(run, applier);
     else if (begun) await applier.settle();
     await run.end();
-    const { unrestored } = this.#execution;
+    const { unrestored } = this.#execution.returns;
     if (begun && unrestored.length > 0)
       throw new KubelatheError('not-restored', 'the rollback is incomplete', { details: unrestored });
     if (!begun) return undefined;
@@ -116,11 +126,11 @@ export class Deploy {
 
   /** Undoing drift makes no revision, for the stack is then as the last one says. */
   #revises(): boolean {
-    const { store, steps, pruneSteps, droppedEntries, outputs } = this.#execution;
+    const { store, steps, deletions, outputs } = this.#execution;
     if (this.#desiredState.restores === 'nothing') return false;
     return (
       store.inventory.revisions.at(-1)?.status !== 'succeeded' ||
-      pruneSteps.length + droppedEntries.length + this.#awaited().length > 0 ||
+      deletions.pruneSteps.length + deletions.droppedEntries.length + this.#awaited().length > 0 ||
       [...steps.values()].some(
         (step) => step.desired.desiredHash !== step.entry?.desiredHash || adopts(this.#session, step),
       ) ||
@@ -158,7 +168,7 @@ export class Deploy {
     await applier.settle();
     await run.attempt(() => this.#prune(run));
     const succeeded = !run.stopping.aborted;
-    const isWhole = succeeded && this.#execution.unrestored.length === 0;
+    const isWhole = succeeded && this.#execution.returns.unrestored.length === 0;
     if (succeeded && this.revision !== undefined) {
       const { open, secret } = splitOutputs(this.#execution.outputs, store);
       [this.#inventory.outputs, store.secretState.outputs] = [open, secret];
@@ -231,7 +241,7 @@ export class Deploy {
   async #planAgain(applier: Applier): Promise<void> {
     const { store, plan: earlier } = this.#execution;
     await store.save(this.#inventory);
-    this.#execution = await buildPlan(this.#session, this.#desiredState, store, this.#options);
+    this.#execution = await planDeploy(this.#session, this.#desiredState, store, this.#options);
     const { plan } = this.#execution;
     const shown = new Map(earlier.changes.map((change) => [keyOfReference(change), change.action]));
     const changes = plan.changes.filter(
@@ -273,24 +283,24 @@ export class Deploy {
   }
 
   async #prune(run: Run): Promise<void> {
-    const { store, pruneSteps, staleCharts, returnedCharts, returnedReleases } = this.#execution;
-    for (const chart of returnedCharts) {
-      delete this.#inventory.charts[chart];
-      delete store.secretState.hooks[chart];
-    }
-    const due = pruneSteps.filter(({ key }) => this.#inventory.entries.has(key));
-    await new Hooks(run, store, this.#inventory).aroundDeletion(staleCharts, due, this.#options.hooks);
+    const { store, deletions, extension, returns } = this.#execution;
+    const due = deletions.pruneSteps.filter(({ key }) => this.#inventory.entries.has(key));
+    await extension.aroundPruning(run, this.#inventory, deletedBy(due), () =>
+      pruneAll(run, due, this.#inventory, store.secretState),
+    );
     // Last, so that no object is ever one that both the stack and `helm uninstall` would delete.
-    for (const [release, revision] of returnedReleases)
+    for (const [release, revision] of returns.releases)
       await run.write(() => reinstateRelease(this.#session, release, revision));
   }
 
   #outcome(): Plan {
-    const { plan, pruneSteps, steps } = this.#execution;
+    const { plan, deletions, steps } = this.#execution;
     if (plan === this.#first) return { ...plan, losses: this.#consent.losses };
     const { stack, namespace, digest } = this.#first;
-    const changes = [...this.#begun.values(), ...pruneSteps.map(({ change }) => change)];
-    const unchanged = [...steps.values()].filter((step) => !isHook(step) && !this.#begun.has(step.desired.key)).length;
+    const changes = [...this.#begun.values(), ...deletions.pruneSteps.map(({ change }) => change)];
+    const unchanged = [...steps.values()].filter(
+      (step) => isCounted(step) && !this.#begun.has(step.desired.key),
+    ).length;
     const { losses } = this.#consent;
     const warnings = [...this.#warnings.values()];
     return { stack, namespace, digest, changes, unchanged, losses, outputs: plan.outputs, warnings, unchecked: [] };

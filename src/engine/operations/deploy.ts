@@ -2,10 +2,9 @@ import { KubelatheError } from '../../base/errors.js';
 import { withLock } from '../apply/with-lock.js';
 import { Store } from '../inventory/store.js';
 import type { Plan } from '../model/results.js';
-import { buildPlan } from '../plan/plan.js';
 import type { DesiredState, PlanPolicy } from '../plan/types.js';
 import type { Session } from '../session/session.js';
-import { Deploy, type DeployRunOptions } from './deploy-run.js';
+import { Deploy, type DeployRunOptions, planDeploy } from './deploy-run.js';
 
 export interface DeployOptions extends DeployRunOptions, PlanPolicy {
   /**
@@ -31,7 +30,7 @@ export function deploy(
   return withLock(session, options, async (takeLock) => {
     const opening = Store.open(session);
     const desiredState = await desiredStateOf(opening);
-    const execution = await buildPlan(session, desiredState, opening, settings);
+    const execution = await planDeploy(session, desiredState, opening, settings);
     const { plan } = execution;
     session.emit({ type: 'planned', plan });
     if (!options.isPart) requireReviewed(options.expect, plan.digest);

@@ -2,12 +2,12 @@ import { KubelatheError } from '../../base/errors.js';
 import { count } from '../../base/text.js';
 import { identityOf, keyOfObject } from '../../objects/identity.js';
 import { controllerOf } from '../../objects/owner.js';
+import type { Extension } from '../apply/extension.js';
 import { LossGuard } from '../apply/loss-guard.js';
 import { pruneAll, requestDeletion } from '../apply/prune.js';
 import { Run } from '../apply/run.js';
 import { type RunOptions, withLock } from '../apply/with-lock.js';
-import { deleteHookChanges } from '../hooks/plan.js';
-import { Hooks } from '../hooks/run.js';
+import { helmHooks } from '../hooks/extension.js';
 import { copyInventory } from '../inventory/inventory.js';
 import { readStateNamespace, stateNamespaceIdentity, stateNamespaceKey } from '../inventory/namespace.js';
 import { isMember } from '../inventory/policy.js';
@@ -16,12 +16,13 @@ import { describeAbsence } from '../inventory/stacks.js';
 import { Store } from '../inventory/store.js';
 import { referenceTo } from '../model/live.js';
 import type { Plan } from '../model/results.js';
-import type { Cascade, Dependent } from '../plan/cascade.js';
-import { planDigest } from '../plan/digest.js';
-import { dryRunDeletions, laterDeletions } from '../plan/dry-run-deletions.js';
-import { type DeletionContext, judgeDeletions, judgePruning, reasonToStay, spare } from '../plan/judge-deletions.js';
+import type { Dependent } from '../plan/cascade.js';
+import { type DeletionPlan, planDeletions } from '../plan/deletions.js';
+import { judgeDeletions, reasonToStay, spare } from '../plan/judge-deletions.js';
 import { planOutputs } from '../plan/output-changes.js';
-import { deletedBy, planPruning, type PrunePlan, type PruneStep } from '../plan/prune.js';
+import { describePlan } from '../plan/plan.js';
+import { deletedBy, type PruneStep } from '../plan/prune.js';
+import type { Draft } from '../plan/types.js';
 import { type DeployedOptions, withSession } from '../session/connect.js';
 import { Consent } from '../session/consent.js';
 import type { Session } from '../session/session.js';
@@ -54,44 +55,28 @@ function takeDown(session: Session, options: RunOptions): Promise<Plan> {
       session,
       [...entries.values()].map((entry) => ({ ...entry, recorded: true })),
     );
-    const pruneSteps = planPruning(session, [...entries.values()], [], liveState);
-    const { losses, dependents, context } = await judgePruning(session, store.secretState, pruneSteps.pruneSteps, [], {
-      entries,
-      isWanted: () => false,
-    });
-    const hooks = options.hooks === false ? [] : deleteHookChanges(session, store, Object.keys(store.inventory.charts));
-    const deletions = pruneSteps.pruneSteps.filter(({ method }) => method === 'delete');
-    const isLater = laterDeletions(deletions);
-    await dryRunDeletions(session, deletions, {
-      changing: deletedBy(deletions),
-      hasPrelude: (key) => hooks.length > 0 || isLater(key),
-    });
-    const changes = [...hooks, ...pruneSteps.pruneSteps.map(({ change }) => change)];
-    const outputs = planOutputs({ value: {}, unknowns: [], secretPaths: [], volatilePaths: [] }, store);
-    const { stack, namespace } = session;
-    const plan: Plan = {
-      stack,
-      namespace,
-      digest: planDigest(session, [], new Set(), changes, outputs),
-      changes,
-      unchanged: 0,
-      losses,
-      outputs: outputs.map(({ change }) => change),
-      warnings: [],
-      unchecked: [],
+    // A Namespace that is being deleted admits no Lease and no hook, and for that reason no other run either.
+    const terminating = typeof stateNamespace !== 'string' && stateNamespace.metadata.deletionTimestamp !== undefined;
+    const draft: Draft = {
+      session,
+      store,
+      desiredState: {},
+      steps: new Map(),
+      liveState,
+      order: new Map(),
+      isComplete: true,
     };
+    const extension = helmHooks(draft, !terminating && options.hooks);
+    const deletions = await planDeletions(draft, entries, [...entries.values()], extension);
+    const outputs = planOutputs({ value: {}, unknowns: [], secretPaths: [], volatilePaths: [] }, store);
+    const plan = describePlan(draft, deletions, outputs, extension);
     session.emit({ type: 'planned', plan });
     const consent = new Consent(session, plan, options);
     if (!(store.exists || store.secretState.exists || ownsStateNamespace) || !(await consent.obtain())) return plan;
 
-    const run = new Run(session, new LossGuard(session, consent, () => context), options);
-    // A namespace that is being deleted admits no Lease, and for that reason no other run either.
-    const terminating = typeof stateNamespace !== 'string' && stateNamespace.metadata.deletionTimestamp !== undefined;
+    const run = new Run(session, new LossGuard(session, consent, () => deletions.context), options);
     const begun = await run.attempt(async () => terminating || takeLock(run, store));
-    if (begun)
-      await run.attempt(() =>
-        dismantle(run, store, { ...pruneSteps, dependents, context, losses }, !terminating && options.hooks),
-      );
+    if (begun) await run.attempt(() => dismantle(run, store, deletions, extension));
     await run.end();
     return begun ? { ...plan, losses: consent.losses } : undefined;
   });
@@ -100,8 +85,8 @@ function takeDown(session: Session, options: RunOptions): Promise<Plan> {
 async function dismantle(
   run: Run,
   store: Store,
-  { pruneSteps, droppedEntries, dependents, context, losses }: PrunePlan & Cascade & { context: DeletionContext },
-  runsHooks: boolean | undefined,
+  { pruneSteps, droppedEntries, dependents, context, losses }: DeletionPlan,
+  extension: Extension,
 ): Promise<void> {
   const { session } = run;
   const stateNamespace = pruneSteps.find(({ key }) => key === stateNamespaceKey(session));
@@ -109,7 +94,9 @@ async function dismantle(
   for (const key of droppedEntries) inventory.entries.delete(key);
   const others = pruneSteps.filter((pruneStep) => pruneStep !== stateNamespace);
   await run.attempt(() =>
-    new Hooks(run, store, inventory).aroundDeletion(Object.keys(inventory.charts), others, runsHooks),
+    extension.aroundPruning(run, inventory, deletedBy(others), () =>
+      pruneAll(run, others, inventory, store.secretState),
+    ),
   );
   if (run.holdsLock && store.exists) await store.save(inventory);
   run.stopping.throwIfAborted();

@@ -5,11 +5,10 @@ import { type Declaration, programOf, type ProgramSource, requireObjects } from 
 import { Store } from '../inventory/store.js';
 import { withDetails } from '../model/errors.js';
 import type { Plan } from '../model/results.js';
-import { buildPlan } from '../plan/plan.js';
 import type { PlanPolicy } from '../plan/types.js';
 import { type StackOptions, withSession } from '../session/connect.js';
 import { rollBackFailedRun } from './atomic.js';
-import type { Deploy } from './deploy-run.js';
+import { type Deploy, planDeploy } from './deploy-run.js';
 import { deploy, type DeployOptions } from './deploy.js';
 import { loadContextOf } from './load.js';
 
@@ -28,7 +27,7 @@ export function plan(program: ProgramSource, options: PlanOptions = {}): Promise
   return withSession({ ...options, program }, async (session, context) => {
     const desiredState = { declaration: await declare(program, context, loadContextOf(session, false)) };
     return (
-      await buildPlan(session, desiredState, Store.open(session), {
+      await planDeploy(session, desiredState, Store.open(session), {
         ...options,
         secrets: session.readOnly ? 'skip' : 'try',
       })

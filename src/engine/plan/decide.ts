@@ -28,7 +28,14 @@ import { dryRunCreate, dryRunUpdate } from './dry-run.js';
 import { UNVERIFIED_BECAUSE } from './reasons.js';
 import { holdsData, proveValid, refuseUpdate, replacementTrigger, requireUnprotected } from './replace.js';
 import { estimateApply, scalingLosses } from './scale-down.js';
-import type { ObjectState, ReplaceStep, Step, StepContext, UpdateStep } from './types.js';
+import {
+  hasNewRedactedHash,
+  type ObjectState,
+  type ReplaceStep,
+  type Step,
+  type StepContext,
+  type UpdateStep,
+} from './types.js';
 
 type Existing = ObjectState & { live: LiveObject };
 
@@ -88,12 +95,7 @@ function decideWithoutDryRun(session: Session, state: ObjectState, unread: boole
       .map(({ path }) => path),
   );
   const hasDrifted = live !== undefined && fields.some(({ secret, path }) => !secret && !hidden.has(path));
-  if (
-    !awaited &&
-    isAsRecorded &&
-    (desired.redactedHash ?? desired.desiredHash) === (entry.redactedHash ?? entry.desiredHash) &&
-    !hasDrifted
-  ) {
+  if (!awaited && isAsRecorded && !hasNewRedactedHash(state) && !hasDrifted) {
     return { ...state, action: 'unchanged', matchesEntry: true, unchecked: reason };
   }
   let action: Action = live || (unread && entry?.uid) || desired.policy.role === 'patch' ? 'update' : 'create';

@@ -4,8 +4,6 @@
  */
 
 import { createHash } from 'node:crypto';
-import type { IdentityKey } from '../../objects/identity.js';
-import { hasNewSecret } from '../hooks/plan.js';
 import { liveDigest } from '../inventory/entry.js';
 import { healthOf } from '../kinds/health.js';
 import { isSensitive } from '../kinds/secret.js';
@@ -13,18 +11,18 @@ import { keyOfReference } from '../model/live.js';
 import type { Change } from '../model/results.js';
 import type { Session } from '../session/session.js';
 import type { PlannedOutput } from './output-changes.js';
-import type { Step } from './types.js';
+import { type Additions, type Draft, hasNewRedactedHash, type Step } from './types.js';
 
 export function planDigest(
-  session: Session,
-  steps: Iterable<Step>,
-  unread: ReadonlySet<IdentityKey>,
+  { session, steps, liveState }: Draft,
   pruneSteps: readonly Change[],
   outputs: readonly PlannedOutput[],
+  additions: Additions,
 ): string {
-  const facts = [...steps].flatMap((step) =>
-    factsOf(session, step, unread.has(step.desired.key)).map((fact) => `${step.desired.key} ${fact}`),
+  const facts = [...steps].flatMap(([key, step]) =>
+    factsOf(session, step, liveState.unread.has(key)).map((fact) => `${key} ${fact}`),
   );
+  facts.push(...additions.facts);
   const departures = pruneSteps.map((change) => `${keyOfReference(change)} ${change.action}`);
   // Where objects change, what an output takes from them follows from those changes.
   const values = outputs.flatMap(({ change: { name, action }, fact, isVolatile }) => {
@@ -39,18 +37,13 @@ export function planDigest(
 
 function factsOf(session: Session, step: Step, unread: boolean): string[] {
   const { desired, live, entry, change } = step;
-  const shape = desired.redactedHash ?? desired.desiredHash;
-  const hasNewShape = shape !== (entry?.redactedHash ?? entry?.desiredHash);
-  if (step.action === 'unchanged' && step.matchesEntry && desired.desiredHash !== undefined && !hasNewShape) return [];
+  const isRewritten = hasNewRedactedHash(step);
+  if (step.action === 'unchanged' && step.matchesEntry && desired.desiredHash !== undefined && !isRewritten) return [];
   const isSame = unread || live?.metadata.uid === entry?.uid;
   const fields = live && entry && !isSensitive(desired) ? liveDigest(session, undefined, live, entry) : undefined;
   return [
-    hasNewShape && `is wanted as ${shape}`,
-    !hasNewShape &&
-      isSensitive(desired) &&
-      (change ?? hasNewSecret(step)) &&
-      desired.desiredHash &&
-      `has the secrets ${desired.desiredHash}`,
+    isRewritten && `is wanted as ${desired.redactedHash ?? desired.desiredHash}`,
+    !isRewritten && isSensitive(desired) && change && desired.desiredHash && `has the secrets ${desired.desiredHash}`,
     !isSame && `is the object ${live?.metadata.uid}`,
     isSame && fields !== undefined && fields !== entry?.liveHash && `has drifted to ${fields}`,
     desired.policy.role === 'task' && live && healthOf(live).state === 'failed' && 'has failed',

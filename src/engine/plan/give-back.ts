@@ -2,7 +2,7 @@
 
 import { hasStatus } from '../../client/api-error.js';
 import { displayName, type IdentityKey, keyOf, keyOfObject } from '../../objects/identity.js';
-import type { Inventory, InventoryEntry } from '../inventory/inventory.js';
+import type { InventoryEntry } from '../inventory/inventory.js';
 import { adoptingRevisions } from '../inventory/origins.js';
 import { readAdopted } from '../inventory/snapshots.js';
 import { releaseOf } from '../kinds/helm.js';
@@ -11,21 +11,25 @@ import type { Session } from '../session/session.js';
 import { restoreContent } from '../ssa/give-back.js';
 import type { PruneStep } from './prune.js';
 import { scalingLosses } from './scale-down.js';
+import type { Draft } from './types.js';
 
 export interface Returns {
   /** The Helm releases that go back to helm, each with the revision that adopted it. */
   releases: [release: string, revision: number][];
-  /** Why some objects leave the stack with the content that it gave them. */
+  /** What the rollback cannot restore, and why. It restores the rest, and then fails. */
   unrestored: string[];
 }
 
 /** Sets `former` in each release that can have its earlier content back. */
 export async function planReturns(
-  session: Session,
-  inventory: Inventory,
+  { session, store: { inventory }, desiredState, liveState }: Draft,
   stale: readonly InventoryEntry[],
   pruneSteps: readonly PruneStep[],
 ): Promise<Returns> {
+  if (desiredState.restores === undefined) return { releases: [], unrestored: [] };
+  const unreachable = stale
+    .filter(({ identity }) => liveState.unreachable.has(keyOf(identity)))
+    .map(({ identity }) => `${displayName(identity)}: its API group does not answer`);
   const leaving = new Set(stale.map(({ identity }) => keyOf(identity)));
   const releases = new Map<string, number>();
   const held = new Set<string | undefined>();
@@ -52,7 +56,7 @@ export async function planReturns(
   });
   return {
     releases: [...releases].filter(([release]) => !held.has(release)),
-    unrestored: (await Promise.all(problems)).flat(),
+    unrestored: [...(desiredState.unrestored ?? []), ...unreachable, ...(await Promise.all(problems)).flat()],
   };
 }
 

@@ -1,5 +1,7 @@
+/** Stage 2 from top to bottom: from a desired state and the stored inventory to an execution plan. Nothing is written. */
+
 import { isKubelatheError, type KubelatheError } from '../../base/errors.js';
-import { displayName, type IdentityKey, keyOf, keyOfObject } from '../../objects/identity.js';
+import { displayName, type IdentityKey, keyOfObject } from '../../objects/identity.js';
 import type { Fields } from '../../objects/object.js';
 import { distinct } from '../../program/collection.js';
 import { type Declaration, requireObjects } from '../../program/program.js';
@@ -8,7 +10,6 @@ import type { Resolved } from '../../program/resolve/resolve.js';
 import { scopeObjects } from '../desired/scope.js';
 import type { Graph } from '../graph/graph.js';
 import { creationOrder } from '../graph/order.js';
-import { type ChartPlan, deleteHookChanges, dormantHooks, isHook, planCharts } from '../hooks/plan.js';
 import type { InventoryEntry } from '../inventory/inventory.js';
 import { readStateNamespace, stateNamespaceKey } from '../inventory/namespace.js';
 import type { Store } from '../inventory/store.js';
@@ -19,73 +20,76 @@ import type { Plan } from '../model/results.js';
 import type { Session } from '../session/session.js';
 import { ClusterState } from './cluster-state.js';
 import { beingDeleted } from './decide.js';
+import { type DeletionPlan, planDeletions } from './deletions.js';
 import { planDigest } from './digest.js';
-import { dryRunDeletions, laterDeletions } from './dry-run-deletions.js';
 import { planReturns, type Returns } from './give-back.js';
-import { type DeletionContext, judgePruning } from './judge-deletions.js';
 import { planTransfers, type Transfer } from './node-ports.js';
-import { planOutputs } from './output-changes.js';
+import { type PlannedOutput, planOutputs } from './output-changes.js';
 import { Planner } from './planner.js';
-import { planPruning, type PrunePlan, type PruneStep } from './prune.js';
-import { effectOnPods } from './replace.js';
-import { type BuildOptions, type DesiredState, type Step, uncheckedReason, writes } from './types.js';
+import type { PruneStep } from './prune.js';
+import {
+  type Additions,
+  type BuildOptions,
+  type DesiredState,
+  type Draft,
+  isCounted,
+  type Step,
+  uncheckedReason,
+} from './types.js';
 
 /** A plan, with all that is needed to carry it out. */
-export interface ExecutionPlan extends PrunePlan {
+export interface ExecutionPlan<Extension extends Additions = Additions> {
+  /** What users see. */
+  plan: Plan;
   store: Store;
-  steps: Map<IdentityKey, Step>;
+  steps: ReadonlyMap<IdentityKey, Step>;
   order: Graph;
-  /** The removals that must come before a step, by the step's key. */
+  deletions: DeletionPlan;
+  outputs: Resolved<Fields>;
+  extension: Extension;
+  /** Why the program may have further objects. */
+  pending: Unknown[];
+  /** By a step's key, the deletions that must come before the step. */
   blockers: Map<IdentityKey, PruneStep[]>;
-  /** What other members must give up first, by the step's key. */
+  /** By a step's key, the node ports and addresses that other Services must give up first. */
   transfers: Map<IdentityKey, Transfer[]>;
   /** The steps whose dry run admission denied, because of something that the run changes first. */
   denied: Set<IdentityKey>;
-  /** Why there may be further objects. */
-  pending: Unknown[];
-  outputs: Resolved<Fields>;
-  charts: ChartPlan[];
-  /** The charts that the stack has, and no longer wants. */
-  staleCharts: string[];
-  /** The charts that were adopted, and that a rollback gives back. Their delete hooks do not run. */
-  returnedCharts: string[];
-  returnedReleases: Returns['releases'];
-  deletions: DeletionContext;
-  /** What a rollback cannot restore. It restores the rest, and then fails. */
-  unrestored: string[];
-  plan: Plan;
+  /** What a rollback gives back, and what it cannot restore. */
+  returns: Returns;
 }
 
-/** The errors of one object that do not stop the others from being judged. */
+/** The errors of one object that do not keep the other objects from being planned. */
 const REFUSALS = new Set(['rejected', 'field-conflict', 'protected', 'missing-secret', 'unresolved']);
 
-/** Works out what `up` would do. It writes nothing, and throws whatever would stop `up` before its first change. */
-export async function buildPlan(
+/** Works out what `up` would do, and throws whatever would stop `up` before its first write. */
+export async function buildPlan<Extension extends Additions>(
   session: Session,
   desiredState: DesiredState,
   opening: Store | Promise<Store>,
   options: BuildOptions,
-): Promise<ExecutionPlan> {
-  const { declaration } = desiredState;
-  const [store, objects] = await Promise.all([opening, wantedObjects(session, declaration)]);
+  extend: (draft: Draft) => Extension,
+): Promise<ExecutionPlan<Extension>> {
+  const { declaration, restores } = desiredState;
+  const [store, objects] = await Promise.all([opening, scopeProgram(session, declaration)]);
   const { entries } = store.inventory;
   const cluster = new ClusterState(session, store, options, options.sampleCreations ?? false);
   await cluster.add(objects, entries.values());
+
   const planner = new Planner(session, cluster, options.secrets);
   const pending = await planner.expand(declaration.later);
-  const isBlind =
+  const readsNoSecret =
     options.secrets !== 'require' && declaration.later.length > 0 && session.secretReader.bySource.size === 0;
-  if (isBlind && [...entries].some(([key, { conditional }]) => conditional && !cluster.scoped.has(key)))
+  if (readsNoSecret && [...entries].some(([key, { conditional }]) => conditional && !cluster.scoped.has(key)))
     pending.push({ reason: 'secrets are not read, and some objects depend on their values' });
-  if (desiredState.restores === undefined && pending.length === 0)
-    requireObjects({
-      objects: [...cluster.scoped.values()].filter(
-        ({ key }) => key !== stateNamespaceKey(session) || declaration.objects.length > 0,
-      ),
-      later: [],
-    });
+  const isComplete = pending.length === 0;
+  const declared = [...cluster.scoped.values()].filter(
+    ({ key }) => key !== stateNamespaceKey(session) || declaration.objects.length > 0,
+  );
+  if (restores === undefined && isComplete) requireObjects({ objects: declared, later: [] });
   const steps = await planSteps(planner, [...cluster.scoped.values()]);
   const outputs = await planner.resolveOutputs(declaration.outputs, declaration.host);
+
   const transfers = planTransfers(session, steps);
   const order = creationOrder(
     [...steps.values()].map(({ desired: { key, identity, manifest, after } }) => ({
@@ -96,106 +100,60 @@ export async function buildPlan(
       follows: transfers.get(key)?.map(({ holder }) => keyOfObject(holder)),
     })),
   );
+  const draft: Draft = { session, store, desiredState, steps, liveState: cluster.liveState, order, isComplete };
+  const extension = extend(draft);
 
-  const dormant = dormantHooks(store, steps, cluster.liveState);
-  const charts = planCharts(session, store, steps, dormant, order, {
-    rollback: desiredState.restores !== undefined,
-    hooks: options.hooks !== false,
-  });
-  const stays = (key: IdentityKey, entry: InventoryEntry): boolean =>
-    pending.length > 0 ||
-    steps.has(key) ||
-    (!desiredState.releases?.(entry) &&
-      (dormant.has(key) || key === stateNamespaceKey(session) || desiredState.keeps?.(entry) === true));
-  const stale = [...entries].filter(([key, entry]) => !stays(key, entry)).map(([, entry]) => entry);
-  const unwanted = Object.keys(pending.length > 0 ? {} : store.inventory.charts).filter(
-    (id) => !charts.some((chart) => chart.id === id),
-  );
-  const returnedCharts = unwanted.filter((id) =>
-    stale.some((entry) => entry.chart === id && entry.adoptedIn && desiredState.releases?.(entry)),
-  );
-  const staleCharts = unwanted.filter(
-    (id) =>
-      !returnedCharts.includes(id) &&
-      (desiredState.restores !== 'nothing' || store.inventory.charts[id]?.pending === 'install'),
-  );
-  const pruneSteps = planPruning(session, stale, steps.keys(), cluster.liveState, desiredState.releases);
-  const replacements = [...steps.values()].filter((step) => step.action === 'replace');
-  const replaced = replacements.flatMap(({ live, keepsPods }) =>
-    keepsPods || live.metadata.deletionTimestamp ? [] : live,
-  );
-  const cascade = await judgePruning(session, store.secretState, pruneSteps.pruneSteps, replaced, {
-    entries,
-    isWanted: (key) => steps.has(key) && steps.get(key)?.desired.policy.role !== 'patch',
-  });
-  for (const step of steps.values())
-    if (step.change?.action === 'replace')
-      step.change.effects = [effectOnPods(step, cascade.dependents), ...(step.change.effects ?? [])];
-  const deletions = pruneSteps.pruneSteps.filter(({ method }) => method === 'delete');
-  const isLater = laterDeletions(deletions);
+  const stale = isComplete ? staleEntries(draft, extension) : [];
+  const deletions = await planDeletions(draft, entries, stale, extension);
+  const blockers = findBlockers(cluster, steps, deletions.pruneSteps);
+  const returns = await planReturns(draft, stale, deletions.pruneSteps);
 
-  await dryRunDeletions(session, [...deletions, ...replacements], {
-    changing: [
-      ...[...steps.values()].filter(writes).map(({ desired }) => desired.manifest),
-      ...deletions.map(({ live }) => live),
-    ],
-    hasPrelude: (key) => staleCharts.length > 0 || isLater(key),
-  });
-  const blockers = findBlockers(cluster, steps, pruneSteps.pruneSteps);
-  const unreachable = stale
-    .filter(({ identity }) => cluster.liveState.unreachable.has(keyOf(identity)))
-    .map(({ identity }) => `${displayName(identity)}: its API group does not answer`);
-  const returns =
-    desiredState.restores === undefined
-      ? undefined
-      : await planReturns(session, store.inventory, stale, pruneSteps.pruneSteps);
-  const unrestored = returns ? [...(desiredState.unrestored ?? []), ...unreachable, ...returns.unrestored] : [];
-
-  const changes = [...steps.values()].flatMap(({ change }) => change ?? []);
-  const departures = [...pruneSteps.pruneSteps.map(({ change }) => change), ...pruneSteps.presumed];
-  const outputChanges = desiredState.restores === 'nothing' ? [] : planOutputs(outputs, store);
   const plan: Plan = {
-    stack: session.stack,
-    namespace: session.namespace,
-    digest: planDigest(session, steps.values(), cluster.liveState.unread, departures, outputChanges),
-    changes: [
-      ...changes,
-      ...charts.flatMap((chart) => chart.changes),
-      ...(options.hooks === false ? [] : deleteHookChanges(session, store, staleCharts)),
-      ...departures,
-    ],
-    unchanged: [...steps.values()].filter((step) => !step.change && !isHook(step)).length,
-    losses: [...[...steps.values()].flatMap((step) => ('losses' in step ? step.losses : [])), ...cascade.losses],
-    outputs: outputChanges.map(({ change }) => change),
+    ...describePlan(draft, deletions, restores === 'nothing' ? [] : planOutputs(outputs, store), extension),
     warnings: [...steps.values()].flatMap(({ desired }) => cluster.warningsAbout(desired)),
-    unchecked: [...steps.values()].flatMap((step) => {
+    ...(pending[0] && { incomplete: pending[0].reason }),
+  };
+  const denied = new Set(cluster.denialCauses.keys());
+  return { plan, store, steps, order, deletions, outputs, extension, pending, blockers, transfers, denied, returns };
+}
+
+/** The public form of a plan. */
+export function describePlan(
+  draft: Draft,
+  deletions: DeletionPlan,
+  outputs: readonly PlannedOutput[],
+  additions: Additions,
+): Plan {
+  const { stack, namespace } = draft.session;
+  const steps = [...draft.steps.values()];
+  const departures = [...deletions.pruneSteps.map(({ change }) => change), ...deletions.presumed];
+  return {
+    stack,
+    namespace,
+    digest: planDigest(draft, departures, outputs, additions),
+    changes: [...steps.flatMap(({ change }) => change ?? []), ...additions.changes, ...departures],
+    unchanged: steps.filter((step) => !step.change && isCounted(step)).length,
+    losses: [...steps.flatMap((step) => ('losses' in step ? step.losses : [])), ...deletions.losses],
+    outputs: outputs.map(({ change }) => change),
+    warnings: [],
+    unchecked: steps.flatMap((step) => {
       const reason = uncheckedReason(step);
       return reason ? { ...referenceTo(step.desired.manifest), reason } : [];
     }),
-    ...(pending[0] && { incomplete: pending[0].reason }),
-  };
-  return {
-    ...pruneSteps,
-    store,
-    steps,
-    order,
-    blockers,
-    transfers,
-    denied: new Set(cluster.denialCauses.keys()),
-    pending,
-    outputs,
-    charts,
-    staleCharts,
-    returnedCharts,
-    returnedReleases: returns?.releases ?? [],
-    deletions: cascade.context,
-    unrestored,
-    plan,
   };
 }
 
-/** The program's objects, and the stack's own namespace if nothing else would create it. */
-async function wantedObjects(session: Session, { objects }: Declaration): Promise<ScopedObject[]> {
+/** The members that leave the stack. Only `down` deletes the Namespace that holds the state. */
+function staleEntries({ session, store, desiredState, steps }: Draft, { keeps }: Additions): InventoryEntry[] {
+  const isKept = (key: IdentityKey, entry: InventoryEntry): boolean =>
+    keeps.has(key) || key === stateNamespaceKey(session) || desiredState.keeps?.(entry) === true;
+  return [...store.inventory.entries]
+    .filter(([key, entry]) => !steps.has(key) && (desiredState.releases?.(entry) === true || !isKept(key, entry)))
+    .map(([, entry]) => entry);
+}
+
+/** The program's objects, and the Namespace for the stack's state if nothing else would create it. */
+async function scopeProgram(session: Session, { objects }: Declaration): Promise<ScopedObject[]> {
   const [stateNamespace, scoped] = await Promise.all([readStateNamespace(session), scopeObjects(session, objects, [])]);
   if (typeof stateNamespace !== 'string' && stateNamespace.metadata.deletionTimestamp)
     throw beingDeleted(stateNamespace);
@@ -230,7 +188,7 @@ async function planSteps(planner: Planner, objects: readonly ScopedObject[]): Pr
   return steps;
 }
 
-/** Also says in each such removal's change why it comes first. */
+/** The deletions that must come before each step. The change of each such deletion gains a note that says why. */
 function findBlockers(
   cluster: ClusterState,
   steps: ReadonlyMap<IdentityKey, Step>,

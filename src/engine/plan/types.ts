@@ -1,14 +1,18 @@
 import type { ApiError } from '../../client/api-error.js';
 import type { FieldPath } from '../../objects/field-path.js';
+import type { IdentityKey } from '../../objects/identity.js';
 import type { Declaration } from '../../program/program.js';
 import type { Sources } from '../../program/resolve/answers.js';
+import type { Graph } from '../graph/graph.js';
 import type { InventoryEntry } from '../inventory/inventory.js';
 import { isMember } from '../inventory/policy.js';
+import type { Store } from '../inventory/store.js';
 import type { DesiredObject } from '../model/desired.js';
 import type { LiveObject } from '../model/live.js';
 import type { Change, Loss } from '../model/results.js';
 import type { Selection } from '../session/selection.js';
 import type { Session } from '../session/session.js';
+import type { LiveState } from '../ssa/read.js';
 import type { ClaimExpansion } from './claim-templates.js';
 
 /** One object as the program wants it, as the cluster has it, and as the inventory records it. */
@@ -108,6 +112,16 @@ export function writes(step: Step): step is WriteStep | DeferredStep {
   return step.action !== 'unchanged' && step.action !== 'skip';
 }
 
+/** Whether the program has changed the object, as far as can be told without its secrets. */
+export function hasNewRedactedHash({ desired, entry }: ObjectState): boolean {
+  return (desired.redactedHash ?? desired.desiredHash) !== (entry?.redactedHash ?? entry?.desiredHash);
+}
+
+/** Whether the object counts among a plan's unchanged ones. An extension reports the objects that it writes itself. */
+export function isCounted({ desired }: Step): boolean {
+  return desired.policy.role !== 'hook';
+}
+
 /** Why an object is only presumed to be unchanged, if it is. */
 export function uncheckedReason(step: Step): string | undefined {
   return step.action === 'unchanged' ? step.unchecked : undefined;
@@ -146,5 +160,28 @@ export interface BuildOptions extends PlanPolicy {
   secrets: Sources['secrets'];
   /** In a large first deploy, dry-run only one new object of each shape. */
   sampleCreations?: boolean | undefined;
-  hooks?: boolean | undefined;
+}
+
+/** What is decided about a program's objects, before anything is planned for deletion. */
+export interface Draft {
+  session: Session;
+  store: Store;
+  desiredState: Omit<DesiredState, 'declaration'>;
+  steps: ReadonlyMap<IdentityKey, Step>;
+  liveState: LiveState;
+  /** An extension may add nodes of its own. */
+  order: Graph;
+  /** Whether all of the program's objects are known. Until then, nothing is deleted. */
+  isComplete: boolean;
+}
+
+/** What an extension, such as Helm's hooks, adds to a plan. */
+export interface Additions {
+  changes: Change[];
+  /** Lines for the plan's digest. */
+  facts: string[];
+  /** Members that stay, though the program lacks them. */
+  keeps: ReadonlySet<IdentityKey>;
+  /** Whether some of its work comes just before the deletions. */
+  precedesPruning: boolean;
 }

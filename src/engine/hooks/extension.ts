@@ -1,0 +1,51 @@
+import type { Extension } from '../apply/extension.js';
+import type { Run } from '../apply/run.js';
+import type { Inventory } from '../inventory/inventory.js';
+import { isSensitive } from '../kinds/secret.js';
+import type { DesiredObject } from '../model/desired.js';
+import { type Draft, hasNewRedactedHash } from '../plan/types.js';
+import { dormantHooks, hasNewSecret, hookNode, leavingCharts, planCharts } from './plan.js';
+import { HookRunner } from './run.js';
+import { hookChange, hooksToStore, storedHooks } from './select.js';
+
+/** Helm's lifecycle, as an extension of a plan. With `runsHooks` false, charts are still recorded and no hook runs. */
+export function helmHooks(draft: Draft, runsHooks = true): Extension {
+  const { session, store } = draft;
+  const dormant = dormantHooks(draft);
+  const charts = planCharts(draft, dormant, runsHooks);
+  const { uninstalled, returned } = leavingCharts(draft);
+  const deleteHooks = new Map(uninstalled.map((id) => [id, runsHooks ? storedHooks(session, store, id) : []]));
+  const deleteChanges = [...deleteHooks.values()].flat().flatMap((hook) => hookChange(hook, 'delete') ?? []);
+  const rekeyed = [...draft.steps.values()].filter(
+    (step) => hasNewSecret(step) && isSensitive(step.desired) && !hasNewRedactedHash(step),
+  );
+  const tasks = charts.flatMap((chart) =>
+    (['pre', 'post'] as const).map((moment) => {
+      const task = (run: Run, inventory: Inventory): Promise<void> =>
+        new HookRunner(run, store, inventory).runPhase(chart, moment);
+      return [
+        hookNode(moment, chart.id),
+        chart.steps.some(({ action }) => action === 'deferred') ? 'deferred' : task,
+      ] as const;
+    }),
+  );
+  return {
+    changes: [...charts.flatMap(({ changes }) => changes), ...deleteChanges],
+    facts: rekeyed.map(({ desired }) => `${desired.key} has the secrets ${desired.desiredHash}`),
+    keeps: new Set(dormant.keys()),
+    precedesPruning: deleteChanges.length > 0,
+    hasWork: uninstalled.length + returned.length > 0 || charts.some(({ record }) => record.pending),
+    tasks: new Map(tasks),
+    recordIntent(inventory) {
+      for (const { id, record, steps } of charts) {
+        inventory.charts[id] = record;
+        if (record.pending !== 'rollback' && (steps.length > 0 || record.pending))
+          store.secretState.hooks[id] = hooksToStore(steps.map(({ desired }) => desired));
+      }
+    },
+    aroundPruning(run, inventory, deleted, prune) {
+      const all = new Map([...deleteHooks, ...returned.map((id): [string, DesiredObject[]] => [id, []])]);
+      return new HookRunner(run, store, inventory).uninstall(all, deleted, prune);
+    },
+  };
+}
