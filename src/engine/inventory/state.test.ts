@@ -26,7 +26,7 @@ test('an inventory reads back as it was written', () => {
     identity,
     apiVersion: fc.constant('apps/v1'),
     uid: word,
-    wanted: word,
+    desiredHash: word,
     protect: fc.constant(true),
     done: fc.array(word),
     secret: fc.array(fc.array(word)),
