@@ -1,6 +1,7 @@
 /** KUBELATHE_PAIRS sets how many pairs are tried, and prints the figures. KUBELATHE_SEED changes them, and KUBELATHE_KINDS narrows them. */
 
 import { expect, test } from 'vitest';
+import { withoutNulls } from '../../src/engine/kinds/nulls.js';
 import { limiter } from '../../src/engine/session/limiter.js';
 import { startSandbox } from '../../src/sandbox/private.js';
 import { Catalog, modulePath } from '../../src/schema/catalog.js';
@@ -63,11 +64,20 @@ test('up of A and then of B gives what up of B alone gives', { timeout: 3_600_00
     const { namespaced, plural } = await client.resource(object);
     const path = `/api${object.apiVersion.includes('/') ? 's' : ''}/${object.apiVersion}${namespaced ? `/namespaces/${space}` : ''}/${plural}`;
     const query = { dryRun: 'All', fieldValidation: 'Strict' };
-    const isValid = (body) =>
-      client.request({ method: 'POST', path, query, body, retries: 0 }).then(
-        () => true,
-        () => false,
-      );
+    // kubelathe takes less than a creation does: no two list items with one key, and no list of bytes in a Secret.
+    const isValid = async (body) => {
+      try {
+        await client.request({ method: 'POST', path, query, body, retries: 0 });
+        const placed = { ...body, metadata: { ...body.metadata, namespace: namespaced ? space : undefined } };
+        await client.apply(withoutNulls(placed, crd.spec.versions[0].schema.openAPIV3Schema), {
+          dryRun: true,
+          retries: 0,
+        });
+        return true;
+      } catch {
+        return false;
+      }
+    };
     const ids = Array.from({ length: size }, (_, index) => batch * size + index);
     const pairs = await Promise.all(
       ids.map((id) =>

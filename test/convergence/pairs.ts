@@ -19,6 +19,8 @@ function isolate(given, id) {
   if (object.spec?.healthCheckNodePort) object.spec.healthCheckNodePort = 30_003 + (id % 20) * 4;
   // kubectl can store a reference with no name, and the server then refuses every apply.
   if (Array.isArray(object.secrets)) object.secrets = object.secrets.filter((each) => each?.name);
+  // The server adds its own labels to such a selector, which is atomic, so that no apply of it can ever succeed.
+  if (object.kind === 'Job' && !object.spec?.manualSelector) delete object.spec?.selector;
   delete object.globalDefault;
   delete podTemplateOf(object)?.spec?.nodeName;
   return { ...object, metadata: { name, labels: metadata?.labels, annotations: metadata?.annotations } };

@@ -17,7 +17,9 @@ const ALLOCATED = /^spec\.(?:clusterIPs?|healthCheckNodePort|ports\[.*\]\.nodePo
 
 /** `between` is `nothing`, `hand edit`, or `kubectl`, which deploys A in place of the stack. Returns each pair's outcome. */
 export async function play({ client, kubeconfig }, namespace, given, between) {
-  const target = { client, stack: 'app', namespace, wait: false, allowDataLoss: true, timeout: 60_000 };
+  // A CRD's names are immutable only once it is established.
+  const wait = given[0].a.kind === 'CustomResourceDefinition';
+  const target = { client, stack: 'app', namespace, wait, allowDataLoss: true, timeout: 60_000 };
   const read = ({ b }) => client.find(b, { name: b.metadata.name, namespace });
   const nameIn = (key) => key.slice(key.lastIndexOf('/') + 1);
 
