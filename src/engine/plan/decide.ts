@@ -1,43 +1,22 @@
 /** What to do about one member. */
 
-import { digestOf } from '../../base/digest.js';
 import { KubelatheError } from '../../base/errors.js';
-import { ApiError, hasStatus } from '../../client/api-error.js';
-import { formatPath, overlaps } from '../../objects/field-path.js';
 import { displayName } from '../../objects/identity.js';
 import { isUnchanged, withSuccess } from '../inventory/entry.js';
-import { describeOwner, mayUpdate } from '../inventory/policy.js';
-import { findCarriedOver } from '../kinds/carried-over.js';
 import { healthOf } from '../kinds/health.js';
-import { releaseOf } from '../kinds/helm.js';
 import { versionOf } from '../kinds/job.js';
 import { isSensitive } from '../kinds/secret.js';
-import { withDetails } from '../model/errors.js';
 import { type LiveObject, referenceTo } from '../model/live.js';
-import { managersOf, ownedPart } from '../model/managed-fields.js';
-import type { Action, Change, FieldChange } from '../model/results.js';
+import type { Action, FieldChange } from '../model/results.js';
 import type { Session } from '../session/session.js';
-import { deployers, OWN_UPDATES, withMigratedManagers } from '../ssa/adopt.js';
-import { rejection } from '../ssa/apply.js';
-import { classifyRefusal, immutableFields } from '../ssa/errors.js';
-import { manifestToApply } from '../ssa/ignore.js';
-import { mergeLocally } from '../ssa/merge.js';
-import { canKeepPods, planExpansions } from './claim-templates.js';
-import { diffObjects, estimateDiff, type Secrecy } from './diff.js';
-import { dryRunCreate, dryRunUpdate } from './dry-run.js';
+import { changeOf, estimate, isForeign } from './change.js';
+import { decideUpdate, replacement } from './decide-update.js';
+import { diffObjects } from './diff.js';
+import { dryRunCreate } from './dry-run.js';
 import { UNVERIFIED_BECAUSE } from './reasons.js';
-import { holdsData, proveValid, refuseUpdate, replacementTrigger, requireUnprotected } from './replace.js';
-import { estimateApply, scalingLosses } from './scale-down.js';
-import {
-  hasNewRedactedHash,
-  type ObjectState,
-  type ReplaceStep,
-  type Step,
-  type StepContext,
-  type UpdateStep,
-} from './types.js';
-
-type Existing = ObjectState & { live: LiveObject };
+import { holdsData } from './replace.js';
+import { scalingLosses } from './scale-down.js';
+import { hasNewRedactedHash, type ObjectState, type Step, type StepContext } from './types.js';
 
 /** `unread` is set if the session may not look at the live object. */
 export async function decide(context: StepContext, state: ObjectState, unread: boolean): Promise<Step> {
@@ -102,149 +81,6 @@ function decideWithoutDryRun(session: Session, state: ObjectState, unread: boole
   if (live && isForeign(session, state)) action = 'adopt';
   else if (live && desired.policy.role === 'task') action = 'replace';
   return { ...state, action: 'deferred', change: changeOf(action, state, fields, { unverified: reason }) };
-}
-
-async function decideUpdate(context: StepContext, seen: Existing): Promise<Step> {
-  const { session } = context;
-  const { desired } = seen;
-  const adopts = isForeign(session, seen);
-  const carried = desired.policy.role === 'patch' ? undefined : findCarriedOver(seen.live, desired.manifest);
-  if (carried && !desired.ignore.some((path) => overlaps(path, carried.path))) {
-    if (!adopts) return replacement(context, seen, estimate(session, seen), carried.reason);
-    throw new KubelatheError(
-      'rejected',
-      `${displayName(desired.identity)} cannot be adopted as it is wanted: ${carried.reason}`,
-      {
-        location: desired.origin(),
-        hint: `An adoption never recreates an object. Adopt it with its own ${formatPath(carried.path)}, then change that.`,
-      },
-    );
-  }
-  const { live, outcome, leftovers } = await dryRunUpdate(
-    context,
-    desired,
-    seen.live,
-    adopts ? deployers(session) : OWN_UPDATES,
-  );
-  const state = { ...seen, live };
-  if (outcome instanceof ApiError) return decideRefused(context, state, outcome);
-
-  const manager = session.managerOf(desired.policy.role);
-  const unverified = typeof outcome === 'string' ? UNVERIFIED_BECAUSE[outcome] : undefined;
-  const after = typeof outcome === 'string' ? undefined : outcome;
-  const fields = after
-    ? diffObjects(live, after, managersOf(live, manager), secrecyOf(session, state))
-    : estimate(session, state);
-  const losses = await scalingLosses(session, live, after ?? estimateApply(session, desired, live));
-  if (adopts)
-    return {
-      ...state,
-      action: 'adopt',
-      outcome: after,
-      leftovers,
-      losses,
-      change: changeOf('adopt', state, fields, {
-        note: describeOwner(live) + (releaseOf(live) ? ', whose record is retired' : ''),
-        unverified,
-      }),
-    };
-
-  const trigger = desired.policy.role === 'patch' ? undefined : replacementTrigger(desired, fields);
-  if (trigger) return replacement(context, state, fields, `${trigger} changes, and replaceOn names it`);
-  if (outcome === 'read-only' && fields.length === 0)
-    return { ...state, action: 'unchanged', matchesEntry: false, unchecked: unverified };
-  const update: UpdateStep = { ...state, action: 'update', outcome: after, leftovers, losses };
-  if (!after || fields.length > 0) return { ...update, change: changeOf('update', state, fields, { unverified }) };
-  const movesOwnership = digestOf(ownedPart(live, manager)) !== digestOf(ownedPart(after, manager));
-  return leftovers || movesOwnership
-    ? { ...update, losses: [] }
-    : { ...state, action: 'unchanged', matchesEntry: false };
-}
-
-async function decideRefused(context: StepContext, state: Existing, refusal: ApiError): Promise<Step> {
-  const { session } = context;
-  const { desired } = state;
-  const { live } = state;
-  const estimated = estimate(session, state);
-  // An estimate passes over empty values, and one of those may be all that changes.
-  const fields =
-    estimated.length > 0
-      ? estimated
-      : diffObjects(live, mergeLocally(live, manifestToApply(session, desired, live)), [], secrecyOf(session, state));
-  const trigger = hasStatus(refusal, 403, 422) ? replacementTrigger(desired, fields) : undefined;
-  const isImmutable = classifyRefusal(refusal) === 'immutable';
-  if (desired.policy.role === 'patch') throw rejection(session, desired, refusal);
-  if (!trigger && !isImmutable) {
-    if (!hasStatus(refusal, 403, 422) || classifyRefusal(refusal) !== 'other')
-      throw rejection(session, desired, refusal);
-    // If a new object is refused too, its faults are the ones to report.
-    await proveValid(session, desired);
-  }
-  if (isForeign(session, state))
-    throw withDetails(
-      rejection(session, desired, refusal),
-      'An adoption never recreates an object. Adopt it as it is, then change it.',
-    );
-  if (trigger) return replacement(context, state, fields, `${trigger} changes, and replaceOn names it`);
-  if (holdsData(desired) || !isImmutable) throw refuseUpdate(session, desired, refusal, fields);
-  const refused = immutableFields(refusal).filter((field) => field !== 'spec' && field !== '<nil>');
-  const note =
-    refused.length > 0 ? `${refused.join(' and ')} cannot change` : 'the cluster cannot make this change in place';
-  const step = await replacement(context, state, fields, note);
-  const wanted = manifestToApply(session, desired, undefined);
-  if (!canKeepPods(live, wanted)) return step;
-  const { expansions, effects } = await planExpansions(session, live, wanted);
-  const losses = await scalingLosses(session, live, wanted);
-  return { ...step, keepsPods: { expansions }, losses, change: { ...step.change, effects } };
-}
-
-async function replacement(
-  context: StepContext,
-  state: Existing,
-  fields: FieldChange[],
-  note: string,
-): Promise<ReplaceStep> {
-  const { session } = context;
-  requireUnprotected(state, note);
-  let unverified: string | undefined = session.readOnly ? UNVERIFIED_BECAUSE['read-only'] : undefined;
-  if (!unverified) {
-    await proveValid(session, state.desired, context.listenerFor(state.desired)).catch((error: unknown) => {
-      if (!context.awaited(state.desired).other || hasFindings(error)) throw error;
-      unverified = UNVERIFIED_BECAUSE['needs-earlier-writes'];
-    });
-  }
-  return { ...state, action: 'replace', losses: [], change: changeOf('replace', state, fields, { note, unverified }) };
-}
-
-/** Whether a refusal is of the object's form, which no other write will mend. */
-function hasFindings(error: unknown): boolean {
-  return !(error instanceof KubelatheError && hasStatus(error.cause, 403, 500));
-}
-
-function isForeign(session: Session, { desired, live, entry }: ObjectState): boolean {
-  return live !== undefined && desired.policy.role !== 'patch' && !mayUpdate(session, live, entry);
-}
-
-function secrecyOf({ secrets }: Session, { desired, entry }: ObjectState): Secrecy {
-  return { paths: [...desired.secretPaths, ...(entry?.secret ?? [])], redactor: secrets };
-}
-
-function estimate(session: Session, state: ObjectState): FieldChange[] {
-  const { desired, live } = state;
-  const secrecy = secrecyOf(session, state);
-  if (!live) return diffObjects(undefined, desired.manifest, [], secrecy);
-  const manager = session.managerOf(desired.policy.role);
-  const owned = ownedPart(isForeign(session, state) ? withMigratedManagers(live, deployers(session)) : live, manager);
-  return estimateDiff(live, owned, manifestToApply(session, desired, live), managersOf(live, manager), secrecy);
-}
-
-function changeOf(
-  action: Action,
-  { desired }: ObjectState,
-  fields: FieldChange[],
-  { note, unverified }: Pick<Change, 'note' | 'unverified'>,
-): Change {
-  return { action, ...referenceTo(desired.manifest), fields, ...(note && { note }), ...(unverified && { unverified }) };
 }
 
 export function beingDeleted(live: LiveObject): KubelatheError {

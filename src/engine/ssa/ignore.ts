@@ -1,11 +1,7 @@
 /** Fields that the stack sets on creation, and that are somebody else's from then on. */
 
-import { ignoreStatus } from '../../client/api-error.js';
-import { HorizontalPodAutoscaler } from '../../generated/api/autoscaling/v1.js';
 import { type FieldPath, pathsMatching, valueAt, withValueAt } from '../../objects/field-path.js';
-import { type IdentityKey, keyOfObject } from '../../objects/identity.js';
 import type { Manifest } from '../../objects/object.js';
-import { scaledBy } from '../kinds/autoscaler.js';
 import { withFamilyPolicy } from '../kinds/carried-over.js';
 import { withoutNulls } from '../kinds/nulls.js';
 import type { DesiredObject } from '../model/desired.js';
@@ -30,14 +26,4 @@ export function manifestToApply(session: Session, desired: DesiredObject, live: 
     (body, path) => withValueAt(body, path, valueAt(isWithinAtomic(live, path) ? live : owned, path)),
     manifest,
   );
-}
-
-/** The keys of what a namespace's autoscalers scale, but for those autoscalers that `excludes` names by their keys. */
-export async function findScaled(
-  { client }: Session,
-  namespace: string,
-  excludes: (key: IdentityKey) => boolean,
-): Promise<Set<IdentityKey | undefined>> {
-  const autoscalers = (await client.list(HorizontalPodAutoscaler, { namespace }).catch(ignoreStatus(403, 404))) ?? [];
-  return new Set(autoscalers.filter((autoscaler) => !excludes(keyOfObject(autoscaler))).map(scaledBy));
 }
