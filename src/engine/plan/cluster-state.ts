@@ -5,32 +5,30 @@ import { KubelatheError } from '../../base/errors.js';
 import type { ApiError } from '../../client/api-error.js';
 import { isCrd } from '../../objects/crd.js';
 import { displayName, type IdentityKey, keyOf, keyOfObject } from '../../objects/identity.js';
-import { fieldAt, type Manifest } from '../../objects/object.js';
+import type { Manifest } from '../../objects/object.js';
 import { type Graph, isObjectNode } from '../graph/graph.js';
 import { looseOrder } from '../graph/order.js';
 import type { Snapshot } from '../inventory/contents.js';
 import { isUnchanged } from '../inventory/entry.js';
 import type { InventoryEntry } from '../inventory/inventory.js';
-import { isMember, mayUpdate, notOurs } from '../inventory/policy.js';
+import { isMember, mayUpdate } from '../inventory/policy.js';
 import { lastSuccess } from '../inventory/revisions.js';
 import { readSnapshot } from '../inventory/snapshots.js';
 import type { Store } from '../inventory/store.js';
-import { isReplicas, REPLICAS } from '../kinds/autoscaler.js';
-import { isClusterMade, namespaceKey } from '../kinds/namespace.js';
+import { namespaceKey } from '../kinds/namespace.js';
 import { hasNulls } from '../kinds/nulls.js';
 import { allocationsOf } from '../kinds/service.js';
 import type { DesiredObject, ScopedObject } from '../model/desired.js';
 import { isCustom, type LiveObject, referenceTo } from '../model/live.js';
 import type { Revision, ServerWarning } from '../model/results.js';
-import { select } from '../session/selection.js';
 import type { Session } from '../session/session.js';
 import { causesOf } from '../ssa/admission.js';
 import { deployers, OWN_UPDATES } from '../ssa/adopt.js';
 import { type LiveState, readLive } from '../ssa/read.js';
-import { findScaled } from './autoscalers.js';
+import { Autoscalers } from './autoscalers.js';
 import { oneOfEachShape } from './dry-run.js';
 import { OfflineCheck } from './offline-check.js';
-import { requireAdoptable } from './protection.js';
+import { requireOwnership } from './ownership.js';
 import { readSchema } from './schemas.js';
 import { findSharedFields } from './shared-fields.js';
 import type { Awaited, ObjectState, PlanPolicy, StepContext } from './types.js';
@@ -44,8 +42,7 @@ export class ClusterState implements StepContext {
   readonly forceConflicts: boolean;
   readonly scoped = new Map<IdentityKey, ScopedObject>();
   readonly liveState: LiveState = { objects: new Map(), unreachable: new Set(), unread: new Set() };
-  /** The keys of what the program's autoscalers scale. */
-  readonly scaled = new Set<IdentityKey | undefined>();
+
   /** For each member whose dry run was denied, the objects whose change or deletion should lift that. */
   readonly denialCauses = new Map<IdentityKey, IdentityKey[]>();
   hasHashed = false;
@@ -54,7 +51,7 @@ export class ClusterState implements StepContext {
   readonly #samples: boolean;
   readonly #checkOffline: OfflineCheck | undefined;
   readonly #members = new Map<IdentityKey, DesiredObject>();
-  readonly #autoscaled = new Map<string, Promise<Set<IdentityKey | undefined>>>();
+  readonly #autoscalers: Autoscalers;
   readonly #warnings = new Map<IdentityKey, Set<string>>();
   readonly #schemas = new Map<string, Promise<unknown>>();
   readonly #revisions: readonly Revision[];
@@ -73,6 +70,7 @@ export class ClusterState implements StepContext {
     this.#revisions = store.inventory.revisions;
     this.#adopt = options.adopt;
     this.#samples = samples;
+    this.#autoscalers = new Autoscalers(session, store);
     if (options.check !== false)
       this.#checkOffline = new OfflineCheck(session, () => [...this.scoped.values()].map(({ manifest }) => manifest));
   }
@@ -97,30 +95,8 @@ export class ClusterState implements StepContext {
     for (const key of seen.unreachable) liveState.unreachable.add(key);
     for (const key of seen.unread) liveState.unread.add(key);
 
-    const foreign = added.flatMap(({ key, policy = {} }) => {
-      const live = seen.objects.get(key);
-      const isForeign =
-        live && policy.role !== 'patch' && !policy.ifAbsent && !mayUpdate(session, live, this.#entries.get(key));
-      return isForeign ? { key, live, policy } : [];
-    });
-    const isOursToTake = (live: LiveObject): boolean =>
-      isClusterMade(live) && this.#entries.get(namespaceKey(live.metadata.namespace ?? ''))?.createdIn !== undefined;
-    const unasked = foreign.filter(({ policy, live }) => !policy.adopt && !isOursToTake(live));
-    const chosen = select(
-      this.#adopt,
-      unasked.map(({ live }) => referenceTo(live)),
-      '--adopt',
-    );
-    const refused = unasked.filter(({ key }) => !chosen.has(key));
-    if (refused.length > 0)
-      throw notOurs(
-        session,
-        refused.map(({ live }) => live),
-      );
-    await requireAdoptable(
-      session,
-      foreign.filter(({ policy }) => !policy.protect).map(({ live }) => live),
-    );
+    await requireOwnership(session, added, seen, this.#entries, this.#adopt);
+    await this.#autoscalers.add(added);
 
     const creations = objects.filter(({ key }) => !liveState.objects.has(key));
     this.#sampled = this.#samples && creations.length > ALWAYS_DRY_RUN ? oneOfEachShape(creations) : undefined;
@@ -147,7 +123,7 @@ export class ClusterState implements StepContext {
     const desired =
       built.policy.role === 'patch'
         ? this.#asPatch(state)
-        : await this.#underAutoscaler({ ...state, desired: await this.#leavingShared(state) });
+        : await this.#autoscalers.leaveReplicas({ ...state, desired: await this.#leavingShared(state) });
     this.#members.set(desired.key, desired);
     return { desired, live, entry };
   }
@@ -272,25 +248,5 @@ export class ClusterState implements StepContext {
     };
     const shared = await findSharedFields(desired.manifest, live, managers, earlier);
     return shared.length > 0 ? { ...desired, ignore: [...desired.ignore, ...shared] } : desired;
-  }
-
-  /** The cluster's own autoscalers are looked for only when the member does not simply stay as it is. */
-  async #underAutoscaler({ desired, live, entry }: ObjectState): Promise<DesiredObject> {
-    if (desired.ignore.some(isReplicas)) return desired;
-    const ignoring = (): DesiredObject => ({ ...desired, ignore: [...desired.ignore, REPLICAS] });
-    if (this.scaled.has(desired.key)) return ignoring();
-    if (
-      !live ||
-      typeof fieldAt(live, 'spec', 'replicas') !== 'number' ||
-      isUnchanged(this.session, this.hmacKey, desired, live, entry)
-    )
-      return desired;
-    const { namespace } = desired.identity;
-    const found =
-      this.#autoscaled.get(namespace) ?? findScaled(this.session, namespace, (key) => this.#entries.has(key));
-    this.#autoscaled.set(namespace, found);
-    return (await found).has(desired.key)
-      ? ignoring()
-      : { ...desired, reclaimsReplicas: entry?.ignore?.some(isReplicas) ?? false };
   }
 }

@@ -6,7 +6,7 @@ import type { Fields } from '../../objects/object.js';
 import type { ReferenceTarget } from '../../objects/reference.js';
 import { mergePolicies, type ObjectPolicy } from '../../program/authoring/options.js';
 import { type Declared, distinct } from '../../program/collection.js';
-import { NO_CLUSTER, partOf, type Sources, type Unknown } from '../../program/resolve/answers.js';
+import type { Sources, Unknown } from '../../program/resolve/answers.js';
 import { type Collected, collectObjects } from '../../program/resolve/collect.js';
 import { keysUsedBy } from '../../program/resolve/content-hash.js';
 import { type Resolved, Resolver } from '../../program/resolve/resolve.js';
@@ -15,7 +15,6 @@ import { buildDesired } from '../desired/build.js';
 import { findTarget, scopeObjects } from '../desired/scope.js';
 import { breakCycles, type Graph, isObjectNode, reaches } from '../graph/graph.js';
 import { readOutput } from '../inventory/outputs.js';
-import { isAutoscaler, scaledBy } from '../kinds/autoscaler.js';
 import type { DesiredObject, ScopedObject } from '../model/desired.js';
 import type { Session } from '../session/session.js';
 import type { ClusterState } from './cluster-state.js';
@@ -44,7 +43,7 @@ export class Planner {
   async expand(pending: Collected['later']): Promise<Unknown[]> {
     const unknowns: Unknown[] = [];
     const queue = [...pending];
-    await this.#findScaleTargets([...this.#cluster.scoped.values()]);
+
     for (const each of queue) {
       const { expression, host } = each;
       const used = new Set<IdentityKey>();
@@ -60,34 +59,10 @@ export class Planner {
       const earlier = [...this.#cluster.scoped.values()];
       const scoped = await scopeObjects(this.#session, objects.map(ordered), earlier);
       await this.#cluster.add(distinct([...earlier, ...scoped]), []);
-      await this.#findScaleTargets(scoped);
+
       queue.push(...later.map(ordered));
     }
     return unknowns;
-  }
-
-  /**
-   * An autoscaler may name its target through `live()`, and the target's step must know of the autoscaler. So such names are
-   * taken from the program's own text.
-   */
-  async #findScaleTargets(objects: readonly ScopedObject[]): Promise<void> {
-    const literally: Sources = {
-      ...NO_CLUSTER,
-      secrets: 'skip',
-      reader: this.#session.secretReader,
-      live(target, path) {
-        const { apiVersion, kind, name, namespace } = target;
-        const value = partOf({ apiVersion, kind, metadata: { name, namespace } }, path);
-        return Promise.resolve(value === undefined ? { reason: 'it is no part of a name' } : { value });
-      },
-    };
-    for (const { manifest, hasReferences, host = IN_MEMORY, origin } of objects) {
-      if (!isAutoscaler(manifest)) continue;
-      const { value } = hasReferences
-        ? await new Resolver(literally, host, origin).resolve(manifest)
-        : { value: manifest };
-      this.#cluster.scaled.add(scaledBy(value));
-    }
   }
 
   stepOf(scoped: ScopedObject): Promise<Step> {
