@@ -11,7 +11,7 @@ import { isClaimOf } from '../kinds/statefulset.js';
 import type { LiveObject } from '../model/live.js';
 import { FIELD_MANAGER } from '../model/names.js';
 import type { Session } from '../session/session.js';
-import { orRefusal } from '../ssa/errors.js';
+import { orRefusal, reasonsIn } from '../ssa/errors.js';
 
 export interface ClaimExpansion {
   /** The name of a PVC. */
@@ -64,7 +64,7 @@ export async function planExpansions(
         : await orRefusal(expandClaim(session, namespace, expansion, { dryRun: true }));
       if (answer instanceof ApiError)
         return {
-          effect: `the existing claim ${name} keeps its ${has}: ${answer.message.replace(/^.*?is (?:forbidden|invalid): /, '')}`,
+          effect: `the existing claim ${name} keeps its ${has}: ${reasonsIn(answer).join('; ')}`,
         };
       return {
         expansion,

@@ -14,7 +14,7 @@ import { MEMBER_LABEL } from '../model/names.js';
 import type { Session } from '../session/session.js';
 import { isDenial } from './admission.js';
 import { type ManagerFilter, OWN_UPDATES, rewriteOwnership, withMigratedManagers } from './adopt.js';
-import { classifyRefusal, removedVersionIn } from './errors.js';
+import { classifyRefusal, conflictsIn, type FieldConflict, reasonsIn, removedVersionIn } from './errors.js';
 import { manifestToApply } from './ignore.js';
 import { CONFLICT_ATTEMPTS } from './retry.js';
 
@@ -30,11 +30,6 @@ export interface ApplyOptions {
   namespaceIsNew?: boolean;
   signal?: AbortSignal | undefined;
   onWarning?: (message: string) => void;
-}
-
-interface Conflict {
-  message?: string;
-  field?: string;
 }
 
 /** A dry run that fails in passing is marked unverified, so it need not try for long. */
@@ -95,7 +90,7 @@ export async function serverSideApply(
       if (live && !isAsSeen && !isOursToTake && !mayUpdate(session, live, { ...seen?.metadata }))
         throw notOurs(session, [live]);
       if (canonicalJson(bodyOver(live)) !== canonicalJson(body)) continue;
-      const conflicts = (error.status.details?.causes ?? []).filter(({ reason }) => reason === 'FieldManagerConflict');
+      const conflicts = conflictsIn(error);
       const foreign =
         forceConflicts || isOursToTake ? [] : conflicts.filter((conflict) => !isExcused(desired, conflict, managers));
       if (foreign.length > 0) throw fieldConflict(desired, foreign);
@@ -130,17 +125,17 @@ function retryWindow(error: unknown): number {
   return hasStatus(error, 404, 422, 500) ? 6000 : 0;
 }
 
+/** A conflict with a hand edit, or with a manager whose fields count as ours, needs no `--force-conflicts`. */
 function isExcused(
   { reclaimsReplicas }: DesiredObject,
-  { message = '', field }: Conflict,
+  conflict: FieldConflict,
   managers: ManagerFilter = OWN_UPDATES,
 ): boolean {
-  const [, manager, subresource, using] =
-    /^conflict with "(.*?)"(?: with subresource "(\w+)")?( using)?/.exec(message) ?? [];
-  if (reclaimsReplicas && field === '.spec.replicas') return true;
+  const { field, manager, operation } = conflict;
   return (
-    (using !== undefined && HAND_EDITOR.test(manager ?? '')) ||
-    managers({ manager, subresource, operation: using ? 'Update' : 'Apply' })
+    (reclaimsReplicas && field === 'spec.replicas') ||
+    (operation === 'Update' && HAND_EDITOR.test(manager)) ||
+    managers(conflict)
   );
 }
 
@@ -148,14 +143,11 @@ function failsPrecondition(error: unknown): error is ApiError {
   return hasStatus(error, 409) || (hasStatus(error, 422) && classifyRefusal(error) === 'other-uid');
 }
 
-function fieldConflict({ identity, origin }: DesiredObject, causes: readonly Conflict[]): KubelatheError {
+function fieldConflict({ identity, origin }: DesiredObject, causes: readonly FieldConflict[]): KubelatheError {
   return new KubelatheError('field-conflict', `${displayName(identity)} has fields that another manager holds`, {
     location: origin(),
-    details: causes.map(
-      ({ message = '', field = '' }) =>
-        `${field.replace(/^\./, '')} is held by ${/"(.*?)"/.exec(message)?.[1] ?? message}`,
-    ),
-    hint: causes.some(({ field }) => field?.endsWith('.caBundle'))
+    details: causes.map(({ field, manager }) => `${field} is held by ${manager}`),
+    hint: causes.some(({ field }) => field.endsWith('.caBundle'))
       ? 'Leave caBundle empty or out of the program, so that the injected certificate stays.'
       : "To leave them to that manager, drop them from the program or name them in the option ignore. --force-conflicts replaces that manager's values with the program's.",
   });
@@ -163,14 +155,11 @@ function fieldConflict({ identity, origin }: DesiredObject, causes: readonly Con
 
 /** The server's refusal of a member, as an error that points at its source and quotes none of its secrets. */
 export function rejection({ secrets }: Session, { identity, origin }: DesiredObject, error: ApiError): KubelatheError {
-  const causes = error.status.reason === 'Invalid' ? (error.status.details?.causes ?? []) : [];
-  const reasons =
-    causes.length > 0
-      ? causes.map(({ field, message }) => [field, message].filter(Boolean).join(': '))
-      : [error.message.replace(/^failed to create typed patch object \(.*?\): /, '')];
   return new KubelatheError('rejected', `the cluster refuses ${displayName(identity)}`, {
     location: origin(),
-    details: reasons.flatMap((reason) => secrets.message(reason).split('\n')).map(shorten),
+    details: reasonsIn(error)
+      .flatMap((reason) => secrets.message(reason).split('\n'))
+      .map(shorten),
     hint: isDenial(error)
       ? 'If another change in this program lifts the denial, name that object in the option dependsOn.'
       : undefined,

@@ -96,3 +96,29 @@ export function refusedFields({ status: { details } }: ApiError): string[] {
 export function isWebhookDenial({ status: { message } }: ApiError): boolean {
   return message.startsWith('admission webhook "');
 }
+
+export interface FieldConflict {
+  field: string;
+  manager: string;
+  operation: 'Apply' | 'Update';
+  subresource: string | undefined;
+}
+
+/** The fields that a 409 of server-side apply says are held by other managers. */
+export function conflictsIn({ status: { details } }: ApiError): FieldConflict[] {
+  return (details?.causes ?? [])
+    .filter(({ reason }) => reason === 'FieldManagerConflict')
+    .map(({ message = '', field = '' }) => {
+      const [, manager = message, subresource, using] =
+        /^conflict with "(.*?)"(?: with subresource "(\w+)")?( using)?/.exec(message) ?? [];
+      return { field: field.replace(/^\./, ''), manager, subresource, operation: using ? 'Update' : 'Apply' };
+    });
+}
+
+/** What a refusal says, with a line for each field where it names fields. */
+export function reasonsIn({ status, message }: ApiError): string[] {
+  const causes = status.reason === 'Invalid' ? (status.details?.causes ?? []) : [];
+  return causes.length > 0
+    ? causes.map((cause) => [cause.field, cause.message].filter(Boolean).join(': '))
+    : [message.replace(/^failed to create typed patch object \(.*?\): /, '')];
+}
