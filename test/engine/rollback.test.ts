@@ -151,6 +151,8 @@ test('an atomic run restores the other objects if the server refuses to take one
   const { details } = await failure(stack.up([version(2), neverReady()], { atomic: true }));
   expect(details).toEqual([expect.stringContaining('incomplete'), expect.stringMatching(/Widget.*only grows/)]);
   expect((await stack.read(configMap('c'))).data).toEqual({ n: '1' });
+  // The incomplete revision records the Widget as it stayed, so returning to it deletes nothing.
+  expect(actions(await stack.rollback({ revision: 3 }))).toEqual([]);
 });
 
 test('an atomic run gives an adopted object its earlier content and managers, and keeps no copy', async () => {

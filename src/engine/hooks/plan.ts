@@ -142,7 +142,12 @@ export function leavingCharts({ store: { inventory }, steps, desiredState, isCom
   const leaving = isComplete ? Object.keys(inventory.charts).filter((id) => !wanted.has(id)) : [];
   const returned = leaving.filter((id) =>
     [...inventory.entries].some(
-      ([key, entry]) => entry.chart === id && entry.adoptedIn && !steps.has(key) && desiredState.releases?.(entry),
+      ([key, entry]) =>
+        entry.chart === id &&
+        entry.adoptedIn &&
+        !steps.has(key) &&
+        !desiredState.excludes?.has(key) &&
+        desiredState.releases?.(entry),
     ),
   );
   const isUninstalled = (id: string): boolean =>

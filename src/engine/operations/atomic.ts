@@ -33,18 +33,15 @@ export async function rollBackFailedRun(session: Session, failed: number, option
       throw new KubelatheError('locked', 'another run has changed the stack since');
     target = lastSuccess(revisions)?.number;
     const whole = await desiredStateOfUndo(session, store, target);
-    const objects = whole.declaration.objects.filter(({ manifest }) => !leftOut.has(keyOfObject(manifest)));
-    const restored = new Set(objects.map(({ manifest }) => keyOfObject(manifest)));
+    const restored = new Set(whole.declaration.objects.map(({ manifest }) => keyOfObject(manifest)));
     for (const [key, { createdIn, protect, identity }] of entries)
       if (createdIn && protect && !restored.has(key))
         notes.add(`${displayName(identity)} stays, since it has the option protect.`);
     for (const warning of whole.warnings ?? []) notes.add(`Note that ${warning}.`);
-    const isLeftOut = ({ identity }: InventoryEntry): boolean => leftOut.has(keyOf(identity));
+
     return {
       ...whole,
-      declaration: { ...whole.declaration, objects },
-      keeps: (entry) => isLeftOut(entry) || whole.keeps(entry),
-      releases: (entry) => !isLeftOut(entry) && whole.releases(entry),
+      excludes: new Set(leftOut.keys()),
       unrestored: [...(whole.unrestored ?? []), ...leftOut.values()],
     };
   }
@@ -76,11 +73,7 @@ export async function rollBackFailedRun(session: Session, failed: number, option
 }
 
 /** Where the state does not say who made an object, the object is never deleted. */
-async function desiredStateOfUndo(
-  session: Session,
-  store: Store,
-  target: number | undefined,
-): Promise<DesiredState & Required<Pick<DesiredState, 'keeps' | 'releases'>>> {
+async function desiredStateOfUndo(session: Session, store: Store, target: number | undefined): Promise<DesiredState> {
   const isSpared = ({ role, protect }: InventoryEntry): boolean =>
     role === 'task' || role === 'hook' || protect === true;
   const isAdopted = (entry: InventoryEntry): boolean => isPendingAdoption(store.inventory, entry);

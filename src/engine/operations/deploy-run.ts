@@ -21,7 +21,7 @@ import { stateNamespaceKey } from '../inventory/namespace.js';
 import { forgetCreations } from '../inventory/origins.js';
 import { holdsOutputs, splitOutputs } from '../inventory/outputs.js';
 import { nextRevision, withNewRevision, withOutcome } from '../inventory/revisions.js';
-import { saveAdopted, saveSnapshot, snapshotOf } from '../inventory/snapshots.js';
+import { readSnapshot, saveAdopted, saveSnapshot, snapshotOf, withExcluded } from '../inventory/snapshots.js';
 import type { Store } from '../inventory/store.js';
 import { keyOfReference, type LiveObject } from '../model/live.js';
 import type { Change, Loss, Plan, ServerWarning } from '../model/results.js';
@@ -229,13 +229,17 @@ export class Deploy {
     const { steps, outputs, store } = this.#execution;
     for (const { reason } of outputs.unknowns)
       this.#session.emit({ type: 'warning', message: `an output is not updated: ${reason}` });
-    const members = [...steps.values()].map(({ desired }) => desired);
-    if (this.revision !== undefined && store.secretState.hmacKey)
-      await saveSnapshot(
-        this.#session,
-        this.revision,
-        snapshotOf(members, splitOutputs(outputs, store), store.secretState.hmacKey),
-      );
+    const { hmacKey } = store.secretState;
+    if (this.revision === undefined || !hmacKey) return;
+    const { excludes } = this.#desiredState;
+    let snapshot = snapshotOf(
+      [...steps.values()].map(({ desired }) => desired),
+      splitOutputs(outputs, store),
+      hmacKey,
+    );
+    if (excludes?.size)
+      snapshot = withExcluded(snapshot, await readSnapshot(this.#session, this.revision - 1), excludes);
+    await saveSnapshot(this.#session, this.revision, snapshot);
   }
 
   async #planAgain(applier: Applier): Promise<void> {

@@ -70,11 +70,14 @@ export async function buildPlan<Extension extends Additions>(
   options: BuildOptions,
   extend: (draft: Draft) => Extension,
 ): Promise<ExecutionPlan<Extension>> {
-  const { declaration, restores } = desiredState;
+  const { declaration, restores, excludes } = desiredState;
   const [store, objects] = await Promise.all([opening, scopeProgram(session, declaration)]);
   const { entries } = store.inventory;
   const cluster = new ClusterState(session, store, options, options.sampleCreations ?? false);
-  await cluster.add(objects, entries.values());
+  await cluster.add(
+    objects.filter(({ key }) => !excludes?.has(key)),
+    entries.values(),
+  );
 
   const planner = new Planner(session, cluster, options.secrets);
   const pending = await planner.expand(declaration.later);
@@ -148,7 +151,8 @@ function staleEntries({ session, store, desiredState, steps }: Draft, { keeps }:
   const isKept = (key: IdentityKey, entry: InventoryEntry): boolean =>
     keeps.has(key) || key === stateNamespaceKey(session) || desiredState.keeps?.(entry) === true;
   return [...store.inventory.entries]
-    .filter(([key, entry]) => !steps.has(key) && (desiredState.releases?.(entry) === true || !isKept(key, entry)))
+    .filter(([key]) => !steps.has(key) && !desiredState.excludes?.has(key))
+    .filter(([key, entry]) => desiredState.releases?.(entry) === true || !isKept(key, entry))
     .map(([, entry]) => entry);
 }
 

@@ -144,6 +144,8 @@ export interface PlanPolicy {
 /** What a stack is to become. */
 export interface DesiredState {
   declaration: Declaration;
+  /** The objects that this run leaves alone: they are not written, pruned or forgotten. */
+  excludes?: ReadonlySet<IdentityKey>;
   /** Picks entries that stay as they are, though the declaration lacks them. */
   keeps?: (entry: InventoryEntry) => boolean;
   /** Picks entries that leave the stack without being deleted. This comes before `keeps`. */
