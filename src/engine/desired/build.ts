@@ -3,7 +3,7 @@ import { type FieldPath, parsePath, pathsMatching, withValueAt } from '../../obj
 import { type IdentityKey, isKind } from '../../objects/identity.js';
 import { isFields, type Manifest, SERVER_METADATA } from '../../objects/object.js';
 import { UNKNOWN } from '../../objects/reference.js';
-import { contentHashPath, contentOf } from '../../program/resolve/content-hash.js';
+import { contentHashOf, contentHashPath } from '../../program/resolve/content-hash.js';
 import type { Resolved } from '../../program/resolve/resolve.js';
 import { foldStringData, isSecret, isSensitive } from '../kinds/secret.js';
 import type { DesiredObject, ScopedObject } from '../model/desired.js';
@@ -65,10 +65,10 @@ export function buildDesired(
         ...(blind.unknowns.find(({ awaits }) => awaits) ?? blind.unknowns[0]),
         path,
       });
-    const contents = hashed.map((source) => contentOf(source.manifest));
+    const contents = hashed.map((source) => source.manifest);
     stamp(
       path,
-      blind ? undefined : digestOf(contents, hashed.some(isSensitive) ? key : undefined),
+      blind ? undefined : contentHashOf(contents, hashed.some(isSensitive) ? key : undefined),
       hashed.some(({ redactedHash: shape }) => shape !== undefined),
     );
   }

@@ -9,7 +9,7 @@ import { type Declared, distinct } from '../../program/collection.js';
 import type { Sources, Unknown } from '../../program/resolve/answers.js';
 import { type Collected, collectObjects } from '../../program/resolve/collect.js';
 import { keysUsedBy } from '../../program/resolve/content-hash.js';
-import { type Resolved, Resolver } from '../../program/resolve/resolve.js';
+import { expandAll, type Expansion, type Resolved, Resolver } from '../../program/resolve/resolve.js';
 import { IN_MEMORY, type SourceLocator } from '../../program/source-locator.js';
 import { buildDesired } from '../desired/build.js';
 import { findTarget, scopeObjects } from '../desired/scope.js';
@@ -42,25 +42,11 @@ export class Planner {
   /** Adds the objects that references stand for, and returns why any of those are not known yet. */
   async expand(pending: Collected['later']): Promise<Unknown[]> {
     const unknowns: Unknown[] = [];
-    const queue = [...pending];
-
-    for (const each of queue) {
-      const { expression, host } = each;
-      const used = new Set<IdentityKey>();
-      const { objects, later, unknown } = await this.#resolver(undefined, used, host, host.originOf({}), false).expand(
-        each,
-      );
-      if (expression.type === 'live') continue;
+    for await (const { objects, unknown } of expandAll(pending, (reference) => this.#expand(reference))) {
       if (unknown) unknowns.push(unknown);
-      const ordered = <T extends { policy?: ObjectPolicy }>(item: T): T => ({
-        ...item,
-        policy: mergePolicies(item.policy ?? {}, { after: [...used] }),
-      });
+      if (objects.length === 0) continue;
       const earlier = [...this.#cluster.scoped.values()];
-      const scoped = await scopeObjects(this.#session, objects.map(ordered), earlier);
-      await this.#cluster.add(distinct([...earlier, ...scoped]), []);
-
-      queue.push(...later.map(ordered));
+      await this.#cluster.add(distinct([...earlier, ...(await scopeObjects(this.#session, objects, earlier))]), []);
     }
     return unknowns;
   }
@@ -73,6 +59,24 @@ export class Planner {
 
   resolveOutputs(outputs: Fields, host: SourceLocator): Promise<Resolved<Fields>> {
     return this.#resolver(undefined, new Set(), host, host.originOf({}), false).resolve(outputs);
+  }
+
+  /** The objects of a `derive` come after the objects that it reads. */
+  async #expand(reference: Collected['later'][number]): Promise<Expansion> {
+    const { expression, host } = reference;
+    const used = new Set<IdentityKey>();
+    const { objects, later, unknown } = await this.#resolver(undefined, used, host, host.originOf({}), false).expand(
+      reference,
+    );
+    const ordered = <T extends { policy?: ObjectPolicy }>(item: T): T => ({
+      ...item,
+      policy: mergePolicies(item.policy ?? {}, { after: [...used] }),
+    });
+    return {
+      objects: objects.map(ordered),
+      later: later.map(ordered),
+      unknown: expression.type === 'live' ? undefined : unknown,
+    };
   }
 
   async #plan(scoped: ScopedObject): Promise<Step> {

@@ -1,3 +1,4 @@
+import { digestOf } from '../../base/digest.js';
 import type { FieldPath } from '../../objects/field-path.js';
 import { type IdentityKey, keyOf } from '../../objects/identity.js';
 import type { Manifest } from '../../objects/object.js';
@@ -15,6 +16,10 @@ export function contentHashPath(workload: Manifest): FieldPath {
   return [...(podTemplatePath(workload) ?? []), 'metadata', 'annotations', 'kubelathe/content-hash'];
 }
 
-export function contentOf({ data, binaryData, stringData }: Manifest): unknown {
-  return { data, binaryData, stringData };
+/** A deploy gives `hmacKey` for secret content. `render` has no key, and prints the secrets themselves. */
+export function contentHashOf(sources: readonly Manifest[], hmacKey: Buffer | undefined): string {
+  return digestOf(
+    sources.map(({ data, binaryData, stringData }) => ({ data, binaryData, stringData })),
+    hmacKey,
+  );
 }

@@ -1,4 +1,3 @@
-import { digestOf } from '../../base/digest.js';
 import { KubelatheError, type SourceLocation } from '../../base/errors.js';
 import { parseRelease } from '../../formats/release.js';
 import { formatPath, withValueAt } from '../../objects/field-path.js';
@@ -8,8 +7,9 @@ import { type Declared, distinct } from '../collection.js';
 import type { LoadContext } from '../load-context.js';
 import { chooseContext, type ContextOptions, type Declaration, type Program, requireObjects } from '../program.js';
 import type { Sources, Unknown } from './answers.js';
-import { contentHashPath, contentOf, keysUsedBy } from './content-hash.js';
-import { type Resolved, Resolver } from './resolve.js';
+import type { Collected } from './collect.js';
+import { contentHashOf, contentHashPath, keysUsedBy } from './content-hash.js';
+import { expandAll, type Expansion, type Resolved, Resolver } from './resolve.js';
 import { withNamespace } from './scope.js';
 import { SecretReader } from './secret-reader.js';
 
@@ -52,12 +52,13 @@ export async function resolveOffline(
   requireObjects(declaration);
   const { objects, later, host } = declaration;
   const result: Offline = { objects: [], pending: [], declaration, namespace };
-  for (const each of later) {
-    const origin = each.host.originOf({});
-    const { unknown, ...more } = await new Resolver(sources, each.host, origin).expand(each);
-    if (unknown) result.pending.push({ ...unknown, location: origin() });
-    objects.push(...more.objects);
-    later.push(...more.later);
+  const expand = async (reference: Collected['later'][number]): Promise<Expansion & { location: SourceLocation }> => {
+    const origin = reference.host.originOf({});
+    return { ...(await new Resolver(sources, reference.host, origin).expand(reference)), location: origin() };
+  };
+  for await (const { objects: more, unknown, location } of expandAll(later, expand)) {
+    if (unknown) result.pending.push({ ...unknown, location });
+    objects.push(...more);
   }
   for (const declared of objects) {
     const resolved = declared.hasReferences
@@ -106,7 +107,9 @@ export async function renderOffline(
       hashed.size > 0
         ? keysUsedBy(manifest, manifest.metadata.namespace ?? '').flatMap((key) => hashed.get(key) ?? [])
         : [];
-    return used.length > 0 ? withValueAt(manifest, contentHashPath(manifest), digestOf(used.map(contentOf))) : manifest;
+    return used.length > 0
+      ? withValueAt(manifest, contentHashPath(manifest), contentHashOf(used, undefined))
+      : manifest;
   };
   const outputs = await new Resolver(
     {

@@ -164,3 +164,19 @@ function outlineOf(template: SecretTemplate | undefined): string | null {
   if (!template || template.parts.length === 1) return null;
   return JSON.stringify([template.base64, template.parts.map((part) => (typeof part === 'string' ? part : null))]);
 }
+
+/**
+ * Expands the references that stand for objects, then those among the results, one at a time: each may read the objects that
+ * the caller took from the ones before it.
+ */
+export async function* expandAll<Result extends Expansion>(
+  pending: Collected['later'],
+  expand: (reference: Collected['later'][number]) => Promise<Result>,
+): AsyncGenerator<Result> {
+  const queue = [...pending];
+  for (const reference of queue) {
+    const result = await expand(reference);
+    yield result;
+    queue.push(...result.later);
+  }
+}
