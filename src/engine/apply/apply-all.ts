@@ -37,7 +37,7 @@ export class Applier {
   readonly #forceConflicts: boolean;
   readonly #waits: boolean;
   /** The members that are in place. A Job that has had its run has no object to wait for. */
-  readonly #inPlace = new Map<IdentityKey, { desired: DesiredObject; object: LiveObject | undefined }>();
+  readonly #applied = new Map<IdentityKey, { desired: DesiredObject; object: LiveObject | undefined }>();
   /** What this run has written, as digests. A later plan must not make it write the same again. */
   readonly #written = new Map<IdentityKey, string | undefined>();
   readonly #readiness = new Map<IdentityKey, Promise<true | undefined>>();
@@ -58,7 +58,7 @@ export class Applier {
    * Puts a schedule's intent into the inventory, which must be stored before any of it is carried out. `revision` is the
    * number of the revision that the run makes, if it makes one.
    */
-  intend({ store, steps, deletions, extension }: ExecutionPlan<Extension>, revision: number | undefined): void {
+  recordIntent({ store, steps, deletions, extension }: ExecutionPlan<Extension>, revision: number | undefined): void {
     const { entries } = this.#inventory;
     extension.recordIntent(this.#inventory);
     for (const key of deletions.droppedEntries) entries.delete(key);
@@ -66,14 +66,14 @@ export class Applier {
       if (this.#hasWritten(step)) continue;
       const intent = this.#intentOf(step, entries.get(key), store.secretState.hmacKey);
       entries.set(key, { ...intent, ...this.#originOf(step, intent, revision) });
-      if (writes(step)) this.#inPlace.delete(key);
+      if (writes(step)) this.#applied.delete(key);
       else
-        this.#inPlace.set(key, { desired: step.desired, object: step.action === 'unchanged' ? step.live : undefined });
+        this.#applied.set(key, { desired: step.desired, object: step.action === 'unchanged' ? step.live : undefined });
     }
   }
 
-  isInPlace(key: IdentityKey): boolean {
-    return this.#inPlace.has(key);
+  isApplied(key: IdentityKey): boolean {
+    return this.#applied.has(key);
   }
 
   /** What comes after a deferred step is left for a later schedule too. */
@@ -91,7 +91,7 @@ export class Applier {
           return task !== 'deferred';
         }
         const step = execution.steps.get(key);
-        if (step && writes(step) && !this.#inPlace.has(key)) {
+        if (step && writes(step) && !this.#applied.has(key)) {
           if (step.action === 'deferred') return false;
           await this.#run.activity.during(() => this.apply(execution, step));
         }
@@ -116,16 +116,16 @@ export class Applier {
     const release = step.action === 'adopt' && releaseOf(step.live);
     const revision = this.#inventory.revisions.at(-1)?.number;
     if (release) await this.#once(release, () => retireRelease(session, release, revision));
-    const definitionIsNew = (execution.order.get(key) ?? []).some(
+    const crdIsNew = (execution.order.get(key) ?? []).some(
       ({ to }) =>
-        isObjectNode(to) && this.#written.has(to) && isCrd(this.#inPlace.get(to)?.desired.manifest ?? desired.manifest),
+        isObjectNode(to) && this.#written.has(to) && isCrd(this.#applied.get(to)?.desired.manifest ?? desired.manifest),
     );
     const namespaceIsNew =
       this.#inventory.entries.get(namespaceKey(desired.identity.namespace))?.createdIn !== undefined;
     const write = (): Promise<LiveObject> =>
       applyStep(run, secretState, step, {
         forceConflicts: this.#forceConflicts,
-        definitionIsNew,
+        crdIsNew,
         namespaceIsNew,
       });
     const applied = await (execution.denied.has(key) ? outlastDenial(write, run.stopping) : write()).catch(
@@ -135,7 +135,7 @@ export class Applier {
       },
     );
 
-    this.#inPlace.set(key, { desired, object: applied });
+    this.#applied.set(key, { desired, object: applied });
     this.#written.set(key, desired.desiredHash);
     this.#readiness.delete(key);
     this.#inventory.entries.set(
@@ -153,7 +153,7 @@ export class Applier {
   }
 
   #follow(key: IdentityKey): Promise<boolean | undefined> {
-    const scoped = this.#inPlace.get(key);
+    const scoped = this.#applied.get(key);
     if (!scoped?.object) return Promise.resolve(scoped !== undefined);
     const { desired, object } = scoped;
     const readiness = this.#readiness.get(key) ?? this.#run.attempt(() => this.#await(desired, object));
@@ -162,9 +162,9 @@ export class Applier {
   }
 
   /** Resolves once every member is ready, or the run has stopped and every wait has ended. */
-  async settle(): Promise<void> {
+  async awaitAll(): Promise<void> {
     await Promise.all(
-      this.#waits ? [...this.#inPlace.keys()].map((key) => this.#follow(key)) : this.#readiness.values(),
+      this.#waits ? [...this.#applied.keys()].map((key) => this.#follow(key)) : this.#readiness.values(),
     );
   }
 

@@ -10,7 +10,7 @@ import type { ReplaceStep, UpdateStep, WriteStep } from '../plan/types.js';
 import type { Session } from '../session/session.js';
 import { deployers, type ManagerFilter, migrateFieldManagers, OWN_UPDATES } from '../ssa/adopt.js';
 import { type ApplyOptions, serverSideApply } from '../ssa/apply.js';
-import { correct, forgetCorrection, suspendOwnership } from '../ssa/correct.js';
+import { correct, forgetCorrection, suspendFieldOwnership } from '../ssa/correct.js';
 import { orRefusal } from '../ssa/errors.js';
 import { manifestToApply } from '../ssa/ignore.js';
 import { findLeftovers } from '../ssa/leftovers.js';
@@ -78,8 +78,8 @@ async function update(
     return migrated === applied ? applied : serverSideApply(session, desired, migrated, options);
   }
   // A patch meets no field conflicts, so a dry run of the apply looks for any that have come since the plan.
-  await orRefusal(serverSideApply(session, desired, live, { ...options, dryRun: true, definitionIsNew: false }));
-  const corrected = await suspendOwnership(
+  await orRefusal(serverSideApply(session, desired, live, { ...options, dryRun: true, crdIsNew: false }));
+  const corrected = await suspendFieldOwnership(
     session,
     await correct(session, live, wanted, leftovers, { managers, signal }),
     signal,

@@ -26,16 +26,16 @@ export async function awaitAnyValue(
   run: Run,
   unknowns: readonly Unknown[],
   steps: ReadonlyMap<IdentityKey, Step>,
-  applier: Pick<Applier, 'isInPlace' | 'ready'>,
+  applier: Pick<Applier, 'isApplied' | 'ready'>,
 ): Promise<void> {
   const { session, stopping } = run;
   const distinct = distinctUnknowns(unknowns);
   const due = distinct.flatMap(({ reason, awaits }) => {
     const step = awaits && findTarget(session, steps, awaits.target);
-    const inPlace = step !== undefined && applier.isInPlace(step.desired.key);
+    const applied = step !== undefined && applier.isApplied(step.desired.key);
     // What a member holds before it is written is not the value that is awaited.
-    const isPremature = step && !inPlace && (step.live !== undefined || step.desired.policy.role !== 'patch');
-    return awaits && !isPremature ? { ...awaits, reason, key: inPlace ? step.desired.key : undefined } : [];
+    const isPremature = step && !applied && (step.live !== undefined || step.desired.policy.role !== 'patch');
+    return awaits && !isPremature ? { ...awaits, reason, key: applied ? step.desired.key : undefined } : [];
   });
   if (due.length === 0) {
     const details = distinct.map(({ reason }) => reason);

@@ -22,7 +22,7 @@ const SERVER_FIELDS = new Set(SERVER_METADATA);
 
 export function buildDesired(
   session: Session,
-  key: Buffer | undefined,
+  hmacKey: Buffer | undefined,
   scoped: ScopedObject,
   resolved: ResolvedManifest,
 ): DesiredObject {
@@ -31,25 +31,25 @@ export function buildDesired(
   let manifest = normalize(session, scoped, value);
   let redacted = secrets ? normalize(session, scoped, secrets.redacted, '') : manifest;
   const isFolded = ([first]: FieldPath): boolean => first === 'stringData' && isSecret(manifest);
-  const settle = (path: FieldPath): FieldPath[] =>
+  const inManifest = (path: FieldPath): FieldPath[] =>
     pathsMatching(manifest, isFolded(path) ? ['data', ...path.slice(1)] : path);
   const fields = resolved.secretPaths.flatMap((given, index) => {
     const found = secrets?.templates[index];
     const template = found && { ...found, base64: found.base64 + Number(isFolded(given)) };
-    return settle(given).map((path) => ({ path, template }));
+    return inManifest(given).map((path) => ({ path, template }));
   });
   const secretPaths = fields.map(({ path }) => path);
-  const volatilePaths = resolved.volatilePaths.flatMap(settle);
+  const volatilePaths = resolved.volatilePaths.flatMap(inManifest);
   if (!secrets) redacted = blanked(redacted, [...secretPaths, ...volatilePaths]);
   const unknowns = resolved.unknowns.map((unknown) => ({
     ...unknown,
-    path: settle(unknown.path)[0] ?? unknown.path,
+    path: inManifest(unknown.path)[0] ?? unknown.path,
   }));
   const sensitive = isSensitive({ manifest, secretPaths });
   const digest = (): string | undefined =>
-    unknowns.length > 0 || (sensitive && !key)
+    unknowns.length > 0 || (sensitive && !hmacKey)
       ? undefined
-      : digestOf(blanked(manifest, (policy.random ?? []).flatMap(settle)), sensitive ? key : undefined);
+      : digestOf(blanked(manifest, (policy.random ?? []).flatMap(inManifest)), sensitive ? hmacKey : undefined);
   const stamp = (path: FieldPath, text: string | undefined, isVolatile: boolean): void => {
     manifest = withValueAt(manifest, path, text ?? UNKNOWN);
     redacted = withValueAt(redacted, path, isVolatile ? null : (text ?? UNKNOWN));
@@ -58,25 +58,25 @@ export function buildDesired(
 
   if (hashed.length > 0) {
     const path = contentHashPath(manifest);
-    const blind = hashed.find(({ desiredHash: wanted }) => wanted === undefined);
-    if (blind)
+    const unresolved = hashed.find(({ desiredHash }) => desiredHash === undefined);
+    if (unresolved)
       unknowns.push({
         reason: 'secrets are not read',
-        ...(blind.unknowns.find(({ awaits }) => awaits) ?? blind.unknowns[0]),
+        ...(unresolved.unknowns.find(({ awaits }) => awaits) ?? unresolved.unknowns[0]),
         path,
       });
     const contents = hashed.map((source) => source.manifest);
     stamp(
       path,
-      blind ? undefined : contentHashOf(contents, hashed.some(isSensitive) ? key : undefined),
-      hashed.some(({ redactedHash: shape }) => shape !== undefined),
+      unresolved ? undefined : contentHashOf(contents, hashed.some(isSensitive) ? hmacKey : undefined),
+      hashed.some(({ redactedHash }) => redactedHash !== undefined),
     );
   }
   if (policy.role === 'task')
     stamp(['metadata', 'annotations', TASK_VERSION], digest(), sensitive || volatilePaths.length > 0);
 
   const data = isSecret(manifest) ? pathsMatching(redacted, ['data', '*']) : [];
-  const shape = sensitive || volatilePaths.length > 0 ? digestOf(blanked(redacted, data)) : undefined;
+  const redactedHash = sensitive || volatilePaths.length > 0 ? digestOf(blanked(redacted, data)) : undefined;
   const ignore = (policy.ignore ?? []).map(parsePath);
   if (isKind(manifest, 'ClusterRole.rbac.authorization.k8s.io') && manifest.aggregationRule) ignore.push(['rules']);
   session.secrets.addObject(manifest);
@@ -90,7 +90,7 @@ export function buildDesired(
     after,
     ignore,
     desiredHash: digest(),
-    redactedHash: shape,
+    redactedHash,
     templates: fields.map(({ template }) => template),
     secretValues: secrets?.values,
   };

@@ -18,7 +18,7 @@ export async function scopeObjects(
   objects: readonly Declared[],
   earlier: readonly Declared[],
 ): Promise<ScopedObject[]> {
-  const definitions = new Map(
+  const crds = new Map(
     [...earlier, ...objects]
       .map(({ manifest }) => manifest)
       .filter(isCrd)
@@ -39,9 +39,9 @@ export async function scopeObjects(
       metadata: { namespace, ...metadata },
     } = declared.manifest;
     const resource = resources.get(`${apiVersion}/${kind}`);
-    const definition = definitions.get(`${groupOf(declared.manifest)}/${kind}`);
-    if (!resource && !serves(definition, apiVersion)) throw await unknownKind(session, declared);
-    const namespaced = resource?.namespaced ?? fieldAt(definition, 'spec', 'scope') !== 'Cluster';
+    const crd = crds.get(`${groupOf(declared.manifest)}/${kind}`);
+    if (!resource && !serves(crd, apiVersion)) throw await unknownKind(session, declared);
+    const namespaced = resource?.namespaced ?? fieldAt(crd, 'spec', 'scope') !== 'Cluster';
     const manifest = {
       ...declared.manifest,
       metadata: namespaced ? { ...metadata, namespace: namespace || session.namespace } : metadata,
@@ -70,11 +70,8 @@ export function findTarget<T>(
   return inNamespace(target.namespace || session.namespace) ?? inNamespace('');
 }
 
-function serves(definition: Manifest | undefined, apiVersion: string): boolean {
-  const versions = [
-    ...stringsAt(definition, ['spec', 'versions', 'name']),
-    ...stringsAt(definition, ['spec', 'version']),
-  ];
+function serves(crd: Manifest | undefined, apiVersion: string): boolean {
+  const versions = [...stringsAt(crd, ['spec', 'versions', 'name']), ...stringsAt(crd, ['spec', 'version'])];
   return versions.some((version) => apiVersion.endsWith(`/${version}`));
 }
 

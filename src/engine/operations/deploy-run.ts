@@ -93,14 +93,14 @@ export class Deploy {
   }
 
   /** Returns what was done, or `undefined` if another run came between the plan and the lock. */
-  async perform(takeLock: TakeLock): Promise<Plan | undefined> {
+  async run(takeLock: TakeLock): Promise<Plan | undefined> {
     const { store, steps, deletions, extension, returns } = this.#execution;
     const context = (): DeletionContext => ({ ...this.#execution.deletions.context, entries: this.#inventory.entries });
     const run = new Run(this.#session, new LossGuard(this.#session, this.#consent, context), this.#options);
     const applier = new Applier(run, this.#inventory, this.#options);
     const begun = await run.attempt(async () => {
       const revises = this.#revises();
-      applier.intend(this.#execution, revises ? nextRevision(store.inventory.revisions) : undefined);
+      applier.recordIntent(this.#execution, revises ? nextRevision(store.inventory.revisions) : undefined);
       const needsWrites =
         revises ||
         extension.hasWork ||
@@ -110,7 +110,7 @@ export class Deploy {
       return !needsWrites || !(await this.#consent.obtain()) || this.#begin(run, applier, takeLock, revises);
     });
     if (begun && run.holdsLock) await this.#carryOut(run, applier);
-    else if (begun) await applier.settle();
+    else if (begun) await applier.awaitAll();
     await run.end();
     const { unrestored } = this.#execution.returns;
     if (begun && unrestored.length > 0)
@@ -165,7 +165,7 @@ export class Deploy {
   async #carryOut(run: Run, applier: Applier): Promise<void> {
     const { store } = this.#execution;
     await run.attempt(() => this.#rounds(run, applier));
-    await applier.settle();
+    await applier.awaitAll();
     await run.attempt(() => this.#prune(run));
     const succeeded = !run.stopping.aborted;
     const isWhole = succeeded && this.#execution.returns.unrestored.length === 0;
@@ -268,7 +268,7 @@ export class Deploy {
       changes,
       plan.losses.filter((loss) => !wasShown(loss)),
     );
-    applier.intend(this.#execution, this.revision);
+    applier.recordIntent(this.#execution, this.revision);
     await this.#saveIntent(this.revision);
   }
 

@@ -36,7 +36,7 @@ export function deploy(
     if (!options.isPart) requireReviewed(options.expect, plan.digest);
     const deployRun = new Deploy(session, desiredState, execution, settings);
     onDeploy?.(deployRun);
-    return deployRun.perform(takeLock);
+    return deployRun.run(takeLock);
   });
 }
 

@@ -59,8 +59,12 @@ export function up(program: ProgramSource, options: UpOptions = {}): Promise<Pla
   });
 }
 
-async function declare(program: ProgramSource, context: ProgramContext, setting: LoadContext): Promise<Declaration> {
-  const declaration = await programOf(program).declare(context, setting);
+async function declare(
+  program: ProgramSource,
+  context: ProgramContext,
+  loadContext: LoadContext,
+): Promise<Declaration> {
+  const declaration = await programOf(program).declare(context, loadContext);
   requireObjects(declaration);
   return declaration;
 }

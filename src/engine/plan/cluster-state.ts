@@ -50,7 +50,7 @@ export class ClusterState implements StepContext {
   readonly #adopt: PlanPolicy['adopt'];
   readonly #samples: boolean;
   readonly #checkOffline: OfflineCheck | undefined;
-  readonly #members = new Map<IdentityKey, DesiredObject>();
+  readonly #desiredObjects = new Map<IdentityKey, DesiredObject>();
   readonly #autoscalers: Autoscalers;
   readonly #warnings = new Map<IdentityKey, Set<string>>();
   readonly #schemas = new Map<string, Promise<unknown>>();
@@ -104,10 +104,12 @@ export class ClusterState implements StepContext {
     this.hasHashed = objects.some(({ policy }) => policy?.hashed);
     const yielding = [...scoped.values()].flatMap(({ key, manifest }) =>
       allocationsOf(liveState.objects.get(key) ?? {})
-        .filter((claim) => !allocationsOf(manifest).includes(claim))
-        .map((claim) => [claim, key] as const),
+        .filter((allocation) => !allocationsOf(manifest).includes(allocation))
+        .map((allocation) => [allocation, key] as const),
     );
-    const stale = this.#leaving().flatMap(([key, live]) => allocationsOf(live).map((claim) => [claim, key] as const));
+    const stale = this.#stale().flatMap(([key, live]) =>
+      allocationsOf(live).map((allocation) => [allocation, key] as const),
+    );
     this.#holders = new Map([...yielding, ...stale]);
   }
 
@@ -124,12 +126,12 @@ export class ClusterState implements StepContext {
       built.policy.role === 'patch'
         ? this.#asPatch(state)
         : await this.#autoscalers.leaveReplicas({ ...state, desired: await this.#leavingShared(state) });
-    this.#members.set(desired.key, desired);
+    this.#desiredObjects.set(desired.key, desired);
     return { desired, live, entry };
   }
 
   awaited({ key, identity, after }: DesiredObject): Awaited {
-    const home = namespaceKey(identity.namespace);
+    const namespace = namespaceKey(identity.namespace);
     const earlier = (): IdentityKey[] => {
       const order = (this.#order ??= looseOrder([...this.scoped.values()]));
       const edges = (order.get(key) ?? []).flatMap((edge) =>
@@ -139,8 +141,8 @@ export class ClusterState implements StepContext {
     };
     const { scoped } = this;
     return {
-      namespace: scoped.has(home) && !this.liveState.objects.has(home),
-      get definition(): boolean {
+      namespace: scoped.has(namespace) && !this.liveState.objects.has(namespace),
+      get crd(): boolean {
         return earlier()
           .flatMap((each) => scoped.get(each) ?? [])
           .some(({ manifest }) => isCrd(manifest));
@@ -152,15 +154,14 @@ export class ClusterState implements StepContext {
   }
 
   liftsDenial({ key, identity, after }: DesiredObject, denial: ApiError): boolean {
-    const leaving = this.#leaving().map(([, live]) => live);
-    const named = causesOf(denial, identity, [
-      ...[...this.scoped.values()].map(({ manifest }) => manifest),
-      ...leaving,
-    ]);
-    const home = namespaceKey(identity.namespace);
-    const causes = [...named.map(keyOfObject), ...after, ...(this.liveState.objects.has(home) ? [home] : [])].filter(
-      (each) => this.#mayChange(each) || leaving.some((live) => keyOfObject(live) === each),
-    );
+    const stale = this.#stale().map(([, live]) => live);
+    const named = causesOf(denial, identity, [...[...this.scoped.values()].map(({ manifest }) => manifest), ...stale]);
+    const namespace = namespaceKey(identity.namespace);
+    const causes = [
+      ...named.map(keyOfObject),
+      ...after,
+      ...(this.liveState.objects.has(namespace) ? [namespace] : []),
+    ].filter((each) => this.#mayChange(each) || stale.some((live) => keyOfObject(live) === each));
     if (causes.length > 0) this.denialCauses.set(key, causes);
     return causes.length > 0;
   }
@@ -177,10 +178,10 @@ export class ClusterState implements StepContext {
   }
 
   /** The members that hold what a member needs, by their keys. */
-  blockersOf({ key, manifest }: DesiredObject): [key: IdentityKey, claim: string][] {
-    return (this.#holders.size > 0 ? allocationsOf(manifest) : []).flatMap((claim) => {
-      const holder = this.#holders.get(claim);
-      return holder === undefined || holder === key ? [] : [[holder, claim]];
+  blockersOf({ key, manifest }: DesiredObject): [key: IdentityKey, allocation: string][] {
+    return (this.#holders.size > 0 ? allocationsOf(manifest) : []).flatMap((allocation) => {
+      const holder = this.#holders.get(allocation);
+      return holder === undefined || holder === key ? [] : [[holder, allocation]];
     });
   }
 
@@ -198,7 +199,7 @@ export class ClusterState implements StepContext {
   }
 
   /** The members that the program no longer has, and that will be deleted. */
-  #leaving(): [IdentityKey, LiveObject][] {
+  #stale(): [IdentityKey, LiveObject][] {
     return [...this.liveState.objects].filter(([key, live]) => {
       const entry = this.#entries.get(key);
       return !this.scoped.has(key) && !entry?.retain && isMember(this.session, live, entry);
@@ -206,7 +207,7 @@ export class ClusterState implements StepContext {
   }
 
   #mayChange(key: IdentityKey): boolean {
-    const [desired, live] = [this.#members.get(key), this.liveState.objects.get(key)];
+    const [desired, live] = [this.#desiredObjects.get(key), this.liveState.objects.get(key)];
     return (
       this.scoped.has(key) &&
       (!desired || !live || !isUnchanged(this.session, this.hmacKey, desired, live, this.#entries.get(key)))

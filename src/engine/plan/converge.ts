@@ -56,7 +56,7 @@ export async function converge(
   }
   if (!hasStatus(first.outcome, 400, 422) || classifyRefusal(first.outcome) === 'immutable') return first;
 
-  for (const { paths, managers: holders } of suspectsOf(base, wanted, refusedFields(first.outcome))) {
+  for (const { paths, holders } of suspectsOf(base, wanted, refusedFields(first.outcome))) {
     let [needed, result] = [paths, await attempt(paths)];
     if (!passes(result)) continue;
     for (const path of paths.length > 1 && paths.length <= MOST_NARROWED ? paths : []) {

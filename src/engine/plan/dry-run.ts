@@ -42,7 +42,7 @@ export async function dryRunCreate(
     () => true,
     (error: unknown) => {
       const malformed = hasStatus(error, 400, 422, 500) && classifyRefusal(error) === 'other';
-      if (malformed && !context.awaited(desired).definition) throw rejection(session, desired, error);
+      if (malformed && !context.awaited(desired).crd) throw rejection(session, desired, error);
       return false;
     },
   );
@@ -108,7 +108,7 @@ function dryApply(
 function excuse(context: StepContext, desired: DesiredObject, error: ApiError): UnverifiedReason | ApiError {
   const awaited = context.awaited(desired);
   const reason = classifyRefusal(error);
-  if (awaited.definition) return 'crd-changes';
+  if (awaited.crd) return 'crd-changes';
   if (isDenial(error) && context.liftsDenial(desired, error)) return 'denial-may-lift';
   if (awaited.other && hasStatus(error, 403, 404) && reason !== 'rbac') return 'needs-earlier-writes';
   if (reason === 'allocated' && context.isBlocked(desired)) return 'still-allocated';

@@ -19,28 +19,28 @@ export interface Transfer {
 /** The transfers to each step. It throws if a holder will not let go. */
 export function planTransfers(session: Session, steps: ReadonlyMap<IdentityKey, Step>): Map<IdentityKey, Transfer[]> {
   const holders = new Map(
-    [...steps.values()].flatMap((step) => allocationsOf(step.live ?? {}).map((claim) => [claim, step])),
+    [...steps.values()].flatMap((step) => allocationsOf(step.live ?? {}).map((allocation) => [allocation, step])),
   );
   const transfers = new Map<IdentityKey, Transfer[]>();
   for (const [key, { desired, change }] of holders.size > 0 ? steps : []) {
-    for (const claim of new Set(change ? allocationsOf(desired.manifest) : [])) {
-      const holder = holders.get(claim);
+    for (const allocation of new Set(change ? allocationsOf(desired.manifest) : [])) {
+      const holder = holders.get(allocation);
       if (!change || !holder?.live || holder.desired.key === key) continue;
       const { live, desired: other } = holder;
-      const wasDeclared = allocationsOf({ ...live, spec: ownedPart(live).spec }).includes(claim);
-      const nodePort = wasDeclared ? nodePortIn(claim) : undefined;
-      const letsGo = holder.action !== 'unchanged' && !allocationsOf(outcomeOf(holder) ?? {}).includes(claim);
+      const wasDeclared = allocationsOf({ ...live, spec: ownedPart(live).spec }).includes(allocation);
+      const nodePort = wasDeclared ? nodePortIn(allocation) : undefined;
+      const letsGo = holder.action !== 'unchanged' && !allocationsOf(outcomeOf(holder) ?? {}).includes(allocation);
       if (!letsGo && nodePort === undefined && !session.readOnly && change.unverified) {
         throw new KubelatheError(
           'rejected',
-          `${displayName(desired.identity)} needs ${claim}, which ${displayName(other.identity)} keeps`,
+          `${displayName(desired.identity)} needs ${allocation}, which ${displayName(other.identity)} keeps`,
           {
             location: desired.origin(),
             hint: `Give ${displayName(other.identity)} another in the program.`,
           },
         );
       }
-      change.effects = [...(change.effects ?? []), `it takes ${claim} from ${displayName(other.identity)}`];
+      change.effects = [...(change.effects ?? []), `it takes ${allocation} from ${displayName(other.identity)}`];
       cached(transfers, key, () => []).push({ holder: live, nodePort });
     }
   }

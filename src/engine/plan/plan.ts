@@ -204,10 +204,10 @@ function findBlockers(
   const blockers = new Map<IdentityKey, PruneStep[]>();
   for (const [key, { desired, change }] of steps) {
     const denials = (cluster.denialCauses.get(key) ?? []).map((cause) => [cause, 'it out of the way'] as const);
-    for (const [holder, claim] of change ? [...cluster.blockersOf(desired), ...denials] : []) {
+    for (const [holder, allocation] of change ? [...cluster.blockersOf(desired), ...denials] : []) {
       const pruneStep = deletions.get(holder);
       if (!pruneStep) continue;
-      pruneStep.change.note = `first, since ${displayName(desired.identity)} needs ${claim}`;
+      pruneStep.change.note = `first, since ${displayName(desired.identity)} needs ${allocation}`;
       blockers.set(key, [...(blockers.get(key) ?? []), pruneStep]);
     }
   }

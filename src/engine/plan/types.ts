@@ -81,7 +81,7 @@ export interface ReplaceStep extends ObjectState {
 /** What a member needs that this run has yet to write. */
 export interface Awaited {
   namespace: boolean;
-  definition: boolean;
+  crd: boolean;
   other: boolean;
 }
 

@@ -59,7 +59,7 @@ export function migrateFieldManagers(
   managers: ManagerFilter,
   signal: AbortSignal | undefined,
 ): Promise<LiveObject> {
-  return rewriteOwnership(
+  return rewriteManagedFields(
     session,
     live,
     (current) => withMigratedManagers(current, managers).metadata.managedFields,
@@ -68,7 +68,7 @@ export function migrateFieldManagers(
 }
 
 /** Replaces an object's `managedFields`, unless `change` returns them as they are. No value of it changes. */
-export function rewriteOwnership(
+export function rewriteManagedFields(
   session: Session,
   seen: LiveObject,
   change: (live: LiveObject) => ManagedFieldsEntry[] | undefined,

@@ -13,7 +13,7 @@ import { HAND_EDITOR } from '../model/managed-fields.js';
 import { MEMBER_LABEL } from '../model/names.js';
 import type { Session } from '../session/session.js';
 import { isDenial } from './admission.js';
-import { type ManagerFilter, OWN_UPDATES, rewriteOwnership, withMigratedManagers } from './adopt.js';
+import { type ManagerFilter, OWN_UPDATES, rewriteManagedFields, withMigratedManagers } from './adopt.js';
 import { classifyRefusal, conflictsIn, type FieldConflict, reasonsIn, removedVersionIn } from './errors.js';
 import { manifestToApply } from './ignore.js';
 import { CONFLICT_ATTEMPTS } from './retry.js';
@@ -25,7 +25,7 @@ export interface ApplyOptions {
   /** The managers whose fields count as ours, though a dry run cannot move them. */
   managers?: ManagerFilter | undefined;
   /** Set if the member's CRD was just written. The server takes a moment to act on one, and refuses until then. */
-  definitionIsNew?: boolean;
+  crdIsNew?: boolean;
   /** Set if this run, or a failed one before it, created the member's Namespace. What the cluster has put there is ours to take. */
   namespaceIsNew?: boolean;
   signal?: AbortSignal | undefined;
@@ -51,7 +51,7 @@ export async function serverSideApply(
   const fieldManager = session.managerOf(policy.role);
   const bodyOver = (live: LiveObject | undefined): Manifest =>
     manifestToApply(session, desired, live && managers ? withMigratedManagers(live, managers) : live);
-  const definedAt = options.definitionIsNew ? Date.now() : -Infinity;
+  const definedAt = options.crdIsNew ? Date.now() : -Infinity;
   let live = seen;
   // Force must not take back an ignored field that has just changed hands.
   const forceConflicts = options.forceConflicts || policy.force === true;
@@ -106,7 +106,7 @@ function renameVersion(
   removed: string,
   signal: AbortSignal | undefined,
 ): Promise<LiveObject> {
-  return rewriteOwnership(
+  return rewriteManagedFields(
     session,
     seen,
     ({ apiVersion, metadata: { managedFields } }) =>

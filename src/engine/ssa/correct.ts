@@ -9,7 +9,7 @@ import type { Fields, Manifest } from '../../objects/object.js';
 import type { LiveObject } from '../model/live.js';
 import { FIELD_MANAGER } from '../model/names.js';
 import type { Session } from '../session/session.js';
-import { type ManagerFilter, OWN_UPDATES, rewriteOwnership, withMigratedManagers } from './adopt.js';
+import { type ManagerFilter, OWN_UPDATES, rewriteManagedFields, withMigratedManagers } from './adopt.js';
 import { mergeLocally, mergePatch } from './merge.js';
 import { retryOnConflict } from './retry.js';
 
@@ -51,7 +51,7 @@ export function correct(
  * The patch has removed all that must go, and the defaults that came back look like dropped fields. So the stack's earlier
  * apply is merged into the patch's own entry, from which the next apply removes nothing.
  */
-export function suspendOwnership(
+export function suspendFieldOwnership(
   session: Session,
   live: LiveObject,
   signal: AbortSignal | undefined,
@@ -60,7 +60,7 @@ export function suspendOwnership(
     withMigratedManagers(current, OWN_UPDATES).metadata.managedFields?.map((entry) =>
       entry.manager === FIELD_MANAGER ? { ...entry, operation: 'Update' } : entry,
     );
-  return rewriteOwnership(session, live, asUpdate, signal);
+  return rewriteManagedFields(session, live, asUpdate, signal);
 }
 
 /** The patch also became the manager of the defaults that it caused, which a first deploy leaves to nobody. */
@@ -69,7 +69,7 @@ export function forgetCorrection(
   live: LiveObject,
   signal: AbortSignal | undefined,
 ): Promise<LiveObject> {
-  return rewriteOwnership(
+  return rewriteManagedFields(
     session,
     live,
     ({ metadata: { managedFields } }) =>

@@ -18,22 +18,22 @@ export interface Field {
   position: readonly (string | number)[];
   live: unknown;
   wanted: unknown;
-  owners: readonly FieldManagerEntry[];
+  managers: readonly FieldManagerEntry[];
   parent?: Field;
 }
 
 export function rootField(live: LiveObject, wanted: Manifest, fieldManager?: string): Field {
-  return { path: [], position: [], live, wanted, owners: managersOf(live, fieldManager) };
+  return { path: [], position: [], live, wanted, managers: managersOf(live, fieldManager) };
 }
 
 /** Whether the server treats a value as one field, which a single manager replaces whole. */
-export function isAtomic({ live, owners }: Pick<Field, 'live' | 'owners'>): boolean {
-  if (Array.isArray(live)) return listKeys(owners) === undefined;
-  return !isFields(live) || (owners.length > 0 && owners.every(({ fields }) => Object.keys(fields).length === 0));
+export function isAtomic({ live, managers }: Pick<Field, 'live' | 'managers'>): boolean {
+  if (Array.isArray(live)) return listKeys(managers) === undefined;
+  return !isFields(live) || (managers.length > 0 && managers.every(({ fields }) => Object.keys(fields).length === 0));
 }
 
 export function childrenOf(parent: Field): Field[] {
-  const { path, position, live, wanted, owners } = parent;
+  const { path, position, live, wanted, managers } = parent;
   if (path.length > 0 && isAtomic(parent)) return [];
   if (!Array.isArray(live)) {
     return Object.entries(live as Fields)
@@ -43,17 +43,17 @@ export function childrenOf(parent: Field): Field[] {
         position: [...position, name],
         live: value,
         wanted: fieldAt(wanted, name),
-        owners: managersOfField(owners, name),
+        managers: managersOfField(managers, name),
         parent,
       }));
   }
-  const keys = listKeys(owners) ?? [];
+  const keys = listKeys(managers) ?? [];
   return live.map((item: unknown, index) => ({
     path: [...path, Object.fromEntries(keys.map((name) => [name, fieldAt(item, name)]))],
     position: [...position, index],
     live: item,
     wanted: Array.isArray(wanted) ? (wanted as unknown[]).find((each) => isSameItem(keys, each, item)) : undefined,
-    owners: managersOfItem(owners, item),
+    managers: managersOfItem(managers, item),
     parent,
   }));
 }
@@ -74,11 +74,11 @@ export function findFields(field: Field, picks: (field: Field) => boolean | 'ski
   });
 }
 
-export function isOurs({ owners }: Field): boolean {
-  return owners.some(({ ours }) => ours);
+export function isOurs({ managers }: Field): boolean {
+  return managers.some(({ ours }) => ours);
 }
 
 /** Whether a manager other than the stack and a person with kubectl holds some of a field. */
-export function hasForeignManager({ owners }: Field): boolean {
-  return owners.some(({ ours, isHandEdit }) => !ours && !isHandEdit);
+export function hasForeignManager({ managers }: Field): boolean {
+  return managers.some(({ ours, isHandEdit }) => !ours && !isHandEdit);
 }

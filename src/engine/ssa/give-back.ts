@@ -5,7 +5,7 @@ import type { LiveObject } from '../model/live.js';
 import { managersOf, withoutFields } from '../model/managed-fields.js';
 import { FIELD_MANAGER } from '../model/names.js';
 import type { Session } from '../session/session.js';
-import { deployers, migrateFieldManagers, OWN_UPDATES, rewriteOwnership } from './adopt.js';
+import { deployers, migrateFieldManagers, OWN_UPDATES, rewriteManagedFields } from './adopt.js';
 import { correct } from './correct.js';
 import { findLeftovers } from './leftovers.js';
 
@@ -17,11 +17,11 @@ export async function restoreContent(
   options: { dryRun?: boolean; signal?: AbortSignal | undefined },
 ): Promise<LiveObject> {
   const wasDeployed = (former.metadata.managedFields ?? []).map((entry) => isTakenOver(session, entry));
-  const owners = managersOf(former);
+  const managers = managersOf(former);
   const { metadata, ...body } = withoutFields(
     former,
-    owners.filter((_, index) => !wasDeployed[index]),
-    [...owners.filter((_, index) => wasDeployed[index]), ...managersOf(live).filter(({ ours }) => ours)],
+    managers.filter((_, index) => !wasDeployed[index]),
+    [...managers.filter((_, index) => wasDeployed[index]), ...managersOf(live).filter(({ ours }) => ours)],
   ) as LiveObject;
   const { name, namespace, uid, labels, annotations, finalizers, ownerReferences } = metadata;
   const manifest = { ...body, metadata: { name, namespace, uid, labels, annotations, finalizers, ownerReferences } };
@@ -52,7 +52,7 @@ export async function giveBack(
   const isSuperseded = ({ manager, operation, subresource }: ManagedFieldsEntry): boolean =>
     !subresource &&
     (manager === FIELD_MANAGER || earlier.some((entry) => entry.manager === manager && entry.operation === operation));
-  await rewriteOwnership(
+  await rewriteManagedFields(
     session,
     restored,
     ({ metadata: { managedFields = [] } }) => [...earlier, ...managedFields.filter((entry) => !isSuperseded(entry))],

@@ -72,5 +72,5 @@ test.for([
 ])('the suspects of a refusal are %s', ([, others, expected, more = {}, owned = []]) => {
   const live = managed(withSpec({ probe: { exec: 1, tcp: 1 }, ...more }), ours('spec/probe/tcp', owned), others);
   const suspects = suspectsOf(live, withSpec({ probe: { tcp: 1 } }), ['spec.probe']);
-  expect(suspects.map(({ paths, managers }) => [paths.map(formatPath), managers])).toEqual(expected);
+  expect(suspects.map(({ paths, holders }) => [paths.map(formatPath), holders])).toEqual(expected);
 });

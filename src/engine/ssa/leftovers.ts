@@ -11,9 +11,9 @@ import { mergeLocally } from './merge.js';
 /** `undefined` if an apply alone is right. An empty list means that no field is left over, and yet the apply would go wrong. */
 export function findLeftovers(live: LiveObject, wanted: Manifest): FieldPath[] | undefined {
   const isLeftover = (field: Field): boolean | 'skip' => {
-    const { path, parent, owners } = field;
+    const { path, parent, managers } = field;
     if (field.wanted !== undefined) return isEmptied(field);
-    if (owners.length > 0) return isOurs(field) ? isEditedItem(field) : isRivalItem(field) || 'skip';
+    if (managers.length > 0) return isOurs(field) ? isEditedItem(field) : isRivalItem(field) || 'skip';
     return (
       (isFields(parent?.live) && isFields(parent.wanted) && isStaleDefault(live, path, parent.live, parent.wanted)) ||
       'skip'
@@ -25,14 +25,18 @@ export function findLeftovers(live: LiveObject, wanted: Manifest): FieldPath[] |
 
 /** When an apply removes the last entry of a mapping or list, the server leaves `null` where the manifest has `{}` or `[]`. */
 function isEmptied(field: Field): boolean {
-  const { wanted, path, owners } = field;
+  const { wanted, path, managers } = field;
   const isEmpty = typeof wanted === 'object' && wanted !== null && Object.keys(wanted).length === 0;
-  return isEmpty && path[0] !== 'metadata' && owners.some(({ ours, fields }) => ours && Object.keys(fields).length > 0);
+  return (
+    isEmpty && path[0] !== 'metadata' && managers.some(({ ours, fields }) => ours && Object.keys(fields).length > 0)
+  );
 }
 
 /** A list item that the manifest drops would stay for the sake of a hand edit within it. */
 function isEditedItem(field: Field): boolean {
-  return isFields(field.path.at(-1)) && !hasForeignManager(field) && field.owners.some(({ isHandEdit }) => isHandEdit);
+  return (
+    isFields(field.path.at(-1)) && !hasForeignManager(field) && field.managers.some(({ isHandEdit }) => isHandEdit)
+  );
 }
 
 /** A hand edit of an item's key, such as a port's number, made a new item. The manifest's own is about to come back beside it. */
@@ -47,7 +51,7 @@ function isRivalItem(field: Field): boolean {
 export interface Suspects {
   paths: FieldPath[];
   /** The managers, other than hand edits, that hold some of those fields. */
-  managers: string[];
+  holders: string[];
 }
 
 /** A default is suspected only in the mapping that the server complains of, or right beside it. */
@@ -64,10 +68,10 @@ export function suspectsOf(live: LiveObject, wanted: Manifest, refused: readonly
   );
   const places = refused.map((text) => text.match(/[^.[\]]+/g) ?? []);
   const near = (reach: number): Field[] =>
-    extras.filter(({ position, owners }) =>
+    extras.filter(({ position, managers }) =>
       places.some(
         (place) =>
-          (owners.length > 0 || reach <= REACH_OF_DEFAULTS) &&
+          (managers.length > 0 || reach <= REACH_OF_DEFAULTS) &&
           place
             .slice(0, Math.max(place.length - reach, 0))
             .every((step, index) => String(position[index] ?? step) === step),
@@ -81,12 +85,12 @@ export function suspectsOf(live: LiveObject, wanted: Manifest, refused: readonly
     ...reaches(REACH_OF_OTHERS),
   ].map((fields) => ({
     paths: fields.map(({ path }) => path),
-    managers: [
+    holders: [
       ...new Set(
         fields
           .filter(isContested)
-          .flatMap(({ owners }) =>
-            owners.filter((owner) => !owner.ours && !owner.isHandEdit).map(({ manager }) => manager),
+          .flatMap(({ managers }) =>
+            managers.filter((owner) => !owner.ours && !owner.isHandEdit).map(({ manager }) => manager),
           ),
       ),
     ],
@@ -97,8 +101,8 @@ export function suspectsOf(live: LiveObject, wanted: Manifest, refused: readonly
 }
 
 /** An injected certificate goes with the webhook that it is for, so it is no reason to ask. */
-function isContested({ owners, path }: Field): boolean {
-  return owners.some(
+function isContested({ managers, path }: Field): boolean {
+  return managers.some(
     ({ ours, isHandEdit, fields }) =>
       !ours && !isHandEdit && !leavesOf(fields, path).every((leaf) => leaf.at(-1) === 'caBundle'),
   );

@@ -11,14 +11,14 @@ export function mergeLocally(live: LiveObject, wanted: Manifest): LiveObject {
 }
 
 function merge(field: Field): unknown {
-  const { live, wanted, owners, path } = field;
+  const { live, wanted, managers, path } = field;
   if (wanted === undefined) {
     if (!isOurs(field)) return live;
-    if (owners.every(({ ours }) => ours)) return undefined;
+    if (managers.every(({ ours }) => ours)) return undefined;
   }
   const isSet =
-    Array.isArray(live) && owners.some(({ fields }) => Object.keys(fields).some((key) => key.startsWith('v:')));
-  if (isSet) return mergeSet(live, wanted, owners);
+    Array.isArray(live) && managers.some(({ fields }) => Object.keys(fields).some((key) => key.startsWith('v:')));
+  if (isSet) return mergeSet(live, wanted, managers);
   const isSameType = wanted === undefined || (Array.isArray(live) ? Array.isArray(wanted) : isFields(wanted));
   if (!isSameType || (path.length > 0 && isAtomic(field))) return wanted === undefined ? live : wanted;
 
@@ -48,9 +48,9 @@ function mergeList(children: readonly Field[], wanted: readonly unknown[]): unkn
   return items;
 }
 
-function mergeSet(live: readonly unknown[], wanted: unknown, owners: readonly FieldManagerEntry[]): unknown[] {
+function mergeSet(live: readonly unknown[], wanted: unknown, managers: readonly FieldManagerEntry[]): unknown[] {
   const staying = live.filter((item) => {
-    const holders = managersOfItem(owners, item);
+    const holders = managersOfItem(managers, item);
     return holders.length === 0 || holders.some(({ ours }) => !ours);
   });
   return [...new Set([...(Array.isArray(wanted) ? (wanted as unknown[]) : []), ...staying])];

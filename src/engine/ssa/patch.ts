@@ -10,7 +10,7 @@ import type { DesiredObject } from '../model/desired.js';
 import type { LiveObject } from '../model/live.js';
 import { leavesOf, managersOf } from '../model/managed-fields.js';
 import type { Session } from '../session/session.js';
-import { rewriteOwnership } from './adopt.js';
+import { rewriteManagedFields } from './adopt.js';
 import { type ApplyOptions, serverSideApply } from './apply.js';
 
 function heldPaths({ patchManager }: Session, object: LiveObject): Map<string, FieldPath> {
@@ -117,7 +117,7 @@ export function afterWithdrawal(
 /** Gives up all fields, with their values left in place. */
 function letGo(session: Session, live: LiveObject, signal: AbortSignal | undefined): Promise<LiveObject> {
   const isOurs = ({ manager }: { manager?: string }): boolean => manager === session.patchManager;
-  return rewriteOwnership(
+  return rewriteManagedFields(
     session,
     live,
     ({ metadata: { managedFields } }) =>
