@@ -307,7 +307,9 @@ test('a change that only a new object may have is refused with ways out, and eac
     options(widget(group, 'w', { size: n }), given),
   ];
   await up(version(2));
-  expect((await failure(up(version(1)))).hint).toMatch(/ignore: \["spec.size"\]\n.*replaceOn: \["spec.size"\]/);
+  expect((await failure(up(version(1)))).details.join('\n')).toMatch(
+    /ignore: \["spec.size"\]\n.*replaceOn: \["spec.size"\]/,
+  );
   expect((await up(version(1, { ignore: ['spec.size'] }))).spec.size).toBe(2);
   expect((await up(version(1, { replaceOn: ['spec.size'] }))).spec.size).toBe(1);
 });

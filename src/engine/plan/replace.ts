@@ -1,11 +1,12 @@
 /** When an object must be deleted and created again. */
 
-import { amended, KubelatheError } from '../../base/errors.js';
+import { KubelatheError } from '../../base/errors.js';
 import { type ApiError, hasStatus } from '../../client/api-error.js';
 import { overlaps, parsePath } from '../../objects/field-path.js';
 import { displayName, groupKindOf, isKind } from '../../objects/identity.js';
 import { podTemplateOf } from '../../objects/pod-spec.js';
 import type { DesiredObject } from '../model/desired.js';
+import { withDetails } from '../model/errors.js';
 import { FIELD_MANAGER } from '../model/names.js';
 import type { FieldChange } from '../model/results.js';
 import type { Session } from '../session/session.js';
@@ -48,10 +49,15 @@ export function refuseUpdate(
   const replacing = holdsData(desired)
     ? 'To replace it, which loses all that it holds,'
     : 'To delete it and create it again,';
-  const hint = refusedFields(refusal).some((path) => path.startsWith('status.storedVersions'))
-    ? 'Keep that version, with served: false, until every object is stored in another and status.storedVersions no longer lists it.'
-    : `To leave those fields as they are, give the object the option ignore: ${paths}\n${replacing} give it the option replaceOn: ${paths}`;
-  return amended(rejection(session, desired, refusal), { hint });
+  const waysOut = refusedFields(refusal).some((path) => path.startsWith('status.storedVersions'))
+    ? [
+        'Keep that version, with served: false, until every object is stored in another and status.storedVersions no longer lists it.',
+      ]
+    : [
+        `To leave those fields as they are, give the object the option ignore: ${paths}`,
+        `${replacing} give it the option replaceOn: ${paths}`,
+      ];
+  return withDetails(rejection(session, desired, refusal), ...waysOut);
 }
 
 /** Protection that the stack has recorded holds until a run has lifted it. */
