@@ -36,9 +36,9 @@ export class Applier {
   readonly #inventory: Inventory;
   readonly #forceConflicts: boolean;
   readonly #waits: boolean;
-  /** The members that are in place. A Job that has had its run has no object to wait for. */
+  /** The objects that are applied or unchanged. A finished Job that is gone has no live object to wait for. */
   readonly #applied = new Map<IdentityKey, { desired: DesiredObject; object: LiveObject | undefined }>();
-  /** What this run has written, as digests. A later plan must not make it write the same again. */
+  /** The hash of each object that this run has written, so that a later plan does not write it again. */
   readonly #written = new Map<IdentityKey, string | undefined>();
   readonly #readiness = new Map<IdentityKey, Promise<true | undefined>>();
   readonly #begun = new Map<string, Promise<unknown>>();
@@ -55,8 +55,8 @@ export class Applier {
   }
 
   /**
-   * Puts a schedule's intent into the inventory, which must be stored before any of it is carried out. `revision` is the
-   * number of the revision that the run makes, if it makes one.
+   * Records a plan's intent in the inventory, which must be stored before the first write. `revision` is the run's own,
+   * if it makes one.
    */
   recordIntent({ store, steps, deletions, extension }: ExecutionPlan<Extension>, revision: number | undefined): void {
     const { entries } = this.#inventory;
@@ -76,7 +76,7 @@ export class Applier {
     return this.#applied.has(key);
   }
 
-  /** What comes after a deferred step is left for a later schedule too. */
+  /** Whatever comes after a deferred step is left for the run's next plan too. */
   applyAll(execution: ExecutionPlan<Extension>): Promise<void> {
     return walk(execution.order, (key, edges) =>
       this.#run.attempt(async () => {
@@ -112,7 +112,7 @@ export class Applier {
     }
     for (const { holder, nodePort } of execution.transfers.get(key) ?? [])
       if (nodePort) await run.write((signal) => vacateNodePort(session, holder, nodePort, signal));
-    // First, so that no crash leaves an object that both the stack and `helm uninstall` would delete.
+    // The Helm release is retired first, so that after a crash `helm uninstall` cannot delete a member.
     const release = step.action === 'adopt' && releaseOf(step.live);
     const revision = this.#inventory.revisions.at(-1)?.number;
     if (release) await this.#once(release, () => retireRelease(session, release, revision));
@@ -146,7 +146,7 @@ export class Applier {
     if (phase) session.report(phase, referenceTo(applied));
   }
 
-  /** Resolves to true once a member's dependants may go ahead, and to false if it is not in place or the run stops first. */
+  /** Resolves to true once an object's dependents may go ahead, and to false if it is not applied or not ready. */
   async ready(key: IdentityKey): Promise<boolean> {
     const readiness = this.#follow(key);
     return (await this.#run.firstStatus.outlastsBudget(key)) ? !this.#run.stopping.aborted : (await readiness) === true;
@@ -161,7 +161,7 @@ export class Applier {
     return readiness;
   }
 
-  /** Resolves once every member is ready, or the run has stopped and every wait has ended. */
+  /** Resolves once every object is ready, or the run has stopped and every wait has ended. */
   async awaitAll(): Promise<void> {
     await Promise.all(
       this.#waits ? [...this.#applied.keys()].map((key) => this.#follow(key)) : this.#readiness.values(),

@@ -33,7 +33,7 @@ export async function awaitAnyValue(
   const due = distinct.flatMap(({ reason, awaits }) => {
     const step = awaits && findTarget(session, steps, awaits.target);
     const applied = step !== undefined && applier.isApplied(step.desired.key);
-    // What a member holds before it is written is not the value that is awaited.
+    // An object that this run has yet to write still holds its old value, which is not the awaited one.
     const isPremature = step && !applied && (step.live !== undefined || step.desired.policy.role !== 'patch');
     return awaits && !isPremature ? { ...awaits, reason, key: applied ? step.desired.key : undefined } : [];
   });

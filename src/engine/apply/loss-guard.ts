@@ -1,4 +1,4 @@
-/** Looks again just before each write that may lose data, since consent covers only what the plan showed. */
+/** Checks again just before each write that may lose data, since consent covers only what the plan showed. */
 
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { groupBy } from '../../base/collections.js';
@@ -25,7 +25,7 @@ export class LossGuard {
     this.#context = context;
   }
 
-  /** Throws unless all that the deletion takes along now is consented to. Deletions that are due together share a look. */
+  /** Throws unless the deletion's whole cascade has consent. Deletions that are due together share one check. */
   beforeDeleting(live: LiveObject): Promise<void> {
     if (live.metadata.deletionTimestamp) return Promise.resolve();
     if (!this.#batch) {
@@ -75,7 +75,7 @@ export class LossGuard {
     await this.#consent.obtainForNew(judgement.losses);
   }
 
-  /** A namespaced object loses data only through a PVC, so one LIST mostly settles it. */
+  /** A namespaced object loses data only through a PVC, so one LIST of PVCs usually answers this. */
   async #mayLoseClaims(namespace: string, objects: readonly LiveObject[]): Promise<boolean> {
     const claims = await listMetadata(this.#session, CLAIMS, { namespace });
     return (

@@ -13,7 +13,7 @@ import { retryOnConflict } from '../ssa/retry.js';
 import { awaitGone } from '../wait/wait.js';
 import type { Run } from './run.js';
 
-/** Removes members, dependants first, and takes each out of the inventory once it has gone. */
+/** Prunes members, dependents first, and takes each out of the inventory once it has gone. */
 export async function pruneAll(
   run: Run,
   pruneSteps: readonly PruneStep[],
@@ -61,8 +61,8 @@ export async function deleteAndWait(...[run, target, options]: Parameters<typeof
 }
 
 /**
- * The preconditions tie the deletion to a form of the object that was seen to be ours. `isJudged` is set if the caller has
- * just looked at what the deletion takes along. With `orphans` it takes nothing along.
+ * UID and resourceVersion preconditions tie the DELETE to an object that was seen to be a member. `isJudged` means that
+ * the caller has just checked the cascade. With `orphans` there is no cascade.
  */
 export async function requestDeletion(
   run: Run,

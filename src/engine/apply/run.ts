@@ -18,7 +18,7 @@ interface WaitOptions {
   firstStatusTime?: number | undefined;
 }
 
-/** The part of a command that changes things. After its first failure no more work begins, and waits end. */
+/** The part of a command that writes. After its first failure no more work begins, and every wait ends. */
 export class Run implements WaitContext {
   readonly session: Session;
   readonly watcher: StatusWatcher;
@@ -105,7 +105,7 @@ export class Run implements WaitContext {
     this.#lock = undefined;
   }
 
-  /** Lets go of everything, then throws if the run failed. */
+  /** Closes the watches and releases the Lease, then throws if the run failed. */
   async end(): Promise<void> {
     this.watcher.close();
     this.diagnoser.close();
@@ -113,7 +113,7 @@ export class Run implements WaitContext {
     await this.releaseLock();
     const [first] = this.#failures;
     if (first === undefined) return;
-    // Objects that fail side by side are all worth naming. Any other later failure follows from the first.
+    // Every object that failed is named. A later failure that names no object is a result of the first.
     if (!isKubelatheError(first) || !first.location) throw first;
     throw combineErrors([
       first,

@@ -13,12 +13,12 @@ export interface RunOptions extends ConsentOptions {
   hooks?: boolean | undefined;
 }
 
-/** Takes the lock, and says whether the plan still stands: whether no other run came between. */
+/** Takes the Lease, and resolves to false if another run has written the state since the plan was made. */
 export type TakeLock = (run: Run, store: Store) => Promise<boolean>;
 
 /**
- * Plans are made and confirmed without the lock, so a refusal or an unchanged stack writes nothing at all. `attempt`
- * returns `undefined` if another run overtook its plan, and is then repeated for as long as the caller will wait.
+ * A plan is made and confirmed without the Lease, so a refusal or an unchanged stack writes nothing. `attempt` returns
+ * `undefined` if another run came first, and is then repeated until `lockTimeout` has passed.
  */
 export async function withLock<T>(
   session: Session,

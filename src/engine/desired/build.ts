@@ -10,14 +10,14 @@ import type { DesiredObject, ScopedObject } from '../model/desired.js';
 import { LAST_APPLIED, MEMBER_LABEL, TASK_VERSION } from '../model/names.js';
 import type { Session } from '../session/session.js';
 
-/** What a member is made of, beside its object. */
+/** A manifest whose references are resolved. */
 export interface ResolvedManifest extends Resolved<Manifest> {
   after: readonly IdentityKey[];
-  /** The `hashed` members that its pods use. */
+  /** The `hashed` ConfigMaps and Secrets that its pods use. */
   hashed: readonly DesiredObject[];
 }
 
-/** What the server sets. It is there when the input came from `kubectl get`, and would defeat our own guards. */
+/** Metadata that the API server sets. Input from `kubectl get` has it, and it would override our own preconditions. */
 const SERVER_FIELDS = new Set(SERVER_METADATA);
 
 export function buildDesired(

@@ -1,4 +1,4 @@
-/** Settles where each object of a program goes. That needs no value of any reference. */
+/** Stage 1 begins here: each object gets its namespace and its REST mapping. No reference needs a value for that. */
 
 import { KubelatheError } from '../../base/errors.js';
 import { crdGroupKind, isCrd } from '../../objects/crd.js';
@@ -59,7 +59,7 @@ export async function scopeObjects(
   return scoped;
 }
 
-/** What a map by identity keys holds for the object that a reference names. */
+/** Looks up the object that a reference names, in the stack's namespace or among cluster-scoped objects. */
 export function findTarget<T>(
   session: Session,
   byKey: ReadonlyMap<IdentityKey, T>,

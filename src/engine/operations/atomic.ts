@@ -18,7 +18,7 @@ import type { Deploy } from './deploy-run.js';
 import { deploy, type DeployOptions } from './deploy.js';
 import { desiredStateOf } from './restore.js';
 
-/** Takes back a revision that has just failed, with any unfinished ones before it, and says how that went. */
+/** Rolls back a failed revision and any unfinished ones before it. Returns the lines that say how that went. */
 export async function rollBackFailedRun(session: Session, failed: number, options: DeployOptions): Promise<string[]> {
   const { timeout, lockTimeout, wait, hooks, forceConflicts, allowDataLoss } = options;
   const leftOut = new Map<IdentityKey, string>();
@@ -94,7 +94,7 @@ async function desiredStateOfUndo(session: Session, store: Store, target: number
   };
 }
 
-/** A bare `--allow-data-loss` covers a PVC that the failed run made, and nothing that a deletion takes along unseen. */
+/** A bare `--allow-data-loss` covers a PVC that the failed run created, but nothing in a deletion's cascade. */
 function requireConsent(losses: readonly Loss[], selection: Selection | undefined): true {
   const lost = losses.flatMap(({ object }) => object ?? []);
   const allowed = select(selection, lost, '--allow-data-loss');

@@ -1,6 +1,6 @@
 /**
- * One run that makes a stack what a goal says. Where a value is only known once something has been written, it takes
- * several rounds under the one lock: write what can be written, wait for a value, and plan again.
+ * Stage 3 from top to bottom: consent, the Lease, the intent, the steps, pruning and the revision. If a value is known
+ * only after a write, the run takes several rounds: write what it can, wait for a value, and plan again.
  */
 
 import { isDeepStrictEqual } from 'node:util';
@@ -73,7 +73,7 @@ export class Deploy {
   readonly #first: Plan;
   readonly #consent: Consent;
   #execution: ExecutionPlan<Extension>;
-  /** The state as it should be stored now. */
+  /** The inventory as it should be stored now. */
   readonly #inventory: Inventory;
 
   constructor(
@@ -92,7 +92,7 @@ export class Deploy {
     this.#inventory.memo = desiredState.declaration.memo ?? this.#inventory.memo;
   }
 
-  /** Returns what was done, or `undefined` if another run came between the plan and the lock. */
+  /** Returns what was done, or `undefined` if another run wrote between the plan and the Lease. */
   async run(takeLock: TakeLock): Promise<Plan | undefined> {
     const { store, steps, deletions, extension, returns } = this.#execution;
     const context = (): DeletionContext => ({ ...this.#execution.deletions.context, entries: this.#inventory.entries });
@@ -124,7 +124,7 @@ export class Deploy {
     return { ...this.#outcome(), unverified };
   }
 
-  /** Undoing drift makes no revision, for the stack is then as the last one says. */
+  /** A run that only undoes drift makes no revision, since the last revision still describes the stack. */
   #revises(): boolean {
     const { store, steps, deletions, outputs } = this.#execution;
     if (this.#desiredState.restores === 'nothing') return false;
@@ -141,7 +141,8 @@ export class Deploy {
   async #begin(run: Run, applier: Applier, takeLock: TakeLock, revises: boolean): Promise<boolean> {
     const { store, steps } = this.#execution;
     const { restores } = this.#desiredState;
-    // The state cannot be stored before its namespace exists. That namespace's label is its own record of intent.
+    // Create the state's Namespace first, since the inventory lives in it. After a crash here, its ApplySet label shows
+    // that it is ours.
     const stateNamespace = steps.get(stateNamespaceKey(this.#session));
     if (stateNamespace?.action === 'deferred' && !stateNamespace.live) {
       throw new KubelatheError(
@@ -186,7 +187,7 @@ export class Deploy {
       const execution = this.#execution;
       for (const warning of execution.plan.warnings) this.#warnings.set(canonicalJson(warning), warning);
       const awaited = this.#awaited();
-      // Under `--no-wait` an output gets one more look after the last write, and is not waited for.
+      // Under `--no-wait` an unknown output is read once more after the last write, and is not waited for.
       const looksAgain =
         execution.outputs.unknowns.length > 0 &&
         [...execution.steps.values()].some(writes) &&
@@ -197,7 +198,7 @@ export class Deploy {
           this.#begun.set(step.desired.key, step.change);
       }
       const recording = isLast && run.attempt(() => this.#record());
-      // A rollback tells a secret's newest value by the revisions, so no object may hold one that they do not know.
+      // A rollback finds a secret's newest value through the revisions, so the revision is stored before any object.
       if (this.#session.secretReader.bySource.size > 0) await recording;
       await Promise.all([applier.applyAll(execution), recording]);
       run.stopping.throwIfAborted();
@@ -262,7 +263,7 @@ export class Deploy {
         },
       );
     }
-    // A deletion that an earlier plan showed has had its consent, which does not grow with the new plan.
+    // Consent to a deletion that an earlier plan showed does not extend to losses that only the new plan has.
     const wasShown = ({ cause }: Loss): boolean => /^(?:delete|replace)$/.test(shown.get(keyOfReference(cause)) ?? '');
     await this.#consent.obtainForMore(
       changes,
@@ -292,7 +293,7 @@ export class Deploy {
     await extension.aroundPruning(run, this.#inventory, deletedBy(due), () =>
       pruneAll(run, due, this.#inventory, store.secretState),
     );
-    // Last, so that no object is ever one that both the stack and `helm uninstall` would delete.
+    // The Helm release is reinstated last, so that `helm uninstall` can never delete a member.
     for (const [release, revision] of returns.releases)
       await run.write(() => reinstateRelease(this.#session, release, revision));
   }

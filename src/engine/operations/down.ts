@@ -136,7 +136,7 @@ async function dismantle(
   await store.erase();
 }
 
-/** The state goes with its namespace. */
+/** Deleting this Namespace deletes the state too. */
 async function deleteStateNamespace(run: Run, stateNamespace: PruneStep): Promise<void> {
   await requestDeletion(run, stateNamespace, { isJudged: true });
   await run.releaseLock();
@@ -145,7 +145,7 @@ async function deleteStateNamespace(run: Run, stateNamespace: PruneStep): Promis
   run.session.report('deleted', referenceTo(stateNamespace.live));
 }
 
-/** Gives the garbage collector time for the ReplicaSets and pods of what was deleted. They are its job, not ours. */
+/** Waits a while for the garbage collector to delete the ReplicaSets and Pods of deleted workloads. */
 async function awaitDependents({ session, timeout, stopping }: Run, dependents: readonly Dependent[]): Promise<void> {
   // A read-only session ignores 403: RBAC may allow `list` on a kind but not `get`.
   const reader = session.about(session.stack, session.namespace, true);

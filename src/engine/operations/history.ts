@@ -1,4 +1,4 @@
-/** What is deployed, and what was. The right to read ConfigMaps is enough for both. */
+/** `list` and `history`. RBAC permission to read ConfigMaps is enough for both. */
 
 import { isKubelatheError } from '../../base/errors.js';
 import { hasStatus } from '../../client/api-error.js';

@@ -61,7 +61,10 @@ export class LiveSecrets {
     return this.#read(manifest, path);
   }
 
-  /** The newest value that a revision recorded and an object still holds, else this command's own, else a hand edit. */
+  /**
+   * Prefers the newest value that a revision recorded and an object still holds, then this command's own, then a hand
+   * edit.
+   */
   async #find(source: string): Promise<string | undefined> {
     const { inventory, secretState } = this.#store;
     let edited: string | undefined;

@@ -4,7 +4,10 @@ import type { LoadContext } from '../../program/load-context.js';
 import { Store } from '../inventory/store.js';
 import type { Session } from '../session/session.js';
 
-/** What a chart sees of a session's cluster. Secrets that it reads are masked from then on. A read-only session shows none. */
+/**
+ * What a chart's `lookup` sees of the cluster. Any Secret that it reads is masked from then on. A read-only session
+ * gives it none.
+ */
 export function loadContextOf(session: Session, deploys: boolean): LoadContext {
   const { client, namespace, secrets, readOnly } = session;
   let hasWarned = false;

@@ -1,4 +1,4 @@
-/** Turns a stored revision back into a goal. Its secrets get the values that they have today. */
+/** Turns a stored revision back into a desired state. Its secrets get the values that they have today. */
 
 import { digestOf } from '../../base/digest.js';
 import { KubelatheError } from '../../base/errors.js';
@@ -118,7 +118,7 @@ function secretOf(value: unknown, source?: string): string {
   return referenceOf({ type: 'secret', read: () => Promise.resolve(value as string), identify }) as string;
 }
 
-/** The plan fails on this reference, which makes the error one about that object alone. */
+/** A reference that fails when it is read, so that the plan's error concerns this object alone. */
 function missing(field: string): unknown {
   const error = new KubelatheError('missing-secret', `${field} had a secret that no object of the stack holds now`, {
     hint: 'A revision does not keep secrets. Deploy the program of that time instead.',

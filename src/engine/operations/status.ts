@@ -33,7 +33,10 @@ export interface Status {
   objects: ObjectStatus[];
 }
 
-/** The health and the drift of a deployed stack, from its state and the `health` of its program, if one is given. Without the right to read Secrets, those are `unknown`. */
+/**
+ * The health and the drift of a deployed stack, from its state and, if a program is given, that program's `health`.
+ * Without RBAC permission to read Secrets, the health of Secrets is `unknown`.
+ */
 export function status(options: DeployedOptions): Promise<Status> {
   return withSession(options, async (session) => {
     const store = await Store.require(session).catch(ignoreStatus(403));

@@ -13,7 +13,10 @@ import { deploy, type DeployOptions } from './deploy.js';
 import { loadContextOf } from './load.js';
 
 export interface PlanOptions extends StackOptions, PlanPolicy {
-  /** Send no dry run and read no secret, so that the right to read is enough. What that leaves open is marked. */
+  /**
+   * Send no dry run and read no secret, so that RBAC permission to read is enough. The plan marks what it could not
+   * verify.
+   */
   readOnly?: boolean | undefined;
 }
 

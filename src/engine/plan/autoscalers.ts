@@ -15,7 +15,7 @@ import type { DesiredObject, ScopedObject } from '../model/desired.js';
 import type { Session } from '../session/session.js';
 import type { ObjectState } from './types.js';
 
-/** The keys of what a namespace's autoscalers scale, but for those autoscalers that `excludes` names by their keys. */
+/** The keys of the targets of a namespace's HPAs, leaving out the HPAs that `excludes` picks. */
 async function findScaled(
   { client }: Session,
   namespace: string,

@@ -1,4 +1,4 @@
-/** The program's objects beside the cluster's, and what each step needs to know of the others. */
+/** The program's objects beside the live ones, and what the plan of each object needs to know of the others. */
 
 import { cached } from '../../base/collections.js';
 import { KubelatheError } from '../../base/errors.js';
@@ -43,7 +43,7 @@ export class ClusterState implements StepContext {
   readonly scoped = new Map<IdentityKey, ScopedObject>();
   readonly liveState: LiveState = { objects: new Map(), unreachable: new Set(), unread: new Set() };
 
-  /** For each member whose dry run was denied, the objects whose change or deletion should lift that. */
+  /** For each object whose dry run was denied, the objects whose change or deletion should lift the denial. */
   readonly denialCauses = new Map<IdentityKey, IdentityKey[]>();
   hasHashed = false;
   readonly #entries: ReadonlyMap<IdentityKey, InventoryEntry>;
@@ -56,7 +56,7 @@ export class ClusterState implements StepContext {
   readonly #schemas = new Map<string, Promise<unknown>>();
   readonly #revisions: readonly Revision[];
   #snapshot: Promise<Snapshot | undefined> | undefined;
-  /** The key of the member that holds each node port or address, and does not ask for it any more. */
+  /** By node port or address, the key of the Service that holds it and no longer asks for it. */
   #holders = new Map<string, IdentityKey>();
   #sampled: Set<IdentityKey> | undefined;
   #order: Graph | undefined;
@@ -75,7 +75,10 @@ export class ClusterState implements StepContext {
       this.#checkOffline = new OfflineCheck(session, () => [...this.scoped.values()].map(({ manifest }) => manifest));
   }
 
-  /** Reads the live forms of objects and of entries, and refuses any object that is somebody else's. */
+  /**
+   * Reads the live objects for some of the program's objects and inventory entries, and refuses any that is somebody
+   * else's.
+   */
   async add(objects: readonly ScopedObject[], recorded: Iterable<InventoryEntry>): Promise<void> {
     const { session, liveState, scoped } = this;
     const added = objects.filter(({ key }) => !scoped.has(key));
@@ -177,7 +180,7 @@ export class ClusterState implements StepContext {
     }));
   }
 
-  /** The members that hold what a member needs, by their keys. */
+  /** The Services that hold a node port or an address which an object asks for. */
   blockersOf({ key, manifest }: DesiredObject): [key: IdentityKey, allocation: string][] {
     return (this.#holders.size > 0 ? allocationsOf(manifest) : []).flatMap((allocation) => {
       const holder = this.#holders.get(allocation);
@@ -189,7 +192,7 @@ export class ClusterState implements StepContext {
     return this.blockersOf(desired).length > 0;
   }
 
-  /** Of many, those that the checker doubts are put to the server too, which has the last word. */
+  /** When creations are sampled, also dry-run any object that fails the offline check. The API server's answer wins. */
   async needsDryRun(desired: DesiredObject): Promise<boolean> {
     return (this.#sampled?.has(desired.key) ?? true) || (await this.checkOffline(desired)) !== undefined;
   }

@@ -140,7 +140,7 @@ export async function replacement(
   return { ...state, action: 'replace', losses: [], change: changeOf('replace', state, fields, { note, unverified }) };
 }
 
-/** Whether a refusal is of the object's form, which no other write will mend. */
+/** Whether a refusal comes from validation, which no other write of the run can change. */
 function hasFindings(error: unknown): boolean {
   return !(error instanceof KubelatheError && hasStatus(error.cause, 403, 500));
 }

@@ -1,4 +1,4 @@
-/** What to do about one member. */
+/** From one object's state to its step. */
 
 import { KubelatheError } from '../../base/errors.js';
 import { displayName } from '../../objects/identity.js';
@@ -34,7 +34,7 @@ export async function decide(context: StepContext, state: ObjectState, unread: b
     let fields: FieldChange[] | undefined;
     const change = {
       ...changeOf('create', state, [], { note, unverified: unverified && UNVERIFIED_BECAUSE[unverified] }),
-      // Few callers look at the fields of a new object, and to list them is the dearest part of its plan.
+      // Few callers read the fields of a new object, and listing them is the slowest part of its plan.
       get fields(): FieldChange[] {
         return (fields ??= estimate(session, state));
       },
@@ -58,7 +58,10 @@ export async function decide(context: StepContext, state: ObjectState, unread: b
   return session.limit(() => decideUpdate(context, { ...state, live }));
 }
 
-/** With a value missing, the server cannot be asked. What has kept its shape is presumed to have kept its secrets too. */
+/**
+ * No dry run is possible while a value is missing. If the hash without secret values matches the inventory, assume that
+ * the secrets are unchanged, and report the object as unchecked.
+ */
 function decideWithoutDryRun(session: Session, state: ObjectState, unread: boolean): Step {
   const { desired, live, entry } = state;
   const awaited = desired.unknowns.find(({ awaits }) => awaits);

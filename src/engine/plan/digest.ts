@@ -1,6 +1,6 @@
 /**
- * A plan's digest is made of why things change, and not of the server's dry runs. So a read-only plan, which has none,
- * arrives at the same digest as the `up` that follows it.
+ * A plan's digest covers why objects change, and not the results of dry runs. So a read-only plan, which has no dry
+ * runs, has the same digest as the `up` that follows it.
  */
 
 import { createHash } from 'node:crypto';

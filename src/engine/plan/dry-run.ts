@@ -32,7 +32,8 @@ export async function dryRunCreate(
     if (outcome instanceof ApiError) throw rejection(session, desired, outcome);
     return typeof outcome === 'string' ? { unverified: outcome } : {};
   }
-  // An object is as valid in one namespace as in another. Admission is not, so only findings of form count.
+  // The Namespace does not exist yet, so try `default`. Validation is the same there and admission is not, so only
+  // validation counts.
   const manifest = withValueAt(desired.manifest, ['metadata', 'namespace'], 'default');
   const isWellFormed = await serverSideApply(session, { ...desired, manifest }, undefined, {
     dryRun: true,
@@ -50,7 +51,7 @@ export async function dryRunCreate(
 }
 
 export interface UpdateDryRun {
-  /** The live object in the form that the dry run met: what a controller wrote since must not look like ours. */
+  /** The live object as the dry run met it, so that a controller's later write does not show as our change. */
   live: LiveObject;
   outcome: DryRunResult;
   /** Set if an apply alone will not do. It lists the fields that must be removed in the same write. */

@@ -20,7 +20,7 @@ export interface Returns {
   unrestored: string[];
 }
 
-/** Sets `former` in each release that can have its earlier content back. */
+/** Sets `former` in each prune step whose object can have its earlier content back. */
 export async function planReturns(
   { session, store: { inventory }, desiredState, liveState }: Draft,
   stale: readonly InventoryEntry[],

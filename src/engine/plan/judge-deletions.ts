@@ -1,4 +1,4 @@
-/** Judges the deletions of a plan by all that they take along. */
+/** Judges the deletions of a plan by their whole cascade. */
 
 import { count } from '../../base/text.js';
 import { displayName, type IdentityKey, keyOfObject } from '../../objects/identity.js';
@@ -27,7 +27,7 @@ export interface DeletionContext {
 }
 
 export interface Judgement extends Cascade {
-  /** The casualties that no consent can cover, with the reason. */
+  /** The dependents that `protect` or `retain` guards, which no consent can cover. */
   guarded: (Dependent & { reason: string })[];
 }
 
@@ -70,7 +70,7 @@ function describeDependent({ object, cause }: Dependent): string {
   return `deleting ${displayName(referenceTo(cause))} also deletes ${displayName(referenceTo(object))}`;
 }
 
-/** Throws if deletions take along anything that no consent can cover. */
+/** Throws if a cascade includes a guarded object, or one that the program still has. */
 export function requirePermitted({ dependents, guarded }: Judgement, context: DeletionContext): void {
   if (guarded.length > 0) throw protectedError(guarded.map(({ cause, reason }) => [keyOfObject(cause), reason]));
   const needed = dependents.filter(({ object }) => context.isWanted(keyOfObject(object)));
@@ -83,7 +83,7 @@ export function requirePermitted({ dependents, guarded }: Judgement, context: De
   );
 }
 
-/** Judges removals and replacements. A Namespace or a CRD that must stay has its removal turned into a release. */
+/** Judges pruning and replacements. A Namespace or a CRD that must stay is released in place of being deleted. */
 export async function judgePruning(
   session: Session,
   secretState: SecretState,
@@ -115,8 +115,8 @@ export function spare(pruneStep: PruneStep, reason: string): void {
 }
 
 /**
- * A Namespace or a CRD stays for an object that its chart keeps. The namespace of the stack's state also stays for
- * anything of somebody else's, since the program never asked for its deletion.
+ * A Namespace or a CRD stays if it holds an object with `resource-policy: keep`. The state's Namespace also stays if it
+ * holds anybody else's object, since the program never asked for its deletion.
  */
 export function reasonToStay(
   session: Session,

@@ -1,4 +1,4 @@
-/** The offline checker, for the objects that the server cannot be asked about, or that are too many to ask about. */
+/** `kubelathe check`, for the objects that cannot be dry-run, or that are too many to dry-run. */
 
 import { KubelatheError } from '../../base/errors.js';
 import type { Validator } from '../../check/validator.js';
@@ -13,13 +13,13 @@ export class OfflineCheck {
   readonly #objects: () => object[];
   #validator: Promise<Validator> | undefined;
 
-  /** `objects` gives the program's, whose CRDs count. */
+  /** `objects` gives the program's objects, whose CRDs describe its custom resources. */
   constructor(session: Session, objects: () => object[]) {
     this.#session = session;
     this.#objects = objects;
   }
 
-  /** What the server would refuse in a member. That the cluster serves its kind is known already. */
+  /** The error that the API server would give. Discovery has already shown that the cluster serves the kind. */
   async refusal({ manifest, policy, identity, origin, resource }: DesiredObject): Promise<KubelatheError | undefined> {
     const { problems } = (await (this.#validator ??= this.#load())).validate(manifest, policy.role === 'patch');
     const errors = problems.filter(

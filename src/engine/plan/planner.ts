@@ -39,7 +39,7 @@ export class Planner {
     this.#external = new ExternalObjects(session);
   }
 
-  /** Adds the objects that references stand for, and returns why any of those are not known yet. */
+  /** Adds the objects that `derive` and charts give. Returns the unknown values that hold up any others. */
   async expand(pending: Collected['later']): Promise<Unknown[]> {
     const unknowns: Unknown[] = [];
     for await (const { objects, unknown } of expandAll(pending, (reference) => this.#expand(reference))) {
@@ -144,7 +144,9 @@ export class Planner {
     }
   }
 
-  /** `user` is the key of the member that is being resolved. `used` gains the keys of those that it reads. */
+  /**
+   * `user` is the key of the object being resolved. `used` gains the key of each object that it reads through `live()`.
+   */
   #resolver(
     user: IdentityKey | undefined,
     used: Set<IdentityKey>,

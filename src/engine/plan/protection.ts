@@ -24,7 +24,9 @@ interface OtherStack {
   entries: ReadonlyMap<IdentityKey, InventoryEntry>;
 }
 
-/** The ApplySet id of the other stack that deployed an object. Controllers copy labels, so its fields must say so too. */
+/**
+ * The ApplySet id of the other stack that deployed an object. Controllers copy labels, so `managedFields` must agree.
+ */
 export function otherStackOf({ id }: Session, object: LiveObject): string | undefined {
   const label = object.metadata.labels?.[MEMBER_LABEL];
   return label !== id && managersOf(object).some(({ ours }) => ours) ? label : undefined;
@@ -50,7 +52,7 @@ export async function findProtections(
   return found;
 }
 
-/** Without the right to list ConfigMaps in every namespace, the likely namespaces are tried. */
+/** Without RBAC permission to list ConfigMaps in every namespace, the likely namespaces are tried. */
 async function readOtherStack(
   { client, namespace: own }: Session,
   id: string,

@@ -25,12 +25,12 @@ export interface PruneStep {
   former?: LiveObject | undefined;
 }
 
-/** What becomes of the entries that are no longer wanted. */
+/** What becomes of the inventory's entries that the program no longer has. */
 export interface PrunePlan {
   pruneSteps: PruneStep[];
   /** The keys of entries whose object is gone or is no longer ours. Only the entry goes. */
   droppedEntries: IdentityKey[];
-  /** The likely fate of those that a read-only session may not look at. */
+  /** The likely changes for objects that a read-only session may not read. */
   presumed: Change[];
 }
 

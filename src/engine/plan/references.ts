@@ -14,7 +14,7 @@ import { readTarget } from '../ssa/read.js';
 import { checkReadiness } from '../wait/ready.js';
 import { outcomeOf, type Step, uncheckedReason, writes } from './types.js';
 
-/** A controller may fill these in at any time. */
+/** A controller may fill in `status`, or a Secret's `data`, at any time. */
 export function mayComeLater([first]: FieldPath): boolean {
   return first === 'status' || first === 'data';
 }
@@ -31,7 +31,7 @@ function missing(target: ReferenceTarget, path: FieldPath): KubelatheError {
   return new KubelatheError('unresolved', `there is no ${describeReference(target, path)}`);
 }
 
-/** A value of a member, if it is sure to be that once the member's step is done. */
+/** A field of an object of the program, if the field is sure to have that value once the object's step is done. */
 export async function valueOfMember(
   session: Session,
   step: Step,
@@ -62,7 +62,7 @@ async function readMember(session: Session, step: Step, target: ReferenceTarget,
     throw missing(target, path);
   }
   const literal = desired.ignore.some((each) => overlaps(each, path)) ? undefined : partOf(desired.manifest, path);
-  // The server takes an empty value for a request to choose one.
+  // An empty value, such as `clusterIP: ''`, asks the API server to choose one.
   if (typeof literal !== 'object' && literal !== UNKNOWN && literal) return known(literal);
   const [before, after] = [live, outcomeOf(step)].map((object) => partOf(object, path));
   const stays =

@@ -16,7 +16,7 @@ import { manifestToApply } from '../ssa/ignore.js';
 import type { Dependent } from './cascade.js';
 import type { ObjectState, Step } from './types.js';
 
-/** These hold data, so only `replaceOn` replaces them. */
+/** These kinds hold data or other objects, so only `replaceOn` replaces them. */
 const HOLDERS = new Set([
   'PersistentVolumeClaim',
   'PersistentVolume',
@@ -60,7 +60,7 @@ export function refuseUpdate(
   return withDetails(rejection(session, desired, refusal), ...waysOut);
 }
 
-/** Protection that the stack has recorded holds until a run has lifted it. */
+/** `protect` and `retain` hold until a run has stored the object without them. */
 export function requireUnprotected({ desired, entry }: ObjectState, why: string): void {
   const option = (['protect', 'retain'] as const).find((name) => desired.policy[name] === true || entry?.[name]);
   if (!option) return;
@@ -75,7 +75,10 @@ export function requireUnprotected({ desired, entry }: ObjectState, why: string)
   );
 }
 
-/** The server validates and admits an object before it finds that the name, an address or the quota is taken by the old one. */
+/**
+ * Dry-runs the creation. Validation and admission come before the 409 for the old object's name, address or quota,
+ * which is ignored.
+ */
 export async function proveValid(
   session: Session,
   desired: DesiredObject,
@@ -90,7 +93,7 @@ export async function proveValid(
     });
 }
 
-/** What a plan says of a replacement's pods. `dependents` are all that the run's deletions take along. */
+/** What a plan says of a replacement's pods. `dependents` is the cascade of all of the run's deletions. */
 export function effectOnPods(step: Step, dependents: readonly Dependent[]): string {
   const { desired, live } = step;
   if (step.action === 'replace' && step.keepsPods) return 'its pods keep running';

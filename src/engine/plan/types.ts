@@ -78,7 +78,7 @@ export interface ReplaceStep extends ObjectState {
   keepsPods?: { expansions: ClaimExpansion[] };
 }
 
-/** What a member needs that this run has yet to write. */
+/** Which of an object's prerequisites this run has yet to write. */
 export interface Awaited {
   namespace: boolean;
   crd: boolean;
@@ -87,17 +87,19 @@ export interface Awaited {
 
 export interface StepContext {
   session: Session;
-  /** The key for digests of secret content. */
+  /** The HMAC key for hashes of secret content. */
   hmacKey: Buffer | undefined;
   forceConflicts: boolean;
   awaited(desired: DesiredObject): Awaited;
-  /** Hears the server's warnings about a member's dry runs. */
+  /** Hears the API server's warnings about an object's dry runs. */
   listenerFor(desired: DesiredObject): (message: string) => void;
-  /** Whether the run changes or deletes what a denial comes from. If so, the member is written after that. */
+  /**
+   * Whether the run changes or deletes what an admission denial comes from. If so, the object is written after that.
+   */
   liftsDenial(desired: DesiredObject, denial: ApiError): boolean;
-  /** Whether a departing member must first make way for it. */
+  /** Whether another Service must first give up a node port or an address that the object asks for. */
   isBlocked(desired: DesiredObject): boolean;
-  /** Whether to ask the server about a member that is to be created. */
+  /** Whether to dry-run an object that is to be created. */
   needsDryRun(desired: DesiredObject): Promise<boolean>;
 }
 

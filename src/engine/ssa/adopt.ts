@@ -1,4 +1,7 @@
-/** Taking over an object that another tool deployed. Its fields must become ours, or they could never be removed. */
+/**
+ * Adoption migrates a former deployer's `managedFields` entries to our field manager, or those fields could never be
+ * removed.
+ */
 
 import type { ManagedFieldsEntry } from '../../generated/apimachinery/apis/meta/v1.js';
 import type { LiveObject } from '../model/live.js';
@@ -10,14 +13,17 @@ import { retryOnConflict } from './retry.js';
 const DEPLOYER =
   /^(?:kubectl-(?:client-side-apply|create|last-applied)|helm|before-first-apply|pulumi-(?:resource-)?kubernetes.*)(?:\.exe)?$/;
 
-/** Says which records of ownership are to become ours. */
+/** Picks the `managedFields` entries that are to become ours. */
 export type ManagerFilter = (entry: Pick<ManagedFieldsEntry, 'manager' | 'operation' | 'subresource'>) => boolean;
 
-/** The few writes of ours that are no applies. */
+/** The entries of our own patches, which have the operation Update. */
 export const OWN_UPDATES: ManagerFilter = ({ manager, operation }) =>
   manager === FIELD_MANAGER && operation === 'Update';
 
-/** Those, the stack's own patch, and the tools that deploy. Never controllers or hand edits. */
+/**
+ * The field managers that adoption takes over: our own Update entries, this stack's patch manager, kubectl apply and
+ * create, Helm and Pulumi. Never controllers or hand edits.
+ */
 export function deployers({ patchManager }: Session): ManagerFilter {
   return (entry) => {
     const { manager = '', operation, subresource } = entry;
@@ -31,7 +37,7 @@ export function deployers({ patchManager }: Session): ManagerFilter {
   };
 }
 
-/** An object as it is once the handover is done. */
+/** The object as it will be once `migrateFieldManagers` is done. */
 export function withMigratedManagers(live: LiveObject, managers: ManagerFilter): LiveObject {
   const entries = live.metadata.managedFields ?? [];
   if (!entries.some(managers)) return live;

@@ -22,22 +22,25 @@ export interface ApplyOptions {
   dryRun?: boolean;
   /** Take fields from any manager, and not only from hand edits. */
   forceConflicts: boolean;
-  /** The managers whose fields count as ours, though a dry run cannot move them. */
+  /** The field managers whose fields count as ours, even in a dry run, which cannot migrate them. */
   managers?: ManagerFilter | undefined;
-  /** Set if the member's CRD was just written. The server takes a moment to act on one, and refuses until then. */
+  /** Set if the object's CRD was just written. The API server refuses the object until it has loaded that CRD. */
   crdIsNew?: boolean;
-  /** Set if this run, or a failed one before it, created the member's Namespace. What the cluster has put there is ours to take. */
+  /**
+   * Set if this run, or a failed one before it, created the object's Namespace. What the cluster put there may then be
+   * taken over.
+   */
   namespaceIsNew?: boolean;
   signal?: AbortSignal | undefined;
   onWarning?: (message: string) => void;
 }
 
-/** A dry run that fails in passing is marked unverified, so it need not try for long. */
+/** A dry run with a transient failure is only marked unverified, so it is retried less often. */
 const DRY_RUN_RETRIES = 4;
 
 /**
- * Applies a member over the live object that the plan saw, or creates it if there was none. Apply is an upsert, so each
- * request carries a guard against the other case; when a guard trips, the object is read and judged again.
+ * Applies an object over the live one that the plan saw, or creates it. Server-side apply is an upsert, so each request
+ * has a precondition against the other case. If the precondition fails, the object is read and judged again.
  */
 export async function serverSideApply(
   session: Session,
@@ -53,7 +56,7 @@ export async function serverSideApply(
     manifestToApply(session, desired, live && managers ? withMigratedManagers(live, managers) : live);
   const definedAt = options.crdIsNew ? Date.now() : -Infinity;
   let live = seen;
-  // Force must not take back an ignored field that has just changed hands.
+  // `force` must not take back an ignored field that another manager has just taken.
   const forceConflicts = options.forceConflicts || policy.force === true;
   let force = forceConflicts && desired.ignore.length === 0;
   for (let conflictRetries = 0; ;) {
@@ -76,7 +79,7 @@ export async function serverSideApply(
         continue;
       }
       if (!failsPrecondition(error) || ++conflictRetries === CONFLICT_ATTEMPTS) throw error;
-      // The server looks for field conflicts before it looks at a guard, so a conflict may be with a stranger's object.
+      // The API server checks field conflicts before preconditions, so a 409 may concern somebody else's object.
       live = await client.find(body, body.metadata, { signal });
       const isAsSeen =
         live?.metadata.uid === seen?.metadata.uid &&
@@ -117,11 +120,11 @@ function renameVersion(
   );
 }
 
-/** For how many milliseconds after its CRD was written an object's failure may only mean that it came too soon. */
+/** For how many milliseconds after its CRD was written a custom resource's failure is retried. */
 function retryWindow(error: unknown): number {
-  // A server lists an established kind only once it has digested the CRDs before it.
+  // Discovery lists an established kind only once the API server has processed the CRDs before it.
   if (isKubelatheError(error) && error.code === 'unknown-kind') return 60_000;
-  // Several API servers wait five seconds for each other.
+  // With several API servers, a new CRD takes five seconds to be served by all.
   return hasStatus(error, 404, 422, 500) ? 6000 : 0;
 }
 
@@ -153,7 +156,7 @@ function fieldConflict({ identity, origin }: DesiredObject, causes: readonly Fie
   });
 }
 
-/** The server's refusal of a member, as an error that points at its source and quotes none of its secrets. */
+/** The API server's refusal, as an error that points at the object's source and quotes no secret. */
 export function rejection({ secrets }: Session, { identity, origin }: DesiredObject, error: ApiError): KubelatheError {
   return new KubelatheError('rejected', `the cluster refuses ${displayName(identity)}`, {
     location: origin(),

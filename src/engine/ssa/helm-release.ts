@@ -8,7 +8,10 @@ const RETIRED = 'retired-by-kubelathe';
 /** The ApplySet id of the stack that retired a record, and the revision that did. */
 const RETIRED_BY = 'kubelathe/retired-by';
 
-/** Helm finds its records by a label. With that changed, `helm uninstall` finds nothing, and yet nothing is lost. */
+/**
+ * Helm finds a release's Secrets by the label `owner=helm`. With that label changed, `helm uninstall` finds nothing,
+ * and the history is kept.
+ */
 export async function retireRelease(session: Session, release: string, revision: number | undefined): Promise<void> {
   const records = await recordsOf(session, release, 'helm');
   await relabel(session, records, RETIRED, `${session.id}/${revision}`);

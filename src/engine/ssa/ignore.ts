@@ -10,8 +10,8 @@ import { isWithinAtomic, ownedPart } from '../model/managed-fields.js';
 import type { Session } from '../session/session.js';
 
 /**
- * The manifest to apply over a live object, or to create. An ignored field that is still ours is sent as it is, since to leave it out
- * would reset it. Once another manager has taken it, it is left out.
+ * The body of an apply. An ignored field that we still manage is sent with its live value, since leaving it out would
+ * reset it. Once another manager has taken the field, it is left out.
  */
 export function manifestToApply(session: Session, desired: DesiredObject, live: LiveObject | undefined): Manifest {
   const { ignore, policy } = desired;

@@ -18,7 +18,7 @@ function heldPaths({ patchManager }: Session, object: LiveObject): Map<string, F
   return new Map(leavesOf(fields).map((path) => [canonicalJson(path), path]));
 }
 
-/** A restore from backup changes the UID and keeps the owners of fields. An object that was made anew has neither. */
+/** A restore from backup changes the UID and keeps `managedFields`. A recreated object has neither. */
 function displacedIn(
   session: Session,
   secretState: SecretState,
@@ -114,7 +114,7 @@ export function afterWithdrawal(
   return [...heldPaths(session, live)].reduce((rest, [id, path]) => withValueAt(rest, path, displaced.get(id)), live);
 }
 
-/** Gives up all fields, with their values left in place. */
+/** Removes the patch's `managedFields` entry, and leaves the values in place. */
 function letGo(session: Session, live: LiveObject, signal: AbortSignal | undefined): Promise<LiveObject> {
   const isOurs = ({ manager }: { manager?: string }): boolean => manager === session.patchManager;
   return rewriteManagedFields(

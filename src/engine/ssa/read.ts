@@ -11,7 +11,7 @@ import type { Session } from '../session/session.js';
 
 export interface ObjectRef {
   identity: Identity;
-  /** The version to read it in, if the cluster still or already serves that. */
+  /** The API version to read it in, if the cluster serves that version. */
   apiVersion: string;
   /** Whether the inventory has it, so that it probably exists and has the stack's label. */
   recorded: boolean;
@@ -22,9 +22,9 @@ export interface ObjectRef {
 export interface LiveState {
   /** The objects that exist, by the keys of their identities. */
   objects: Map<IdentityKey, LiveObject>;
-  /** The keys of those about which nothing is known, because their API group does not answer. */
+  /** The keys of the objects whose API group does not answer. */
   unreachable: Set<IdentityKey>;
-  /** The keys of those that a read-only session may not read. */
+  /** The keys of the objects that a read-only session may not read. */
   unread: Set<IdentityKey>;
 }
 
