@@ -1,5 +1,12 @@
 import { expect, test } from 'vitest';
-import { difference, readSurface, recordedSurface } from '../scripts/surface.js';
+import {
+  brokenSignatures,
+  difference,
+  readSignatures,
+  readSurface,
+  recordedSignatures,
+  recordedSurface,
+} from '../scripts/surface.js';
 
 test('all that users could name is still there, and what is new is recorded', () => {
   const [recorded, current] = [recordedSurface(), readSurface()];
@@ -9,4 +16,10 @@ test('all that users could name is still there, and what is new is recorded', ()
 
 test('a lost flag, and a lost command, count as differences', () => {
   expect(difference({ up: '--atomic --yes', init: '' }, { up: '--yes' })).toEqual(['up: --atomic', 'init: ']);
+});
+
+test('no signature has changed in a way that breaks a program, and what is new is recorded', () => {
+  const recorded = recordedSignatures();
+  expect(brokenSignatures(recorded), 'these break programs').toEqual([]);
+  expect(readSignatures(), 'if these are here to stay, run `npm run record`').toEqual(recorded);
 });
