@@ -1,6 +1,4 @@
-import { mkdtempSync, realpathSync, rmSync } from 'node:fs';
-import { tmpdir } from 'node:os';
-import { dirname, join } from 'node:path';
+import { dirname } from 'node:path';
 import { findControlPlane } from '../../src/binaries/control-plane.js';
 import { startSandbox } from '../../src/sandbox/private.js';
 import { installHelm, installKubectl, installProgram, OLD_RELEASE, RELEASE } from './tools.js';
@@ -14,12 +12,10 @@ export default async function setup({ provide }) {
     startSandbox({ kube: OLD_RELEASE }),
     installKubectl(),
   ]);
-  const scratch = realpathSync(mkdtempSync(join(tmpdir(), 'kubelathe-test-')));
   provide('full', full.kubeconfig);
   provide('bare', bare.kubeconfig);
   provide('old', old.kubeconfig);
   provide('kubectl', kubectl);
-  provide('scratch', scratch);
   provide('tools', {
     3: dirname(await installHelm(3)),
     4: dirname(await installHelm(4)),
@@ -28,6 +24,5 @@ export default async function setup({ provide }) {
   provide('programFolders', [programs.apiServer, programs.controllerManager, programs.etcd].map(dirname));
   return async () => {
     await Promise.all([full.stop(), bare.stop(), old.stop()]);
-    rmSync(scratch, { recursive: true, force: true });
   };
 }
