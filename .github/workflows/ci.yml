@@ -33,6 +33,13 @@ jobs:
         with:
           path: ~/.cache/kubelathe/programs
           key: programs-${{ hashFiles('test/support/tools.ts', 'src/binaries/*.ts') }}
+      # The corpus is other projects' work, so it is kept in a repository of its own. Without one, .ci/run warns.
+      - if: vars.CORPUS_REPOSITORY != ''
+        run: |
+          git clone --depth 1 "$REPOSITORY" "$RUNNER_TEMP/corpus"
+          echo "KUBELATHE_CORPUS=$RUNNER_TEMP/corpus" >> "$GITHUB_ENV"
+        env:
+          REPOSITORY: ${{ vars.CORPUS_REPOSITORY }}
       - run: .ci/run
         env:
           KUBELATHE_BROWSER: /usr/bin/google-chrome
