@@ -13,32 +13,32 @@ import { note } from '../terminal/terminal.js';
 import type { PausedRun } from './paused-run.js';
 import type { Cluster } from './whole-plan.js';
 
-export interface Parts<T> {
+export interface Clusters<T> {
   /** The options for each cluster. */
-  clusters: T[];
+  perCluster: T[];
   /** The folders that providers render to, which are planned already. */
   folders: PausedRun[];
   /** The error that tells of a cluster with no part in the command. */
-  absence: ErrorCode;
+  notUsedCode: ErrorCode;
 }
 
 /**
  * Splits a command by where the program's objects go. `how.declares` is for a command that goes by those objects, and
  * not by the stored state.
  */
-export async function withParts<T extends DeployedOptions & { program?: Program | undefined }>(
+export async function withClusters<T extends DeployedOptions & { program?: Program | undefined }>(
   options: T,
   how: { sandbox?: boolean; declares?: boolean },
-  work: (parts: Parts<T>) => Promise<void>,
+  work: (clusters: Clusters<T>) => Promise<void>,
 ): Promise<void> {
   const { program } = options;
-  const absence = how.declares ? 'empty-program' : 'no-such-stack';
+  const notUsedCode = how.declares ? 'empty-program' : 'no-such-stack';
   const { stack, config } = program ? chooseContext(program, options) : {};
-  if (!program?.project || stack === undefined) return work({ clusters: [options], folders: [], absence });
+  if (!program?.project || stack === undefined) return work({ perCluster: [options], folders: [], notUsedCode });
   const connections = await program.project.connections({ stack, config: config ?? {} });
   const scratch = mkdtempSync(join(tmpdir(), 'kubelathe-'));
   try {
-    const clusters = new Map<string, { target: Pick<T, 'kubeconfig' | 'context'>; connections: Connection[] }>();
+    const byId = new Map<string, { target: Pick<T, 'kubeconfig' | 'context'>; connections: Connection[] }>();
     const { project } = program;
     const folders: PausedRun[] = [];
     for (const [index, connection] of connections.entries()) {
@@ -50,8 +50,8 @@ export async function withParts<T extends DeployedOptions & { program?: Program 
           (folder) => folders.push(folder),
           (error: unknown) => {
             if (
-              !isAbsence(error, absence) ||
-              (clusters.size + folders.length === 0 && index === connections.length - 1)
+              !isNotUsed(error, notUsedCode) ||
+              (byId.size + folders.length === 0 && index === connections.length - 1)
             )
               throw error;
           },
@@ -67,12 +67,12 @@ export async function withParts<T extends DeployedOptions & { program?: Program 
             context: context ?? (kubeconfig ? undefined : options.context),
           };
       const id = connections.length > 1 ? await identify(target) : '';
-      if (!clusters.get(id)?.connections.push(connection)) clusters.set(id, { target, connections: [connection] });
+      if (!byId.get(id)?.connections.push(connection)) byId.set(id, { target, connections: [connection] });
     }
     await work({
-      absence,
+      notUsedCode,
       folders,
-      clusters: [...clusters.values()].map(({ target, connections: own }) => ({
+      perCluster: [...byId.values()].map(({ target, connections: own }) => ({
         ...options,
         ...target,
         program: own.length === connections.length ? program : project.only(own),
@@ -84,31 +84,31 @@ export async function withParts<T extends DeployedOptions & { program?: Program 
 }
 
 /** Works on one cluster after another. A provider may have been made and not used, so some clusters may have no part. */
-export async function eachCluster<T>(
-  { clusters, folders, absence }: Parts<T>,
+export async function runOnEach<T>(
+  { perCluster, folders, notUsedCode }: Clusters<T>,
   work: (cluster: T) => Promise<void>,
 ): Promise<void> {
   let absent = 0;
-  for (const cluster of clusters) {
+  for (const cluster of perCluster) {
     await work(cluster).catch((error: unknown) => {
-      if (!isAbsence(error, absence) || ++absent === clusters.length + folders.length) throw error;
+      if (!isNotUsed(error, notUsedCode) || ++absent === perCluster.length + folders.length) throw error;
       note(`This cluster is left as it is: ${error.message}.`);
     });
   }
 }
 
-function isAbsence(error: unknown, absence: ErrorCode): error is KubelatheError {
-  return isKubelatheError(error) && error.code === absence && !error.location;
+function isNotUsed(error: unknown, notUsedCode: ErrorCode): error is KubelatheError {
+  return isKubelatheError(error) && error.code === notUsedCode && !error.location;
 }
 
 /** What a call that only reads finds on each cluster. */
 export async function readClusters<T extends DeployedOptions, Found>(
-  parts: Parts<T>,
+  clusters: Clusters<T>,
   read: (cluster: T) => Promise<Found>,
 ): Promise<{ target: Cluster; found: Found }[]> {
   const results: { target: Cluster; found: Found }[] = [];
   let target: Cluster;
-  await eachCluster(parts, async (cluster) => {
+  await runOnEach(clusters, async (cluster) => {
     const onEvent = (event: EngineEvent): void => {
       if (event.type === 'target') target = event;
       cluster.onEvent?.(event);
@@ -119,12 +119,12 @@ export async function readClusters<T extends DeployedOptions, Found>(
   return results;
 }
 
-export function forEachPart<T extends DeployedOptions & { program?: Program | undefined }>(
+export function forEachCluster<T extends DeployedOptions & { program?: Program | undefined }>(
   options: T,
   how: { sandbox?: boolean },
   work: (cluster: T) => Promise<void>,
 ): Promise<void> {
-  return withParts(options, how, (parts) => eachCluster(parts, work));
+  return withClusters(options, how, (clusters) => runOnEach(clusters, work));
 }
 
 /** Two ways to one cluster must make one run, or each would prune the other's objects. */

@@ -2,7 +2,7 @@
 
 import type { UpOptions } from '../../engine/index.js';
 import type { EngineEvent, Loss, Plan } from '../../engine/model/results.js';
-import type { Cluster, PartPlan } from './whole-plan.js';
+import type { Cluster, RunPlan } from './whole-plan.js';
 
 export interface Controls {
   signal: AbortSignal;
@@ -11,7 +11,7 @@ export interface Controls {
   confirm: (plan: Plan, losses: readonly Loss[], reviewed: Plan) => Promise<boolean>;
 }
 
-export interface PausedRun extends Pick<PartPlan, 'target' | 'plan'> {
+export interface PausedRun extends Pick<RunPlan, 'target' | 'plan'> {
   /** Those of the plan that no flag has accepted. */
   losses: readonly Loss[];
   /** Answers the question about the plan, and returns what the run has done. */

@@ -5,14 +5,14 @@ import type { EngineEvent, Plan } from '../../engine/model/results.js';
 
 export type Cluster = Extract<EngineEvent, { type: 'target' }>;
 
-export interface PartPlan {
+export interface RunPlan {
   target: Cluster | { type: 'folder'; path: string };
   plan: Plan;
   result: 'planned' | 'succeeded' | 'failed' | 'skipped';
 }
 
 /** One part's digest is its plan's. Among several, each plan counts together with the address of its cluster. */
-export function wholeDigest(runs: readonly Omit<PartPlan, 'result'>[]): string {
+export function wholeDigest(runs: readonly Omit<RunPlan, 'result'>[]): string {
   const [only] = runs;
   if (only && runs.length === 1) return only.plan.digest;
   const facts = runs.map(
@@ -22,14 +22,14 @@ export function wholeDigest(runs: readonly Omit<PartPlan, 'result'>[]): string {
 }
 
 /** What `-o json` prints. */
-export function wholeDocument(digest: string, parts: readonly PartPlan[], env: string | undefined): object {
-  const folders = parts.flatMap(({ target, plan: { changes, unchanged }, result }) =>
+export function wholeDocument(digest: string, plans: readonly RunPlan[], env: string | undefined): object {
+  const folders = plans.flatMap(({ target, plan: { changes, unchanged }, result }) =>
     target.type === 'folder' ? [{ path: target.path, result, changes, unchanged }] : [],
   );
-  const runs = parts.flatMap(({ target, plan, result }) =>
+  const runs = plans.flatMap(({ target, plan, result }) =>
     target.type === 'folder' ? [] : [{ ...placeOf(target, env), result, ...plan }],
   );
-  const only = runs.length === 1 && parts.find(({ target }) => target.type !== 'folder');
+  const only = runs.length === 1 && plans.find(({ target }) => target.type !== 'folder');
   return { ...(only ? { ...only.plan, digest } : { digest, runs }), ...(folders.length > 0 && { folders }) };
 }
 

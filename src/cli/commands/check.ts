@@ -6,7 +6,7 @@ import type { Offline } from '../../program/resolve/offline.js';
 import { Catalog } from '../../schema/catalog.js';
 import { EXIT } from '../exit.js';
 import type { CheckFlags } from '../grammar/flags.js';
-import { listDefinitions, openCluster } from '../load/cluster.js';
+import { listCrds, openCluster } from '../load/cluster.js';
 import { readObjects } from '../load/inputs.js';
 import { painterFor, printJson, writeLines } from '../terminal/terminal.js';
 import { formatAnnotations, formatFindings, toSarif } from '../views/findings.js';
@@ -61,6 +61,6 @@ function isAboutSecretsOf(objects: Offline['objects']): (finding: Finding) => bo
 async function readCluster(flags: CheckFlags): Promise<{ kube: string; crds: Fields[] } | undefined> {
   if (!flags.cluster) return undefined;
   const client = await openCluster({ ...flags, kube: flags.sandbox ? flags.kube : undefined }, 'CRDs');
-  const [version, crds] = await Promise.all([client.version(), listDefinitions(client)]);
+  const [version, crds] = await Promise.all([client.version(), listCrds(client)]);
   return { kube: flags.kube ?? new Catalog().nearest(version), crds };
 }

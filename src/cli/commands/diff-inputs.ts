@@ -11,9 +11,9 @@ import { Catalog } from '../../schema/catalog.js';
 import { readCrds } from '../../schema/crd.js';
 import type { Model } from '../../schema/model.js';
 import type { ConnectionFlags } from '../grammar/flags.js';
-import { listDefinitions, openCluster } from '../load/cluster.js';
+import { listCrds, openCluster } from '../load/cluster.js';
 
-export interface Side {
+export interface DiffInput {
   label: string;
   model: Model;
   form?: 'release' | 'crds';
@@ -27,17 +27,21 @@ export function clusterOf(word: string, flags: ConnectionFlags): ConnectionFlags
   return match ? { ...flags, context: match[1] ?? flags.context } : undefined;
 }
 
-export async function readSides(old: string, current: string, flags: ConnectionFlags): Promise<[Side, Side]> {
+export async function readDiffInputs(
+  old: string,
+  current: string,
+  flags: ConnectionFlags,
+): Promise<[DiffInput, DiffInput]> {
   const [before, after] = await Promise.all(
-    [old, current].map(async (word) => (clusterOf(word, flags) ? undefined : readSide(word, flags))),
+    [old, current].map(async (word) => (clusterOf(word, flags) ? undefined : readDiffInput(word, flags))),
   );
-  const cluster = (word: string, other: Side | undefined): Promise<Side> =>
+  const cluster = (word: string, other: DiffInput | undefined): Promise<DiffInput> =>
     readCluster(clusterOf(word, flags) ?? flags, other);
   return Promise.all([before ?? cluster(old, after), after ?? cluster(current, before)]);
 }
 
 /** Like is compared with like. No release removes a cluster's CRDs, and no set of CRDs removes another group's. */
-async function readCluster(flags: ConnectionFlags, other: Side | undefined): Promise<Side> {
+async function readCluster(flags: ConnectionFlags, other: DiffInput | undefined): Promise<DiffInput> {
   const { readModel, readRelease } = await import('../load/models.js');
   if (!other?.form) return readModel({ ...flags, cluster: true });
   const client = await openCluster(flags, 'API');
@@ -47,15 +51,15 @@ async function readCluster(flags: ConnectionFlags, other: Side | undefined): Pro
     return { model: readRelease(release).model, label: `${label} (Kubernetes ${release})` };
   }
   const groups = new Set<unknown>(Object.keys(other.model).map((apiVersion) => splitApiVersion(apiVersion).group));
-  const crds = (await listDefinitions(client)).filter((crd) => groups.has(fieldAt(crd, 'spec', 'group')));
+  const crds = (await listCrds(client)).filter((crd) => groups.has(fieldAt(crd, 'spec', 'group')));
   return { label, model: readCrds(crds.map((crd) => ({ crd, location: { file: label } }))) };
 }
 
-async function readSide(word: string, flags: ConnectionFlags): Promise<Side> {
+async function readDiffInput(word: string, flags: ConnectionFlags): Promise<DiffInput> {
   if (word.startsWith('npm:'))
-    return packageSide(word, await (await import('../../binaries/npm.js')).readNpmPackage(word.slice('npm:'.length)));
+    return packageInput(word, await (await import('../../binaries/npm.js')).readNpmPackage(word.slice('npm:'.length)));
   if (/\.(?:tgz|tar\.gz)$/i.test(word) || existsSync(join(word, 'package.json')))
-    return packageSide(word, await readTree(word));
+    return packageInput(word, await readTree(word));
   const [{ readModel }, { findManifestFiles, readTextFile }] = await Promise.all([
     import('../load/models.js'),
     import('../../program/load/inputs.js'),
@@ -76,10 +80,10 @@ async function readSide(word: string, flags: ConnectionFlags): Promise<Side> {
     !texts.some((text) => text.includes('CustomResourceDefinition')) &&
     (await readTree(word, DECLARATION_FILE).catch(() => undefined))?.size;
   return isCode
-    ? packageSide(word, await readTree(word))
+    ? packageInput(word, await readTree(word))
     : { ...(await readModel({ output, crd: [word] })), label: word, form: 'crds' };
 }
 
-function packageSide(label: string, files: Map<string, Buffer>): Side {
+function packageInput(label: string, files: Map<string, Buffer>): DiffInput {
   return { label, files, model: readDeclarations(files) };
 }

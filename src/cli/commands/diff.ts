@@ -11,7 +11,7 @@ import type { ClusterFlags } from '../grammar/flags.js';
 import { openCluster } from '../load/cluster.js';
 import { painterFor, printJson, warn, writeLines } from '../terminal/terminal.js';
 import { formatDiff, formatDiffMarkdown, type Report } from '../views/diff.js';
-import { clusterOf, readSides } from './diff-inputs.js';
+import { clusterOf, readDiffInputs } from './diff-inputs.js';
 
 interface DiffFlags extends ClusterFlags {
   against?: string[];
@@ -21,7 +21,7 @@ interface DiffFlags extends ClusterFlags {
 }
 
 export async function run(oldWord: string, newWord: string, flags: DiffFlags): Promise<void> {
-  const [old, current] = await readSides(oldWord, newWord, flags);
+  const [old, current] = await readDiffInputs(oldWord, newWord, flags);
   const apis = [new Api(old.model), new Api(current.model)] as const;
   for (const [index, { label }] of [old, current].entries())
     if (apis[index]?.types.size === 0) warn(`no Kubernetes kind was found in ${label}`);

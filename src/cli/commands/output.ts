@@ -1,7 +1,7 @@
 import { toJson } from '../../base/json.js';
 import { MASK } from '../../engine/model/results.js';
 import { noSuchOutput, type Output, output, outputs } from '../../engine/operations/outputs.js';
-import { forEachPart } from '../clusters/clusters.js';
+import { forEachCluster } from '../clusters/clusters.js';
 import type { ClusterFlags } from '../grammar/flags.js';
 import { deployedOptions } from '../load/stack-options.js';
 import { note, painterFor, printJson, printTable } from '../terminal/terminal.js';
@@ -14,7 +14,7 @@ export async function run(words: string[], flags: ClusterFlags): Promise<void> {
     flags,
   );
   const found = new Map<string, Output>();
-  await forEachPart(options, flags, async (target) => {
+  await forEachCluster(options, flags, async (target) => {
     for (const [key, stored] of Object.entries(await outputs(target)))
       found.set(key, key === name && stored.secret ? { ...stored, value: await output(key, target) } : stored);
   });

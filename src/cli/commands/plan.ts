@@ -1,7 +1,7 @@
 import { hasChanges } from '../../engine/model/results.js';
 import { plan } from '../../engine/operations/up.js';
-import { readClusters, withParts } from '../clusters/clusters.js';
-import { type PartPlan, wholeDigest, wholeDocument } from '../clusters/whole-plan.js';
+import { readClusters, withClusters } from '../clusters/clusters.js';
+import { type RunPlan, wholeDigest, wholeDocument } from '../clusters/whole-plan.js';
 import { EXIT } from '../exit.js';
 import type { PlanFlags } from '../grammar/flags.js';
 import { loadInputs } from '../load/inputs.js';
@@ -13,23 +13,27 @@ import { formatPlan } from '../views/plan.js';
 export async function run(inputs: string[], flags: PlanFlags): Promise<void> {
   const { adopt, check, forceConflicts, readOnly, fromPulumi } = flags;
   const loaded = await loadInputs(inputs, { fromPulumi });
-  await withParts({ ...(await stackOptions(flags)), program: loaded }, { ...flags, declares: true }, async (parts) => {
-    const plans = await readClusters(parts, ({ program, ...target }) =>
-      plan(program, { ...target, adopt, check, forceConflicts, readOnly }),
-    );
-    const runs = [...plans.map(({ target, found }) => ({ target, plan: found })), ...parts.folders];
-    show(
-      runs.map((each) => ({ ...each, result: 'planned' })),
-      flags,
-    );
-  });
+  await withClusters(
+    { ...(await stackOptions(flags)), program: loaded },
+    { ...flags, declares: true },
+    async (clusters) => {
+      const plans = await readClusters(clusters, ({ program, ...target }) =>
+        plan(program, { ...target, adopt, check, forceConflicts, readOnly }),
+      );
+      const runs = [...plans.map(({ target, found }) => ({ target, plan: found })), ...clusters.folders];
+      show(
+        runs.map((each) => ({ ...each, result: 'planned' })),
+        flags,
+      );
+    },
+  );
 }
 
-function show(runs: readonly PartPlan[], flags: PlanFlags): void {
+function show(runs: readonly RunPlan[], flags: PlanFlags): void {
   const { output, verbose = false } = flags;
   const digest = wholeDigest(runs);
   const paint = painterFor(process.stdout);
-  const formatRun = (each: PartPlan): string[] => [
+  const formatRun = (each: RunPlan): string[] => [
     ...formatPlace(each.target, runs.length, paint),
     ...formatPlan(each.plan, paint, verbose),
   ];

@@ -1,5 +1,5 @@
 import { rollback } from '../../engine/operations/rollback.js';
-import { withParts } from '../clusters/clusters.js';
+import { withClusters } from '../clusters/clusters.js';
 import type { ChangeFlags } from '../grammar/flags.js';
 import { deployedOptions } from '../load/stack-options.js';
 import { runChange } from '../terminal/run-change.js';
@@ -12,8 +12,8 @@ export async function run(words: string[], flags: ChangeFlags): Promise<void> {
   );
   const { adopt, check, forceConflicts, wait, failFast } = flags;
   const revision = number === undefined ? undefined : Number(number);
-  await withParts(whole, flags, (parts) =>
-    runChange(flags, parts, (options) =>
+  await withClusters(whole, flags, (clusters) =>
+    runChange(flags, clusters, (options) =>
       rollback({ ...options, revision, adopt, check, forceConflicts, wait, failFast }),
     ),
   );

@@ -1,7 +1,7 @@
 import { count } from '../../base/text.js';
 import { type ObjectStatus, type Status, status } from '../../engine/operations/status.js';
 import { displayName } from '../../objects/identity.js';
-import { readClusters, withParts } from '../clusters/clusters.js';
+import { readClusters, withClusters } from '../clusters/clusters.js';
 import { EXIT } from '../exit.js';
 import type { PlanFlags } from '../grammar/flags.js';
 import { deployedOptions } from '../load/stack-options.js';
@@ -17,8 +17,8 @@ const STYLES: Record<ObjectStatus['health'], Style> = {
 };
 
 export async function run(inputs: string[], flags: PlanFlags): Promise<void> {
-  await withParts(await deployedOptions(inputs, flags), flags, async (parts) => {
-    const results = await readClusters(parts, status);
+  await withClusters(await deployedOptions(inputs, flags), flags, async (clusters) => {
+    const results = await readClusters(clusters, status);
     showClusters(results, flags, show);
     if (flags.exitCode && results.some(({ found }) => found.drifted || !found.healthy))
       process.exitCode = EXIT.differences;
@@ -29,9 +29,9 @@ function show(result: Status): void {
   const paint = painterFor(process.stdout);
   const { revision } = result;
   // What needs attention comes last, where it is still on the screen.
-  const isTroubled = ({ health, drifted, unverified }: ObjectStatus): number =>
+  const severity = ({ health, drifted, unverified }: ObjectStatus): number =>
     health !== 'ready' || drifted ? 2 : Number(unverified === true);
-  const objects = result.objects.toSorted((a, b) => isTroubled(a) - isTroubled(b));
+  const objects = result.objects.toSorted((a, b) => severity(a) - severity(b));
   const rows = alignColumns(
     objects.map((object) => [
       object.health,

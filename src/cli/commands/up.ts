@@ -1,5 +1,5 @@
 import { up } from '../../engine/operations/up.js';
-import { withParts } from '../clusters/clusters.js';
+import { withClusters } from '../clusters/clusters.js';
 import type { ChangeFlags } from '../grammar/flags.js';
 import { loadInputs } from '../load/inputs.js';
 import { stackOptions } from '../load/stack-options.js';
@@ -9,8 +9,8 @@ import { note } from '../terminal/terminal.js';
 export async function run(inputs: string[], flags: ChangeFlags): Promise<void> {
   const { adopt, check, forceConflicts, wait, failFast, expect, atomic, yes, fromPulumi } = flags;
   const loaded = await loadInputs(inputs, { fromPulumi });
-  await withParts({ ...(await stackOptions(flags)), program: loaded }, { ...flags, declares: true }, (parts) =>
-    runChange(flags, parts, ({ program, ...options }) =>
+  await withClusters({ ...(await stackOptions(flags)), program: loaded }, { ...flags, declares: true }, (clusters) =>
+    runChange(flags, clusters, ({ program, ...options }) =>
       up(program, {
         ...options,
         adopt,

@@ -48,7 +48,7 @@ export function release(meaning: string, fallback = 'the newest'): Option {
   return new Option('--kube <version>', `${meaning} (default: the project's, else ${fallback})`);
 }
 
-export function definitions(): Option {
+export function crdOption(): Option {
   return repeatable('--crd <path>', 'a file or folder of CRDs');
 }
 

@@ -1,6 +1,6 @@
 import { Option } from 'commander';
 import { type CommandDefinition, INPUT } from './definition.js';
-import { clusterOptions, definitions, output, programOptions, release, repeatable } from './options.js';
+import { clusterOptions, crdOption, output, programOptions, release, repeatable } from './options.js';
 
 export const WRITING: CommandDefinition[] = [
   {
@@ -19,7 +19,7 @@ export const WRITING: CommandDefinition[] = [
         '--out <folder>',
         'write a file for each input, index.ts and types there (default: one module on stdout)',
       ),
-      definitions(),
+      crdOption(),
       release('the release that decides which APIs are removed'),
     ],
     examples: {
@@ -50,7 +50,7 @@ export const WRITING: CommandDefinition[] = [
     operands: INPUT,
     options: () => [
       release('the Kubernetes release'),
-      definitions(),
+      crdOption(),
       new Option('--cluster', "use a cluster's release and CRDs"),
       repeatable('--ignore <rule>', 'leave out warnings: rule, Kind/name or rule:Kind/name'),
       new Option('--strict', 'exit with 1 for warnings too'),
@@ -77,7 +77,7 @@ export const WRITING: CommandDefinition[] = [
 function sources(): Option[] {
   return [
     new Option('--kube <version>', "a Kubernetes release (default: the project's)"),
-    definitions().conflicts('cluster'),
+    crdOption().conflicts('cluster'),
     repeatable('--openapi <path>', 'an OpenAPI 2 or 3 document, or a folder of them').conflicts([
       'kube',
       'crd',

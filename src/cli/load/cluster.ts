@@ -2,11 +2,11 @@ import { resolve } from 'node:path';
 import { KubelatheError } from '../../base/errors.js';
 import type { Client } from '../../client/client.js';
 import type { ClusterOptions } from '../../engine/index.js';
-import type { Fields } from '../../objects/object.js';
+import type { Fields, UntypedObject } from '../../objects/object.js';
 import type { ConnectionFlags } from '../grammar/flags.js';
 import { note } from '../terminal/terminal.js';
 
-/** The cluster that the flags choose. It is the sandbox only if they say so. */
+/** The kubeconfig and context that the flags choose. With `--sandbox`, it starts the sandbox if need be. */
 export async function chooseCluster({
   sandbox,
   kube,
@@ -20,7 +20,7 @@ export async function chooseCluster({
   return { kubeconfig: (await ensureSharedSandbox({ kube, onProgress: note })).kubeconfig };
 }
 
-/** A client for a command that only reads a cluster's API or objects. It names the cluster. */
+/** A client for a command that only reads a cluster's API or objects. It prints which cluster that is. */
 export async function openCluster(flags: ConnectionFlags, what: string): Promise<Client> {
   const { connect } = await import('../../client/client.js');
   const client = connect({ ...(await chooseCluster(flags)), onPluginMessage: note });
@@ -28,8 +28,7 @@ export async function openCluster(flags: ConnectionFlags, what: string): Promise
   return client;
 }
 
-export async function listDefinitions(client: Client): Promise<Fields[]> {
+export function listCrds(client: Client): Promise<Fields[]> {
   const kind = { apiVersion: 'apiextensions.k8s.io/v1', kind: 'CustomResourceDefinition' };
-  const crds = await client.list(kind, { pageSize: 50 });
-  return crds;
+  return client.list<UntypedObject>(kind, { pageSize: 50 });
 }

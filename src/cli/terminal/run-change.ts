@@ -4,9 +4,9 @@ import { KubelatheError } from '../../base/errors.js';
 import type { DownOptions } from '../../engine/index.js';
 import { type EngineEvent, hasChanges, type Loss, type Plan } from '../../engine/model/results.js';
 import { requireReviewed } from '../../engine/operations/deploy.js';
-import { eachCluster, type Parts } from '../clusters/clusters.js';
+import { type Clusters, runOnEach } from '../clusters/clusters.js';
 import { type PausedRun, planAndPause } from '../clusters/paused-run.js';
-import { joinPlans, type PartPlan, wholeDigest, wholeDocument } from '../clusters/whole-plan.js';
+import { joinPlans, type RunPlan, wholeDigest, wholeDocument } from '../clusters/whole-plan.js';
 import { EXIT } from '../exit.js';
 import type { ChangeFlags } from '../grammar/flags.js';
 import { describePlace, formatPlace } from '../views/clusters.js';
@@ -21,14 +21,14 @@ import { note, painterFor, printJson, writeLines } from './terminal.js';
  */
 export async function runChange<T>(
   flags: ChangeFlags,
-  parts: Parts<T>,
+  clusters: Clusters<T>,
   change: (options: T & DownOptions) => Promise<Plan>,
 ): Promise<void> {
   const { timeout, lockTimeout, allowDataLoss, hooks, output, expect, yes = false, verbose = false } = flags;
   const progress = new Progress();
   const signal = interruption(progress);
-  const runs: (PausedRun & PartPlan)[] = [];
-  let current: PartPlan['target'];
+  const runs: (PausedRun & RunPlan)[] = [];
+  let current: RunPlan['target'];
   let digest: string | undefined;
   let started = Date.now();
 
@@ -43,10 +43,10 @@ export async function runChange<T>(
     else showPlan(event.plan, current);
   }
 
-  function showPlan(plan: Plan, target: PartPlan['target']): void {
+  function showPlan(plan: Plan, target: RunPlan['target']): void {
     for (const stream of streams) {
       const paint = painterFor(stream);
-      const place = formatPlace(target, parts.clusters.length + parts.folders.length, paint);
+      const place = formatPlace(target, clusters.perCluster.length + clusters.folders.length, paint);
       writeLines(stream, [...place, ...formatPlan(plan, paint, verbose)]);
     }
   }
@@ -63,14 +63,14 @@ export async function runChange<T>(
   }
 
   try {
-    await eachCluster(parts, async (cluster) => {
+    await runOnEach(clusters, async (cluster) => {
       const run = await planAndPause(
         (controls) => change({ ...cluster, timeout, lockTimeout, allowDataLoss, hooks, ...controls }),
         { signal, onEvent, confirm },
       );
       runs.push({ ...run, result: 'skipped' });
     });
-    for (const folder of parts.folders) {
+    for (const folder of clusters.folders) {
       showPlan(folder.plan, folder.target);
       runs.push({ ...folder, result: 'skipped' });
     }
@@ -84,8 +84,8 @@ export async function runChange<T>(
         runs.flatMap(({ losses }) => losses),
       ));
     // A declined run writes nothing, and says why. The gravest reason comes first.
-    const gravity = ({ losses, plan }: PausedRun): number => (losses.length > 0 ? 2 : Number(hasChanges(plan)));
-    for (const run of accepted ? runs : runs.toSorted((a, b) => gravity(b) - gravity(a))) {
+    const severity = ({ losses, plan }: PausedRun): number => (losses.length > 0 ? 2 : Number(hasChanges(plan)));
+    for (const run of accepted ? runs : runs.toSorted((a, b) => severity(b) - severity(a))) {
       if (run.target.type === 'folder') progress.flush();
       else if (accepted && runs.length > 1) onEvent(run.target);
       signal.throwIfAborted();
@@ -104,7 +104,7 @@ export async function runChange<T>(
     if (digest !== undefined && runs.length > 1) {
       for (const { target, result } of runs) note(`${describePlace(target)}: ${result}`);
       // One cluster's document has no result, so it would pass for a success.
-      if (output === 'json' && runs.length - parts.folders.length > 1)
+      if (output === 'json' && runs.length - clusters.folders.length > 1)
         printJson(wholeDocument(digest, runs, flags.env));
     }
     throw error;

@@ -1,15 +1,15 @@
-import { type Cluster, type PartPlan, placeOf } from '../clusters/whole-plan.js';
+import { type Cluster, placeOf, type RunPlan } from '../clusters/whole-plan.js';
 import type { ClusterFlags } from '../grammar/flags.js';
 import { type Paint, painterFor, printable, printJson, writeLines } from '../terminal/terminal.js';
 import { fenced, formatMarkdown } from './markdown.js';
 
-export function describePlace(target: PartPlan['target']): string {
+export function describePlace(target: RunPlan['target']): string {
   return target.type === 'folder' ? `In the folder ${target.path}` : `On ${target.context} (${target.server})`;
 }
 
 /** Leads what is shown of a part. The only cluster needs no such line. */
-export function formatPlace(target: PartPlan['target'], parts: number, paint: Paint): string[] {
-  return parts > 1 || target.type === 'folder' ? [paint(`${describePlace(target)}:`, 'bold')] : [];
+export function formatPlace(target: RunPlan['target'], runCount: number, paint: Paint): string[] {
+  return runCount > 1 || target.type === 'folder' ? [paint(`${describePlace(target)}:`, 'bold')] : [];
 }
 
 /** Prints what was read from each cluster. The JSON of several is one document, `{runs}`. */
@@ -29,7 +29,7 @@ export function showClusters<Found extends object>(
 }
 
 /** The plan of each part, and the digest of them all once at the end. */
-export function formatWholeMarkdown(digest: string, runs: readonly PartPlan[], verbose: boolean): string[] {
+export function formatWholeMarkdown(digest: string, runs: readonly RunPlan[], verbose: boolean): string[] {
   const sections = runs.flatMap(({ target, plan }) => {
     const [heading = '', ...rest] = formatMarkdown(plan, verbose);
     const place = fenced('text', formatPlace(target, runs.length, printable), Infinity);
