@@ -1,7 +1,7 @@
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { Progress } from './progress.js';
 
-vi.mock('../terminal.js', async (original) => ({ ...(await original()), isInteractive: () => true }));
+vi.mock('../terminal/terminal.js', async (original) => ({ ...(await original()), isInteractive: () => true }));
 
 test('an object that is still awaited stays on screen when one of another API group and the same name is ready', () => {
   const write = vi.spyOn(process.stderr, 'write').mockReturnValue(true);
