@@ -147,7 +147,7 @@ class Describer {
   #name(place: string, type: ts.Type, direction: Direction): string | undefined {
     const isAlias = type.aliasSymbol !== undefined && this.#places.has(type.aliasSymbol);
     const symbol = isAlias ? type.aliasSymbol : type.getSymbol();
-    if (!symbol || !(symbol.flags & NAMED_TYPE) || type.isTypeParameter()) return undefined;
+    if (!symbol || !(symbol.flags & NAMED_TYPE) || type.flags & ts.TypeFlags.TypeParameter) return undefined;
     if (!this.#places.has(symbol) && !isForeign(symbol)) return undefined;
     this.#recordNamed(symbol, direction);
     const name = this.#places.get(symbol)?.split(' ').at(-1) ?? symbol.name;
@@ -167,7 +167,7 @@ class Describer {
       node ? this.#text(`${place}:${role}`, checker.getTypeFromTypeNode(node), direction) : '';
     const given = (): string => this.#list(place, type.aliasTypeArguments ?? [], direction);
     if (type.isStringLiteral()) return `'${type.value}'`;
-    if (type.isTypeParameter()) return positionOf(type);
+    if (type.flags & ts.TypeFlags.TypeParameter) return positionOf(type);
     if (type.isIntersection()) return [...new Set(type.types.map(text))].toSorted().join('&');
     if (type.isIndexType()) return `keyof ${text(type.type)}`;
     if (checker.isTupleType(type)) {
