@@ -1,4 +1,4 @@
-/** `npm run test:unit`: every test file that needs no cluster and no download. */
+/** `npm run test:unit`: the test files that need no cluster, no download and no run of `tsc`. */
 
 import { readFileSync } from 'node:fs';
 import { globSync } from 'tinyglobby';
@@ -9,10 +9,18 @@ import all from './vitest.config.js';
 const NEEDS_MORE =
   /support\/(?:cluster|tools|packed|proxy|certificates)\.js|\binject\((?!'scratch')|\b(?:withTools|helm|kubectl)\(/;
 
+/** Each of these checks runs two TypeScript compilers, and takes seconds. */
+const SLOW = /\btypeCheck\(/;
+
+function isUnitTest(file: string): boolean {
+  const text = readFileSync(file, 'utf8');
+  return !NEEDS_MORE.test(text) && !SLOW.test(text);
+}
+
 export default defineConfig({
   test: {
     ...all.test,
-    include: globSync(all.test?.include ?? []).filter((file) => !NEEDS_MORE.test(readFileSync(file, 'utf8'))),
+    include: globSync(all.test?.include ?? []).filter(isUnitTest),
     globalSetup: 'test/support/scratch-setup.ts',
   },
 });
