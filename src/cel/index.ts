@@ -1,4 +1,4 @@
-/** CEL as the API server evaluates it in validation rules. Types are checked as a rule runs, not beforehand. */
+/** CEL as the API server evaluates it, for `check` to run a CRD's validation rules. Types are checked only as a rule runs. */
 
 import { CelError } from './errors.js';
 import { type Budget, Evaluator, MACROS, partsOf, TYPE_NAMES } from './evaluate.js';

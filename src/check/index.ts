@@ -1,4 +1,4 @@
-/** `kubelathe/check`: the API server's validation, with no cluster. */
+/** `kubelathe/check`: the API server's validation, with no cluster. Built on `schema` and `cel`; used by `engine` and `cli`. */
 
 import { KubelatheError } from '../base/errors.js';
 import { isFields } from '../objects/object.js';

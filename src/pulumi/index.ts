@@ -1,4 +1,4 @@
-/** `kubelathe/pulumi`: what the loader puts in place of `@pulumi/pulumi`. */
+/** `kubelathe/pulumi`: what the loader puts in place of `@pulumi/pulumi`. Built on `program` and `sources`; used by `cli`. */
 
 import { output } from './combinators.js';
 import { evaluation } from './context.js';

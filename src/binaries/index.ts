@@ -1,0 +1,1 @@
+/** Finds or installs outside programs: the control plane, helm, kustomize. Built on `network`; used by `sandbox` and `sources`. */

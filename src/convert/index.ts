@@ -1,0 +1,1 @@
+/** Turns manifests into TypeScript, and moves them off removed APIs (`migrate/`). Built on `codegen`; used by `cli`. */

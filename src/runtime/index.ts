@@ -1,0 +1,1 @@
+/** A controller's building blocks, as in client-go: Informer, WorkQueue, Lease. Built on `client`; used by `engine` and `sandbox`. */
