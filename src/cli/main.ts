@@ -1,5 +1,5 @@
 #!/usr/bin/env node
-/** The `kubelathe` command. This layer alone prints and exits. A command's code is loaded only when it runs. */
+/** Parses the command line, runs the command and exits. A command's code is loaded only when it runs. */
 
 import { Console } from 'node:console';
 import { CommanderError } from 'commander';
@@ -9,7 +9,7 @@ import { buildProgram } from './grammar/program.js';
 
 // What a user's program logs must not end up in the manifests or the JSON on stdout.
 globalThis.console = new Console(process.stderr);
-// A reader that has seen enough, as `head` has, is no reason to stop a deploy.
+// Ignore EPIPE: a closed pipe, as in `kubelathe up | head`, must not stop a deploy.
 for (const stream of [process.stdout, process.stderr]) stream.on('error', () => {});
 
 async function failWith(error: unknown): Promise<void> {

@@ -1,4 +1,4 @@
-/** A Pulumi program may deploy to several clusters. Each keeps its own part of the state, and gets its own run. */
+/** A Pulumi program may deploy to several clusters. Each cluster stores its own inventory, and gets its own run. */
 
 import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
@@ -16,15 +16,15 @@ import type { Cluster } from './whole-plan.js';
 export interface Clusters<T> {
   /** The options for each cluster. */
   perCluster: T[];
-  /** The folders that providers render to, which are planned already. */
+  /** The runs, already planned, of providers that write YAML to a folder. */
   folders: PausedRun[];
-  /** The error that tells of a cluster with no part in the command. */
+  /** The error code that means that the command has nothing to do on a cluster. */
   notUsedCode: ErrorCode;
 }
 
 /**
- * Splits a command by where the program's objects go. `how.declares` is for a command that goes by those objects, and
- * not by the stored state.
+ * Splits a command by the clusters of the program's providers. `how.declares` is set for `plan` and `up`, which act on
+ * the program's objects. The other commands act on the stored inventory.
  */
 export async function withClusters<T extends DeployedOptions & { program?: Program | undefined }>(
   options: T,
@@ -83,7 +83,7 @@ export async function withClusters<T extends DeployedOptions & { program?: Progr
   }
 }
 
-/** Works on one cluster after another. A provider may have been made and not used, so some clusters may have no part. */
+/** Works on one cluster after another. A cluster whose provider has no objects is skipped, unless all are like that. */
 export async function runOnEach<T>(
   { perCluster, folders, notUsedCode }: Clusters<T>,
   work: (cluster: T) => Promise<void>,
@@ -101,7 +101,7 @@ function isNotUsed(error: unknown, notUsedCode: ErrorCode): error is KubelatheEr
   return isKubelatheError(error) && error.code === notUsedCode && !error.location;
 }
 
-/** What a call that only reads finds on each cluster. */
+/** Runs a read-only call on each cluster, and returns each result with the cluster that it came from. */
 export async function readClusters<T extends DeployedOptions, Found>(
   clusters: Clusters<T>,
   read: (cluster: T) => Promise<Found>,
@@ -127,7 +127,7 @@ export function forEachCluster<T extends DeployedOptions & { program?: Program |
   return withClusters(options, how, (clusters) => runOnEach(clusters, work));
 }
 
-/** Two ways to one cluster must make one run, or each would prune the other's objects. */
+/** The UID of kube-system, or on 403 the server's URL. Two providers of one cluster must share a run, or each would prune the other's objects. */
 async function identify({ kubeconfig, context }: DeployedOptions): Promise<string> {
   const client = connect({ kubeconfig, context, onPluginMessage: note });
   try {

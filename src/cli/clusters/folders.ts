@@ -21,9 +21,9 @@ import type { PausedRun } from './paused-run.js';
 
 export interface Folder {
   path: string;
-  /** The folder of the project. A plan names `path` from there, so that every checkout arrives at one digest. */
+  /** The project's folder. The plan shows `path` relative to it, so that every checkout gets the same digest. */
   base: string;
-  /** With just the objects of this folder. */
+  /** The program, narrowed to the objects that go to this folder. */
   program: Program;
   options: ContextOptions;
 }
@@ -78,7 +78,7 @@ export async function planFolder({ path, base, program, options }: Folder): Prom
   return { target: { type: 'folder', path: shown }, plan, losses: [], resume, cancel: () => Promise.resolve() };
 }
 
-/** The digest and the files must come from one run of the program's code. */
+/** Evaluates the program only once, so that the digest and the files describe the same objects. */
 function declaredOnce(program: Program): Program {
   let declared: Promise<Declaration> | undefined;
   const declare: Program['declare'] = async (context, setting) => {
@@ -113,7 +113,7 @@ function byFile(objects: readonly Manifest[]): Map<string, Manifest> {
   return files;
 }
 
-/** A folder has no key for digests, and anyone could try guesses against a plain one. */
+/** Keeps a Secret's values out of the digest: a folder has no HMAC key, and a plain hash would let anyone test guesses. */
 function withoutSecretData(object: Manifest | undefined): unknown {
   if (!object || !isKind(object, 'Secret')) return object;
   return { ...object, data: Object.keys(object.data ?? {}), stringData: Object.keys(object.stringData ?? {}) };

@@ -7,14 +7,14 @@ import type { Cluster, RunPlan } from './whole-plan.js';
 export interface Controls {
   signal: AbortSignal;
   onEvent: NonNullable<UpOptions['onEvent']>;
-  /** Decides on the plans that follow the first one, which is `reviewed`. */
+  /** Confirms any later plan of the run. `reviewed` is the first plan, which the user has already accepted. */
   confirm: (plan: Plan, losses: readonly Loss[], reviewed: Plan) => Promise<boolean>;
 }
 
 export interface PausedRun extends Pick<RunPlan, 'target' | 'plan'> {
-  /** Those of the plan that no flag has accepted. */
+  /** The plan's data losses that `--allow-data-loss` does not cover. */
   losses: readonly Loss[];
-  /** Answers the question about the plan, and returns what the run has done. */
+  /** Accepts or declines the plan, lets the run finish, and returns what it did. */
   resume(accepted: boolean): Promise<Plan>;
   /** Ends a run that has not been resumed. */
   cancel(): Promise<void>;
@@ -31,7 +31,7 @@ export function planAndPause(
     let target: Cluster;
     const plans: Plan[] = [];
     let isPlanned = false;
-    /** A run with nothing to write asks nothing, and goes on to wait for its objects. Its events are kept for its turn. */
+    /** Events held back until `resume`. A run with no changes never calls `confirm`, so it goes on emitting while paused. */
     let held: EngineEvent[] | undefined;
 
     function pause(plan: Plan, losses: readonly Loss[]): void {

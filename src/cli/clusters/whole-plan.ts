@@ -11,7 +11,7 @@ export interface RunPlan {
   result: 'planned' | 'succeeded' | 'failed' | 'skipped';
 }
 
-/** One part's digest is its plan's. Among several, each plan counts together with the address of its cluster. */
+/** For one run, its plan's digest. For several, a hash of each plan's digest with its server URL or folder. */
 export function wholeDigest(runs: readonly Omit<RunPlan, 'result'>[]): string {
   const [only] = runs;
   if (only && runs.length === 1) return only.plan.digest;
@@ -38,7 +38,7 @@ export function placeOf({ stack, namespace, server, context }: Cluster, env: str
   return { stack, env: env ?? null, namespace, cluster: server, context };
 }
 
-/** A plan that has every list of the given ones joined, to ask one question about. */
+/** Concatenates the changes, losses and other lists of several plans, so that the user confirms them all at once. */
 export function joinPlans(first: Plan, ...others: Plan[]): Plan {
   const lists = (Object.keys(first) as (keyof Plan)[]).filter((name) => Array.isArray(first[name]));
   const joined = lists.map((name) => [name, [first, ...others].flatMap((plan): unknown => plan[name] ?? [])]);

@@ -17,7 +17,7 @@ export async function run(inputs: string[], flags: CheckFlags): Promise<void> {
   const crds = [...(cluster?.crds ?? []), ...(await loadCrds(flags.crd ?? [])).map(({ crd }) => crd)];
   const candidates = objects.map((declared) => ({ ...declared, partial: declared.policy?.role === 'patch' }));
   const result = checkAll(candidates, { kube: cluster?.kube ?? flags.kube, crds, ignore: flags.ignore });
-  // No change to the program could mend these, so `--strict` lets them pass.
+  // A secret's value is never known offline, so `--strict` does not fail on fields left unchecked for that reason.
   const excused = new Set(result.findings.filter(isAboutSecretsOf(objects)));
   for (const { reason, location, secret } of flags.ignore?.includes('unchecked') ? [] : pending) {
     const finding: Finding = {

@@ -25,7 +25,7 @@ export function run(shell: string, _flags: unknown, { parent }: { parent: Comman
   writeLines(process.stdout, script(levelsOf(parent, [])));
 }
 
-/** The deepest come first. */
+/** Every command, with subcommands before their parents so that the longest match wins. */
 function levelsOf(command: Command, path: string[]): Level[] {
   return [...command.commands.flatMap((each) => levelsOf(each, [...path, each.name()])), [path, command]];
 }

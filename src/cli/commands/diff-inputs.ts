@@ -1,4 +1,4 @@
-/** Reads the two sides of a `diff`. */
+/** Reads the old and the new input of `diff`. */
 
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
@@ -17,7 +17,7 @@ export interface DiffInput {
   label: string;
   model: Model;
   form?: 'release' | 'crds';
-  /** Set for a package. */
+  /** The files of an npm package, if the input is one. */
   files?: Map<string, Buffer>;
 }
 
@@ -40,7 +40,7 @@ export async function readDiffInputs(
   return Promise.all([before ?? cluster(old, after), after ?? cluster(current, before)]);
 }
 
-/** Like is compared with like. No release removes a cluster's CRDs, and no set of CRDs removes another group's. */
+/** Reads a cluster in the other input's form: its version against a release, its CRDs of the same groups against CRDs, else its OpenAPI. */
 async function readCluster(flags: ConnectionFlags, other: DiffInput | undefined): Promise<DiffInput> {
   const { readModel, readRelease } = await import('../load/models.js');
   if (!other?.form) return readModel({ ...flags, cluster: true });

@@ -5,7 +5,7 @@ import { findProgram } from '../../program/load/inputs.js';
 import { painterFor, writeLines } from '../terminal/terminal.js';
 import { starterFiles } from './init-files.js';
 
-/** Writes the starter's files. None that exists is overwritten. */
+/** Writes the starter's files. It overwrites no file. */
 export function run(folder = '.'): void {
   const existing = findProgram(folder);
   if (existing)

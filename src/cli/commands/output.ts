@@ -7,7 +7,7 @@ import { deployedOptions } from '../load/stack-options.js';
 import { note, painterFor, printJson, printTable } from '../terminal/terminal.js';
 
 export async function run(words: string[], flags: ClusterFlags): Promise<void> {
-  // A path is told from a name by its form, so that a folder that happens to be there changes nothing.
+  // Tell a path from an output's name by its spelling, not by the disk, so that a folder named like an output does no harm.
   const name = words.find((word) => !/[/\\]|^\.|\.(?:[cm]?[jt]s|ya?ml|json)$/.test(word));
   const options = await deployedOptions(
     words.filter((word) => word !== name),

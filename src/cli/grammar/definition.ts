@@ -5,13 +5,13 @@ import { addOption } from './options.js';
 export interface CommandDefinition {
   name: string;
   summary: string;
-  /** Descriptions, by how each is written. */
+  /** Each operand's description, by its syntax, such as `[input...]`. */
   operands?: Record<string, string>;
   options?(): (Option | Option[])[];
-  /** What each does, by its words after `kubelathe`. */
+  /** Each example's purpose, by its command line after `kubelathe`. */
   examples?: Record<string, string>;
   subcommands?: CommandDefinition[];
-  /** Its code, which is loaded only when it runs. `run` gets the operands, the flags, then its `Command`. */
+  /** Imports the command when it runs. `run` gets the operands, the flags, then its `Command`. */
   load?(): Promise<{ run(...args: never[]): Promise<void> | void }>;
 }
 

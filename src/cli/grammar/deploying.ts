@@ -22,7 +22,7 @@ export const DEPLOYING: CommandDefinition[] = [
     summary: 'show what up would do',
     operands: INPUT,
     options: () => [
-      new Option('--read-only', 'send no dry run and read no secret, so that the right to read is enough'),
+      new Option('--read-only', 'send no dry run and read no secret, so that read-only RBAC is enough'),
       new Option('--exit-code', 'exit with 3 if there are changes'),
       planOptions(),
       fromPulumi(),
@@ -58,7 +58,7 @@ export const DEPLOYING: CommandDefinition[] = [
     summary: 'show the health and drift of a stack',
     operands: DEPLOYED,
     options: () => [new Option('--exit-code', 'exit with 3 if anything is unhealthy or has drifted'), onStack()],
-    examples: { 'status --stack shop -n shop --exit-code': 'Watch over a stack, with no program at hand' },
+    examples: { 'status --stack shop -n shop --exit-code': 'Monitor a stack without its program' },
     load: () => import('../commands/status.js'),
   },
   {
@@ -66,7 +66,7 @@ export const DEPLOYING: CommandDefinition[] = [
     summary: 'list the revisions of a stack',
     operands: DEPLOYED,
     options: () => onStack(),
-    examples: { 'history --env prod': 'The last ten' },
+    examples: { 'history --env prod': 'The last ten revisions' },
     load: () => import('../commands/history.js'),
   },
   {
@@ -101,7 +101,7 @@ export const DEPLOYING: CommandDefinition[] = [
       clusterOptions(),
       sandboxRelease(),
     ],
-    examples: { 'list --context staging': 'Those of every namespace' },
+    examples: { 'list --context staging': 'The stacks in all namespaces' },
     load: () => import('../commands/list.js'),
   },
   {
@@ -109,7 +109,9 @@ export const DEPLOYING: CommandDefinition[] = [
     summary: 'delete a stack',
     operands: DEPLOYED,
     options: () => [changeOptions(), onStack()],
-    examples: { 'down --env dev --allow-data-loss=PersistentVolumeClaim/cache': 'Let one claim go with it' },
+    examples: {
+      'down --env dev --allow-data-loss=PersistentVolumeClaim/cache': 'Allow one PVC to be deleted with the stack',
+    },
     load: () => import('../commands/down.js'),
   },
 ];

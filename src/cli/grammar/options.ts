@@ -10,7 +10,7 @@ import { DEFAULT_RELEASE } from '../../formats/release.js';
 const NARROWABLE = ['--allow-data-loss', '--adopt'];
 const EVERYTHING = '*';
 
-/** Such a flag takes a value only after `=`, so that `--allow-data-loss app.ts` does not swallow the input. */
+/** Rewrites a bare `NARROWABLE` flag to `=*`, so that `--allow-data-loss app.ts` does not swallow the input. */
 export function markBareFlags(argv: readonly string[]): string[] {
   return argv.map((argument) => (NARROWABLE.includes(argument) ? `${argument}=${EVERYTHING}` : argument));
 }
@@ -52,21 +52,21 @@ export function crdOption(): Option {
   return repeatable('--crd <path>', 'a file or folder of CRDs');
 }
 
-/** These choose a program's stack, and give it its values. */
+/** The flags that choose a program's stack and set its config. */
 export function programOptions(): Option[] {
   return grouped('Stack:', [
     new Option('--stack <name>', "the stack's name (default: the program's)"),
     new Option('--env <name>', "one of the program's environments"),
     new Option(
       '-n, --namespace <name>',
-      "holds the state, and objects that name no namespace (default: the program's, else the context's)",
+      "the namespace of the state, and of objects that name none (default: the program's, else the context's)",
     ),
     repeatable('--set <key=value>', "a value for the program's config"),
     repeatable('--config <file>', "a YAML or JSON file of values for the program's config"),
   ]);
 }
 
-/** `implied` are the flags that naming a cluster turns on. */
+/** `implied` holds the flags that `--kubeconfig`, `--context` and `--sandbox` turn on. */
 export function clusterOptions(implied: Record<string, boolean> = {}): Option[] {
   const options = [
     new Option('--kubeconfig <file>', 'the kubeconfig (default: KUBECONFIG, else ~/.kube/config)'),
@@ -89,8 +89,8 @@ export function sandboxRelease(): Option {
 export function planOptions(): Option[] {
   return [
     narrowable('--adopt', 'take over objects that exist, without recreating them'),
-    new Option('--no-check', 'do not check offline what the cluster cannot be asked about'),
-    new Option('--force-conflicts', 'take fields that another manager holds'),
+    new Option('--no-check', 'skip the offline check of objects that get no server-side dry run'),
+    new Option('--force-conflicts', 'take fields that another field manager owns'),
     new Option('-v, --verbose', 'show the fields of new objects too, and long values whole'),
   ];
 }
@@ -100,10 +100,10 @@ export function changeOptions(): Option[] {
     new Option(flags, description).argParser(parseDuration).default(parseDuration(fallback), fallback);
   return [
     new Option('-y, --yes', 'do not ask for confirmation'),
-    duration('--timeout <duration>', 'how long one object may take', '5m'),
-    duration('--lock-timeout <duration>', 'how long to wait for another run of the stack', '0s'),
-    narrowable('--allow-data-loss', 'let deletions take claims, volumes or objects that are not ours'),
-    new Option('--no-hooks', 'run no hook of a chart'),
+    duration('--timeout <duration>', 'how long one object may take to become ready or be deleted', '5m'),
+    duration('--lock-timeout <duration>', "how long to wait while another run holds the stack's Lease", '0s'),
+    narrowable('--allow-data-loss', 'allow deleting PVCs, PVs, or objects outside the stack'),
+    new Option('--no-hooks', 'do not run Helm hooks'),
   ];
 }
 

@@ -59,7 +59,7 @@ export const WRITING: CommandDefinition[] = [
       clusterOptions({ cluster: true }),
     ],
     examples: {
-      'check manifests --kube 1.34 --crd crds': 'Judge YAML as that release would',
+      'check manifests --kube 1.34 --crd crds': "Validate YAML as that release's API server would",
       'check --env prod --strict -o github': 'Annotate a pull request',
     },
     load: () => import('../commands/check.js'),

@@ -21,7 +21,7 @@ function openInputs(inputs: readonly string[], { fromPulumi, ...options }: Input
   if (fromPulumi !== undefined && !isPulumiProject(inputs[0] ?? '.'))
     throw new KubelatheError('usage', '--from-pulumi needs a folder that has a Pulumi.yaml');
   const pulumi = async (folder: string): Promise<Program> => {
-    // Not the copy in this bundle: the program must meet the same classes as its loader.
+    // Load the Pulumi layer from dist/, not from this bundle: the loader and the user's program must share its classes.
     const layer = (await import(
       pathToFileURL(packageFile('dist', 'pulumi', 'project.js')).href
     )) as typeof import('../../pulumi/project.js');
@@ -46,7 +46,7 @@ export function offlineOptions(flags: ProgramFlags & { kube?: string }): Offline
   };
 }
 
-/** The objects of some inputs as they are written, faults and repeats included, with the text of each file. No secret is read. */
+/** The inputs' objects as written, even invalid or duplicate ones, and each file's text. No secret is read. */
 export async function readObjects(
   inputs: readonly string[],
   flags: ProgramFlags & { kube?: string },

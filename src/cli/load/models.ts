@@ -23,11 +23,11 @@ export interface LoadedModel {
   model: Model;
   /** The package's own types, if the model may refer to kinds among them. */
   shipped?: Model;
-  /** What it was read from, for people. */
+  /** Names the source in messages. */
   label: string;
 }
 
-/** With no source flag, this is the project's pinned release. */
+/** With no source flag, it reads the Kubernetes release that package.json pins. */
 export async function readModel(flags: SourceFlags): Promise<LoadedModel> {
   const { crd, openapi, go, cluster } = flags;
   if (flags.overrides && !go) throw new KubelatheError('usage', '--overrides describes Go types, so it needs --go');

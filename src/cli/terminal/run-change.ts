@@ -16,8 +16,8 @@ import { confirmPlan } from './confirm.js';
 import { note, painterFor, printJson, writeLines } from './terminal.js';
 
 /**
- * Runs a command that changes a stack: shows the plan of every part, asks once, shows progress, and says what was
- * done however it ends. The clusters are changed one after another, then the folders, and a failure skips the rest.
+ * Runs `up`, `rollback` or `down`: shows the plan for every cluster and folder, asks once, shows progress, and prints a
+ * summary even on failure. Clusters are changed one after another, then folders, and a failure skips the rest.
  */
 export async function runChange<T>(
   flags: ChangeFlags,
@@ -56,7 +56,7 @@ export async function runChange<T>(
     return untilAborted(confirmPlan(plan, losses, yes), signal).finally(() => (started = Date.now()));
   }
 
-  /** A run plans again if another run has overtaken it, and asks again if it learns of more. */
+  /** Confirms a later plan. A run plans again when another run changed the stack first, or a live value reveals more changes. */
   function confirm(plan: Plan, losses: readonly Loss[], reviewed: Plan): Promise<boolean> {
     if (expect !== undefined) requireReviewed(reviewed.digest, plan.digest);
     return ask(plan, losses);
@@ -83,7 +83,7 @@ export async function runChange<T>(
         joinPlans(first, ...others),
         runs.flatMap(({ losses }) => losses),
       ));
-    // A declined run writes nothing, and says why. The gravest reason comes first.
+    // A declined run writes nothing and throws. Resume those with data losses first, so that theirs is the error shown.
     const severity = ({ losses, plan }: PausedRun): number => (losses.length > 0 ? 2 : Number(hasChanges(plan)));
     for (const run of accepted ? runs : runs.toSorted((a, b) => severity(b) - severity(a))) {
       if (run.target.type === 'folder') progress.flush();
@@ -103,7 +103,7 @@ export async function runChange<T>(
     if (progress.summary) note(`Before it stopped: ${progress.summary}.`, 'bold');
     if (digest !== undefined && runs.length > 1) {
       for (const { target, result } of runs) note(`${describePlace(target)}: ${result}`);
-      // One cluster's document has no result, so it would pass for a success.
+      // The JSON for a single cluster has no `result` field and would look like a success, so it is not printed.
       if (output === 'json' && runs.length - clusters.folders.length > 1)
         printJson(wholeDocument(digest, runs, flags.env));
     }
@@ -111,7 +111,7 @@ export async function runChange<T>(
   }
 }
 
-/** The first signal stops the run cleanly. The second ends the process, which the next run also recovers from. */
+/** The first SIGINT or SIGTERM stops the run cleanly. The second exits at once, and the next run recovers from that. */
 function interruption(progress: Progress): AbortSignal {
   const controller = new AbortController();
   for (const signal of ['SIGINT', 'SIGTERM']) {

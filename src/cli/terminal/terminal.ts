@@ -4,7 +4,7 @@ const CODES = { bold: 1, dim: 2, red: 31, green: 32, yellow: 33, magenta: 35, cy
 
 export type Style = keyof typeof CODES;
 
-/** Makes text safe to print and, if its stream takes colour, styles it. All outside text must pass through one. */
+/** Makes text safe to print and, if its stream takes colour, styles it. Text from a cluster or a file must go through it. */
 export type Paint = (text: string, style?: Style) => string;
 
 /** Control characters would let a name or a log line move the cursor, or hide a line of a plan. */

@@ -7,7 +7,7 @@ export function describePlace(target: RunPlan['target']): string {
   return target.type === 'folder' ? `In the folder ${target.path}` : `On ${target.context} (${target.server})`;
 }
 
-/** Leads what is shown of a part. The only cluster needs no such line. */
+/** The heading above one cluster's or folder's output. A single cluster gets none. */
 export function formatPlace(target: RunPlan['target'], runCount: number, paint: Paint): string[] {
   return runCount > 1 || target.type === 'folder' ? [paint(`${describePlace(target)}:`, 'bold')] : [];
 }
@@ -28,7 +28,7 @@ export function showClusters<Found extends object>(
   }
 }
 
-/** The plan of each part, and the digest of them all once at the end. */
+/** The plan for each cluster and folder, then their combined digest. */
 export function formatWholeMarkdown(digest: string, runs: readonly RunPlan[], verbose: boolean): string[] {
   const sections = runs.flatMap(({ target, plan }) => {
     const [heading = '', ...rest] = formatMarkdown(plan, verbose);

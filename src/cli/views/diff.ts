@@ -24,7 +24,7 @@ const MOST_FILES = 40;
 const MOST_TYPES = 12;
 const MOST_COLUMNS = 160;
 
-/** What happened, without the type that it happened to. */
+/** Describes a change, without naming its type. */
 export function describeChange({ field, change, detail, kind, movedTo, movedFrom }: ApiChange): string {
   const [other] = [movedTo, movedFrom].flatMap((type) => (type ? splitType(type).apiVersion : []));
   if (other) return movedTo ? `moved to ${other}` : `moved here from ${other}`;
@@ -63,7 +63,7 @@ export function summarize({ changes, files, against }: Report): string {
     .join(' ');
 }
 
-/** Types to which the same happened share a heading. */
+/** Types with identical changes share a heading. */
 function formatChanges(changes: readonly ApiChange[], paint: Paint, verbose: boolean): string[] {
   const alike = [...groupBy(changes, describeChange)];
   return [...groupBy(alike, ([, same]) => listTypes(same, verbose))].flatMap(([types, happenings]) => [
@@ -86,7 +86,7 @@ function listTypes(changes: readonly ApiChange[], verbose: boolean): string {
 
 export function formatDiff(report: Report, paint: Paint, verbose: boolean): string[] {
   const { from, to, changes, files } = report;
-  // A type that is no kind comes and goes with the field that has it.
+  // A nested type is added or removed with the field that uses it, which is already listed.
   const shown = changes.filter(
     ({ kind, field, change }) =>
       verbose || kind === true || field !== undefined || (change !== 'added' && change !== 'removed'),

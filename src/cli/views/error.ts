@@ -4,7 +4,7 @@ import { ApiError } from '../../client/api-error.js';
 import { EXIT } from '../exit.js';
 import { painterFor, writeLines } from '../terminal/terminal.js';
 
-/** The command ran, and the answer is no. Any other failure means that it could not run. */
+/** These exit with 1: the command ran, and was refused or failed. Other errors exit with 2: it could not run. */
 const REFUSALS = new Set<ErrorCode>([
   'stale-output',
   'unknown-kind',

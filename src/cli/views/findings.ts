@@ -30,7 +30,7 @@ export function formatFindings(result: CheckResult, texts: ReadonlyMap<string, s
     if (!files.has(file))
       files.set(file, (texts.get(file) ?? (existsSync(file) ? readTextFile(file) : '')).split('\n'));
     const text = files.get(file)?.[line - 1] ?? '';
-    // A frame is one line, so that it never runs on into a Secret. On a long line, one may be hiding.
+    // Quote only one source line, and not a long one: more could reveal a Secret's data.
     if (kind === 'Secret' || /\bSecret\b|stringData/.test(text) || text === '' || text.length > WIDEST_FRAME) return [];
     const gutter = ' '.repeat(String(line).length);
     return [
@@ -38,7 +38,7 @@ export function formatFindings(result: CheckResult, texts: ReadonlyMap<string, s
       `  ${paint(`${gutter} |`, 'dim')} ${' '.repeat((column ?? 1) - 1)}${paint('^', 'red')}`,
     ];
   };
-  // That a kind has no CRD is said once.
+  // Report a missing CRD once for each kind.
   const alike = groupBy([...result.findings.entries()], ([index, { rule, path, message }]) =>
     rule === 'unchecked' && path === 'kind' ? message : String(index),
   );

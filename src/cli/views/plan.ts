@@ -44,7 +44,7 @@ export function formatTotals(plan: Plan): string {
   return `Plan: ${[...totals, ...(unchanged > 0 ? [`${unchanged} unchanged`] : [])].join(', ')}.`;
 }
 
-/** What a plan could not find out, and what it would lose. */
+/** The plan's caveats: what it could not verify, and what data it would delete. */
 export function formatCaveats({ changes, unchecked, incomplete, losses }: Plan, paint: Paint): string[] {
   const reasons = new Set(changes.flatMap(({ unverified }) => unverified ?? []));
   const doubts = [

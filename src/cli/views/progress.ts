@@ -55,7 +55,7 @@ export class Progress {
       const isPending = this.#live && (phase === 'waiting' || phase === 'deleting');
       if (isPending) this.#pending.set(key, text);
       else this.#pending.delete(key);
-      // A pod's problem is printed for good, since a line that is redrawn is cut to the terminal's width.
+      // A pod's problem gets a permanent line, since a redrawn line is cut to the terminal's width.
       if (!isPending || details) {
         this.#finished.push(
           `${paint(phase.padEnd(8), PHASES[phase])} ${paint(text)}`,
