@@ -56,3 +56,9 @@ export interface Snapshot {
   /** The HMAC of each secret output. */
   secretOutputs?: Record<string, string>;
 }
+
+/** Outputs as they are stored: in the inventory, and the values of the secret ones in the state's Secret. */
+export interface SplitOutputs {
+  open: Record<string, StoredOutput>;
+  secret: Fields;
+}

@@ -7,14 +7,8 @@ import type { Expression } from '../../objects/reference.js';
 import type { Answer } from '../../program/resolve/answers.js';
 import type { Resolved } from '../../program/resolve/resolve.js';
 import type { Session } from '../session/session.js';
-import type { StoredOutput } from './inventory.js';
+import type { SplitOutputs } from './contents.js';
 import { Store } from './store.js';
-
-/** Outputs as they are stored: in the inventory, and the values of the secret ones in the state's Secret. */
-export interface SplitOutputs {
-  open: Record<string, StoredOutput>;
-  secret: Fields;
-}
 
 /** Only a secret output needs RBAC permission to get the other stack's Secret. */
 export async function readOutput(

@@ -11,9 +11,8 @@ import type { DesiredObject } from '../model/desired.js';
 import type { LiveObject } from '../model/live.js';
 import { FIELD_MANAGER } from '../model/names.js';
 import type { Session } from '../session/session.js';
-import type { Snapshot, StoredObject } from './contents.js';
+import type { Snapshot, SplitOutputs, StoredObject } from './contents.js';
 import { decodeSnapshot, encodeSnapshot } from './format.js';
-import type { SplitOutputs } from './outputs.js';
 import { stateMetadata, toChunks } from './state-objects.js';
 import { storedFields } from './stored-secrets.js';
 
