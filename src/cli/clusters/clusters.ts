@@ -8,16 +8,16 @@ import { ignoreStatus } from '../../client/api-error.js';
 import { connect } from '../../client/client.js';
 import type { DeployedOptions } from '../../engine/index.js';
 import type { EngineEvent } from '../../engine/model/results.js';
+import type { PreparedRun } from '../../engine/operations/prepare.js';
 import { chooseContext, type Connection, type Program } from '../../program/program.js';
 import { note } from '../terminal/terminal.js';
-import type { PausedRun } from './paused-run.js';
-import type { Cluster } from './whole-plan.js';
+import type { Cluster, RunPlan } from './whole-plan.js';
 
 export interface Clusters<T> {
   /** The options for each cluster. */
   perCluster: T[];
   /** The runs, already planned, of providers that write YAML to a folder. */
-  folders: PausedRun[];
+  folders: PreparedRun<RunPlan['target']>[];
   /** The error code that means that the command has nothing to do on a cluster. */
   notUsedCode: ErrorCode;
 }
@@ -40,7 +40,7 @@ export async function withClusters<T extends DeployedOptions & { program?: Progr
   try {
     const byId = new Map<string, { target: Pick<T, 'kubeconfig' | 'context'>; connections: Connection[] }>();
     const { project } = program;
-    const folders: PausedRun[] = [];
+    const folders: PreparedRun<RunPlan['target']>[] = [];
     for (const [index, connection] of connections.entries()) {
       const { renderTo, kubeconfigText, context } = connection;
       if (renderTo !== undefined) {

@@ -6,6 +6,7 @@ import { digestOf } from '../../base/digest.js';
 import { KubelatheError, messageOf } from '../../base/errors.js';
 import { count } from '../../base/text.js';
 import type { Change, Plan } from '../../engine/model/results.js';
+import type { PreparedRun } from '../../engine/operations/prepare.js';
 import { isCrd } from '../../objects/crd.js';
 import { displayName, groupKindOf, identityOf, isKind } from '../../objects/identity.js';
 import type { Manifest } from '../../objects/object.js';
@@ -17,7 +18,7 @@ import { renderOffline, resolveOffline } from '../../program/resolve/offline.js'
 import { withNamespace } from '../../program/resolve/scope.js';
 import { writeYaml } from '../../yaml/write.js';
 import { note } from '../terminal/terminal.js';
-import type { PausedRun } from './paused-run.js';
+import type { RunPlan } from './whole-plan.js';
 
 export interface Folder {
   path: string;
@@ -29,7 +30,7 @@ export interface Folder {
 }
 
 /** Finds the files that differ from what the folder holds. Nothing is written before the run is resumed. */
-export async function planFolder({ path, base, program, options }: Folder): Promise<PausedRun> {
+export async function planFolder({ path, base, program, options }: Folder): Promise<PreparedRun<RunPlan['target']>> {
   const once = declaredOnce(program);
   const objects = byFile((await renderOffline(once, options, { ...NO_CLUSTER, secrets: 'require' })).objects);
   const masked = byFile(await withSecretsUnread(once, options));
@@ -65,7 +66,7 @@ export async function planFolder({ path, base, program, options }: Folder): Prom
     unchecked: [],
   };
 
-  function resume(accepted: boolean): Promise<Plan> {
+  function apply(accepted: boolean): Promise<Plan> {
     if (files.length === 0) return Promise.resolve(plan);
     if (!accepted)
       throw new KubelatheError('not-confirmed', 'the plan was not confirmed, so no file was written', {
@@ -75,7 +76,7 @@ export async function planFolder({ path, base, program, options }: Folder): Prom
     note(`Wrote ${count(files.length, 'object')} to ${path}.`);
     return Promise.resolve(plan);
   }
-  return { target: { type: 'folder', path: shown }, plan, losses: [], resume, cancel: () => Promise.resolve() };
+  return { target: { type: 'folder', path: shown }, plan, losses: [], apply, cancel: () => Promise.resolve() };
 }
 
 /** Evaluates the program only once, so that the digest and the files describe the same objects. */

@@ -1,9 +1,10 @@
 /** The plans of all the clusters and folders of a program, as one. */
 
 import { createHash } from 'node:crypto';
-import type { EngineEvent, Plan } from '../../engine/model/results.js';
+import type { Plan } from '../../engine/model/results.js';
+import type { StackTarget } from '../../engine/operations/prepare.js';
 
-export type Cluster = Extract<EngineEvent, { type: 'target' }>;
+export type Cluster = StackTarget;
 
 export interface RunPlan {
   target: Cluster | { type: 'folder'; path: string };

@@ -4,8 +4,8 @@ import { KubelatheError } from '../../base/errors.js';
 import type { DownOptions } from '../../engine/index.js';
 import { type EngineEvent, hasChanges, type Loss, type Plan } from '../../engine/model/results.js';
 import { requireReviewed } from '../../engine/operations/deploy.js';
+import { prepare, type PreparedRun } from '../../engine/operations/prepare.js';
 import { type Clusters, runOnEach } from '../clusters/clusters.js';
-import { type PausedRun, planAndPause } from '../clusters/paused-run.js';
 import { joinPlans, type RunPlan, wholeDigest, wholeDocument } from '../clusters/whole-plan.js';
 import { EXIT } from '../exit.js';
 import type { ChangeFlags } from '../grammar/flags.js';
@@ -27,7 +27,7 @@ export async function runChange<T>(
   const { timeout, lockTimeout, allowDataLoss, hooks, output, expect, yes = false, verbose = false } = flags;
   const progress = new Progress();
   const signal = interruption(progress);
-  const runs: (PausedRun & RunPlan)[] = [];
+  const runs: (PreparedRun<RunPlan['target']> & RunPlan)[] = [];
   let current: RunPlan['target'];
   let digest: string | undefined;
   let started = Date.now();
@@ -64,7 +64,7 @@ export async function runChange<T>(
 
   try {
     await runOnEach(clusters, async (cluster) => {
-      const run = await planAndPause(
+      const run = await prepare(
         (controls) => change({ ...cluster, timeout, lockTimeout, allowDataLoss, hooks, ...controls }),
         { signal, onEvent, confirm },
       );
@@ -84,14 +84,15 @@ export async function runChange<T>(
         runs.flatMap(({ losses }) => losses),
       ));
     // A declined run writes nothing and throws. Resume those with data losses first, so that theirs is the error shown.
-    const severity = ({ losses, plan }: PausedRun): number => (losses.length > 0 ? 2 : Number(hasChanges(plan)));
+    const severity = ({ losses, plan }: PreparedRun<RunPlan['target']>): number =>
+      losses.length > 0 ? 2 : Number(hasChanges(plan));
     for (const run of accepted ? runs : runs.toSorted((a, b) => severity(b) - severity(a))) {
       if (run.target.type === 'folder') progress.flush();
       else if (accepted && runs.length > 1) onEvent(run.target);
       signal.throwIfAborted();
       current = run.target;
       if (accepted) run.result = 'failed';
-      run.plan = await run.resume(accepted);
+      run.plan = await run.apply(accepted);
       run.result = 'succeeded';
     }
     progress.flush();

@@ -1,8 +1,10 @@
 /** A run of the engine that stops between its plan and its first write, so that other runs can be planned first. */
 
-import type { UpOptions } from '../../engine/index.js';
-import type { EngineEvent, Loss, Plan } from '../../engine/model/results.js';
-import type { Cluster, RunPlan } from './whole-plan.js';
+import type { UpOptions } from './up.js';
+import type { EngineEvent, Loss, Plan } from '../model/results.js';
+
+/** Which stack on which cluster a run is about. */
+export type StackTarget = Extract<EngineEvent, { type: 'target' }>;
 
 export interface Controls {
   signal: AbortSignal;
@@ -11,37 +13,40 @@ export interface Controls {
   confirm: (plan: Plan, losses: readonly Loss[], reviewed: Plan) => Promise<boolean>;
 }
 
-export interface PausedRun extends Pick<RunPlan, 'target' | 'plan'> {
+export interface PreparedRun<Target = StackTarget> {
+  target: Target;
+  plan: Plan;
   /** The plan's data losses that `--allow-data-loss` does not cover. */
   losses: readonly Loss[];
   /** Accepts or declines the plan, lets the run finish, and returns what it did. */
-  resume(accepted: boolean): Promise<Plan>;
+  apply(accepted: boolean): Promise<Plan>;
   /** Ends a run that has not been resumed. */
   cancel(): Promise<void>;
 }
 
-export function planAndPause(
+/** Starts `change`, which is `up`, `down` or `rollback`, and resolves once it has its plan. Nothing is written before `apply`. */
+export function prepare(
   change: (options: Pick<UpOptions, 'onEvent' | 'signal' | 'confirm'>) => Promise<Plan>,
   { signal, onEvent, confirm }: Controls,
-): Promise<PausedRun> {
-  return new Promise((onPaused, onFailed) => {
+): Promise<PreparedRun> {
+  return new Promise((onPrepared, onFailed) => {
     const cancelled = new AbortController();
     let answer: (accepted: boolean) => void;
     const answered = new Promise<boolean>((resolve) => (answer = resolve));
-    let target: Cluster;
+    let target: StackTarget;
     const plans: Plan[] = [];
     let isPlanned = false;
-    /** Events held back until `resume`. A run with no changes never calls `confirm`, so it goes on emitting while paused. */
+    /** Events held back until `apply`. A run with no changes never calls `confirm`, so it goes on emitting while paused. */
     let held: EngineEvent[] | undefined;
 
     function pause(plan: Plan, losses: readonly Loss[]): void {
       if (isPlanned) return;
       [isPlanned, held] = [true, []];
-      onPaused({
+      onPrepared({
         target,
         plan,
         losses,
-        resume(accepted) {
+        apply(accepted) {
           for (const event of held ?? []) onEvent(event);
           held = undefined;
           answer(accepted);
