@@ -1,4 +1,4 @@
-/** `kubelathe/engine`: what the command line does to stacks, as functions. None of them prints, asks or exits. */
+/** `kubelathe/engine`: the verbs on a stack, which never print, ask or exit. Built on `program` and `client`; used by `cli`. */
 export { type LoadOptions, loadProgram } from '../program/load/load.js';
 export type { ProgramSource } from '../program/program.js';
 export { down, type DownOptions } from './operations/down.js';
