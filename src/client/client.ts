@@ -137,43 +137,21 @@ export class Client {
   /** Server-side apply: creates the object, or makes the fields that this manager owns exactly these. */
   async apply<T extends KubeObject>(object: T, options: ApplyOptions = {}): Promise<Live<T>> {
     const path = await this.#objectPath(object, objectKeyOf(object), options.subresource);
-    const query = { ...writeQuery(options), force: options.force };
-    return this.request({
-      method: 'PATCH',
-      path,
-      query,
-      body: object,
-      contentType: APPLY_PATCH,
-      retries: options.retries,
-      onWarning: options.onWarning,
-      signal: options.signal,
-    });
+    const { force, retries } = options;
+    const request = { path, query: { force }, body: object, contentType: APPLY_PATCH, retries };
+    return this.#write('PATCH', request, options);
   }
 
   /** Creates an object, and throws a 409 if it exists. */
   async create<T extends KubeObject>(object: T, options: Omit<WriteOptions, 'subresource'> = {}): Promise<Live<T>> {
     const path = await this.#collectionPath(object, { namespace: object.metadata?.namespace });
-    return this.request({
-      method: 'POST',
-      path,
-      query: writeQuery(options),
-      body: object,
-      onWarning: options.onWarning,
-      signal: options.signal,
-    });
+    return this.#write('POST', { path, body: object }, options);
   }
 
   /** Replaces an object whole. If it carries a `resourceVersion` that is no longer the newest, this throws a 409. */
   async update<T extends KubeObject>(object: T, options: WriteOptions = {}): Promise<Live<T>> {
     const path = await this.#objectPath(object, objectKeyOf(object), options.subresource);
-    return this.request({
-      method: 'PUT',
-      path,
-      query: writeQuery(options),
-      body: object,
-      onWarning: options.onWarning,
-      signal: options.signal,
-    });
+    return this.#write('PUT', { path, body: object }, options);
   }
 
   /** Changes part of an object with a merge patch, a strategic merge patch or a list of JSON Patch operations. */
@@ -185,15 +163,7 @@ export class Client {
   ): Promise<Live<T>> {
     const path = await this.#objectPath(kind, key, options.subresource);
     const contentType = PATCH_TYPES[options.type ?? (Array.isArray(body) ? 'json' : 'merge')];
-    return this.request({
-      method: 'PATCH',
-      path,
-      query: writeQuery(options),
-      body,
-      contentType,
-      onWarning: options.onWarning,
-      signal: options.signal,
-    });
+    return this.#write('PATCH', { path, body, contentType }, options);
   }
 
   /** Asks for an object's deletion. One that has finalizers or a grace period stays `terminating` for a while. */
@@ -228,20 +198,13 @@ export class Client {
     body: T,
     options: Omit<WriteOptions, 'subresource'> = {},
   ): Promise<T> {
-    const path = await this.#objectPath(kind, key, subresource);
-    const { onWarning, signal } = options;
-    return this.request({ method: 'POST', path, query: writeQuery(options), body, onWarning, signal });
+    return this.#write('POST', { path: await this.#objectPath(kind, key, subresource), body }, options);
   }
 
   /** The log of a pod's container so far. */
   async logs(pod: ObjectKey, { signal, ...query }: LogOptions = {}): Promise<string> {
-    return this.#transport.text({
-      path: await this.#objectPath(POD, pod, 'log'),
-      query,
-      accept: '*/*',
-      retries: 1,
-      signal,
-    });
+    const path = await this.#objectPath(POD, pod, 'log');
+    return this.#transport.text({ path, query, accept: '*/*', retries: 1, signal });
   }
 
   /** The lines of a container's log as they are written, until it ends or `signal` aborts. */
@@ -287,6 +250,12 @@ export class Client {
     this.#transport.close();
   }
 
+  #write<T>(method: Request['method'], request: Request, options: WriteOptions): Promise<T> {
+    const { fieldManager = 'kubelathe-client', dryRun, onWarning, signal } = options;
+    const query = { fieldManager, dryRun: dryRun && 'All', ...request.query };
+    return this.request({ ...request, method, query, onWarning, signal });
+  }
+
   async *#pages<T extends KubeObject>(
     kind: KindReference<T>,
     options: ListOptions,
@@ -307,11 +276,8 @@ export class Client {
       next = metadata.continue || undefined;
       // The server leaves `apiVersion` and `kind` out of the items of built-in kinds.
       for (const item of items ?? []) [item.apiVersion, item.kind] = [kind.apiVersion, kind.kind];
-      yield {
-        items: items ?? [],
-        resourceVersion: metadata.resourceVersion,
-        remaining: next ? metadata.remainingItemCount : 0,
-      };
+      const remaining = next ? metadata.remainingItemCount : 0;
+      yield { items: items ?? [], resourceVersion: metadata.resourceVersion, remaining };
     } while (next);
   }
 
@@ -331,13 +297,8 @@ export class Client {
   }
 
   async *#follow(kind: KindReference, options: SelectOptions, resourceVersion: string): AsyncGenerator<string> {
-    const query = {
-      ...selectors(options),
-      watch: true,
-      allowWatchBookmarks: true,
-      timeoutSeconds: 300,
-      resourceVersion,
-    };
+    const watch = { watch: true, allowWatchBookmarks: true, timeoutSeconds: 300, resourceVersion };
+    const query = { ...selectors(options), ...watch };
     yield* this.#transport.lines({ path: await this.#collectionPath(kind, options), query, signal: options.signal });
   }
 
@@ -366,16 +327,8 @@ function objectKeyOf({ metadata }: KubeObject): ObjectKey {
   return { name: metadata?.name ?? '', namespace: metadata?.namespace };
 }
 
-function writeQuery({ fieldManager = 'kubelathe-client', dryRun }: WriteOptions): Request['query'] {
-  return { fieldManager, dryRun: dryRun && 'All' };
-}
-
 function selectors({ labelSelector, fieldSelector }: SelectOptions): Request['query'] {
-  const labels =
-    typeof labelSelector === 'object'
-      ? Object.entries(labelSelector)
-          .map((pair) => pair.join('='))
-          .join(',')
-      : labelSelector;
-  return { labelSelector: labels, fieldSelector };
+  if (typeof labelSelector !== 'object') return { labelSelector, fieldSelector };
+  const pairs = Object.entries(labelSelector).map((pair) => pair.join('='));
+  return { labelSelector: pairs.join(','), fieldSelector };
 }

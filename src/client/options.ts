@@ -18,7 +18,7 @@ export interface WriteOptions extends CallOptions {
   fieldManager?: string | undefined;
   /** Run every check and return the result, but store nothing. */
   dryRun?: boolean | undefined;
-  /** Called with the server's warnings about this call, as does the client's own `onWarning`. */
+  /** Called with the server's warnings about this call, as is the client's own `onWarning`. */
   onWarning?: ((message: string) => void) | undefined;
   /** Such as `status`. */
   subresource?: string | undefined;

@@ -25,7 +25,7 @@ export interface Request {
   /** How often to try again after a transient failure. By default 9, which takes about 20 seconds. */
   retries?: number | undefined;
   signal?: AbortSignal | undefined;
-  /** Called with the server's warnings about this request, as does the client's own `onWarning`. */
+  /** Called with the server's warnings about this request, as is the client's own `onWarning`. */
   onWarning?: ((message: string) => void) | undefined;
 }
 

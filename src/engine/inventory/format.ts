@@ -180,17 +180,7 @@ export function encodeSecret(hmacKey: Buffer | undefined, contents: SecretConten
 
 export function decodeSecret({ key = '', ...parts }: Record<string, string>): SecretContents & { hmacKey: Buffer } {
   const stored = Object.entries(parts).map(([name, text]) => [name, JSON.parse(fromBase64(text)) as unknown]);
-  const {
-    outputs = {},
-    displaced = {},
-    hooks = {},
-    fingerprints = [],
-  } = SECRET.decode(Object.fromEntries(stored)) as Partial<SecretContents>;
-  return {
-    hmacKey: Buffer.from(key, 'base64'),
-    outputs,
-    displaced: new Map(Object.entries(displaced)),
-    hooks,
-    fingerprints,
-  };
+  const contents = SECRET.decode(Object.fromEntries(stored)) as Partial<SecretContents>;
+  const displaced = new Map(Object.entries((contents.displaced ?? {}) as Record<string, Displaced>));
+  return { outputs: {}, hooks: {}, fingerprints: [], ...contents, displaced, hmacKey: Buffer.from(key, 'base64') };
 }

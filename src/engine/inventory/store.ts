@@ -27,16 +27,11 @@ export class Store {
   #inventory: Inventory;
   #text: string | undefined;
 
-  private constructor(
-    session: Session,
-    parent: Live<ConfigMap> | undefined,
-    inventory: Inventory,
-    secretState: SecretState,
-  ) {
+  private constructor(session: Session, parent: Live<ConfigMap> | undefined, inventory: Inventory, secret?: Secret) {
     this.#session = session;
     this.#parent = parent;
     this.#inventory = inventory;
-    this.secretState = secretState;
+    this.secretState = new SecretState(session, secret);
   }
 
   static async open(session: Session): Promise<Store> {
@@ -47,19 +42,11 @@ export class Store {
     ]);
     for (const object of [parent, secret]) {
       if (object && object.metadata.labels?.[STATE_LABEL] !== session.stack) {
-        throw new KubelatheError(
-          'not-ours',
-          `${object.kind} ${session.namespace}/${session.stateName} exists, and is not the state of a stack`,
-          { hint: 'Give the stack another name.' },
-        );
+        const message = `${object.kind} ${session.namespace}/${session.stateName} exists, and is not the state of a stack`;
+        throw new KubelatheError('not-ours', message, { hint: 'Give the stack another name.' });
       }
     }
-    return new Store(
-      session,
-      parent,
-      parent ? await readInventory(client, parent) : emptyInventory(),
-      new SecretState(session, secret),
-    );
+    return new Store(session, parent, parent ? await readInventory(client, parent) : emptyInventory(), secret);
   }
 
   /** As `open`, for a stack that must exist. */
@@ -171,11 +158,8 @@ export async function readInventory(
 ): Promise<Inventory> {
   const [stack, namespace] = [metadata.labels?.[STATE_LABEL], metadata.namespace];
   if (Number(data?.format) > FORMAT) {
-    throw new KubelatheError(
-      'unreadable-state',
-      `the stack ${stack} is stored in format ${data?.format}, and this kubelathe reads up to format ${FORMAT}`,
-      { hint: 'Upgrade kubelathe.' },
-    );
+    const message = `the stack ${stack} is stored in format ${data?.format}, and this kubelathe reads up to format ${FORMAT}`;
+    throw new KubelatheError('unreadable-state', message, { hint: 'Upgrade kubelathe.' });
   }
   const chunks = await Promise.all(
     (data?.parts?.split('\n') ?? []).map(
@@ -183,20 +167,12 @@ export async function readInventory(
     ),
   );
   try {
-    return decodeInventory(
-      gunzipSync(
-        Buffer.concat([binaryData, ...chunks].map((chunk) => Buffer.from(chunk?.inventory ?? '', 'base64'))),
-      ).toString(),
-    );
+    const bytes = [binaryData, ...chunks].map((chunk) => Buffer.from(chunk?.inventory ?? '', 'base64'));
+    return decodeInventory(gunzipSync(Buffer.concat(bytes)).toString());
   } catch (cause) {
-    throw new KubelatheError(
-      'unreadable-state',
-      `the state of the stack ${stack} cannot be read: ${messageOf(cause)}`,
-      {
-        hint: `If no other run is under way, the ConfigMap ${namespace}/kubelathe.${stack} was edited. Delete it, and \`up\` will know its objects again by their label.`,
-        cause,
-      },
-    );
+    const message = `the state of the stack ${stack} cannot be read: ${messageOf(cause)}`;
+    const hint = `If no other run is under way, the ConfigMap ${namespace}/kubelathe.${stack} was edited. Delete it, and \`up\` will know its objects again by their label.`;
+    throw new KubelatheError('unreadable-state', message, { hint, cause });
   }
 }
 

@@ -18,11 +18,8 @@ export function isAutoscaler(object: KubeObject): boolean {
 /** The key of what an autoscaler scales. */
 export function scaledBy(object: KubeObject): IdentityKey | undefined {
   if (!isAutoscaler(object)) return undefined;
-  const {
-    apiVersion = 'apps/v1',
-    kind = 'Deployment',
-    name,
-  } = (fieldAt(object, 'spec', 'scaleTargetRef') ?? {}) as Record<string, unknown>;
+  const target = fieldAt(object, 'spec', 'scaleTargetRef') ?? {};
+  const { apiVersion = 'apps/v1', kind = 'Deployment', name } = target as Record<string, unknown>;
   if (typeof apiVersion !== 'string' || typeof kind !== 'string' || typeof name !== 'string') return undefined;
   return keyOf({ group: groupOf({ apiVersion, kind }), kind, namespace: object.metadata?.namespace ?? '', name });
 }

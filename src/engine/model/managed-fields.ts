@@ -1,7 +1,7 @@
 /** Reads `metadata.managedFields`, the server's record of who set which field. */
 
 import { type FieldPath, valueAt } from '../../objects/field-path.js';
-import { fieldAt, type Fields, isFields, setField } from '../../objects/object.js';
+import { type Fields, isFields, setField } from '../../objects/object.js';
 import type { LiveObject } from './live.js';
 import { FIELD_MANAGER } from './names.js';
 
@@ -63,13 +63,8 @@ function selects(key: string, item: unknown): boolean {
 export function ownedPart(object: LiveObject, fieldManager = FIELD_MANAGER): Fields {
   const managers = managersOf(object, fieldManager);
   const ours = managers.find((entry) => entry.ours);
-  return ours
-    ? (extract(
-        object,
-        ours.fields,
-        managers.filter((entry) => entry !== ours),
-      ) as Fields)
-    : {};
+  const others = managers.filter((entry) => entry !== ours);
+  return ours ? (extract(object, ours.fields, others) as Fields) : {};
 }
 
 function extract(value: unknown, ours: FieldSet, others: readonly FieldManagerEntry[]): unknown {
@@ -136,11 +131,7 @@ export function withoutFields(
   }
   if (!isFields(value)) return value;
   const kept: Fields = {};
-  for (const name of Object.keys(value))
-    setField(
-      kept,
-      name,
-      withoutFields(fieldAt(value, name), managersOfField(leaving, name), managersOfField(staying, name)),
-    );
+  for (const [name, field] of Object.entries(value))
+    setField(kept, name, withoutFields(field, managersOfField(leaving, name), managersOfField(staying, name)));
   return kept;
 }

@@ -127,10 +127,8 @@ function isHidden(object: UntypedObject, { path: [first, second, third], before,
 
 /** Leaves out the object's identity, and what the server changes by itself. */
 function comparable({ apiVersion: _, kind: __, status: ___, metadata, ...body }: UntypedObject): Fields {
-  const kept = ['labels', 'annotations', 'finalizers', 'ownerReferences'].map((name) => [
-    name,
-    fieldAt(metadata, name),
-  ]);
+  const names = ['labels', 'annotations', 'finalizers', 'ownerReferences'];
+  const kept = names.map((name) => [name, fieldAt(metadata, name)]);
   return { metadata: Object.fromEntries(kept), ...body };
 }
 
@@ -182,11 +180,8 @@ function pairItems(
   );
   const keyed = [...before, ...after].every((item) => keys.every((name) => item[name] !== undefined));
   if (!keyed || old?.size !== before.length || current?.size !== after.length) {
-    return Array.from({ length: Math.max(before.length, after.length) }, (_, index) => [
-      index,
-      before[index],
-      after[index],
-    ]);
+    const length = Math.max(before.length, after.length);
+    return Array.from({ length }, (_, index) => [index, before[index], after[index]]);
   }
   return [...new Map([...current, ...old])].map(([key, item]) => [keyOf(item), old.get(key), current.get(key)]);
 }

@@ -72,22 +72,13 @@ export async function withSession<T>(
   return withClient(options, async (client, secrets, interruption) => {
     const { signal, readOnly = false } = options;
     // Work that goes on after an interruption must emit no event.
-    const onEvent = (event: EngineEvent): void => {
+    const emit = (event: EngineEvent): void => {
       if (!interruption.signal.aborted) options.onEvent?.(event);
     };
     const namespace = chosen ?? client.namespace;
     const healthRules = program.stack?.health;
-    const session = new Session({
-      client,
-      stack,
-      namespace,
-      secrets,
-      readOnly,
-      onEvent,
-      signal,
-      interruption,
-      healthRules,
-    });
+    const shared = { client, secrets, emit, signal, interruption };
+    const session = new Session({ ...shared, stack, namespace, readOnly, healthRules });
     session.emit({ type: 'target', stack, namespace, context: client.context, server: client.server });
     if (environment) await requireCluster(client, env ?? '', [environment.cluster].flat());
     return work(session, { stack, namespace, config, ...(env !== undefined && { env }) });

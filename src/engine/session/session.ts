@@ -17,7 +17,7 @@ export interface SessionOptions {
   namespace: string;
   secrets: Redactor;
   readOnly: boolean;
-  onEvent: ((event: EngineEvent) => void) | undefined;
+  emit: (event: EngineEvent) => void;
   signal: AbortSignal | undefined;
   interruption: Interruption;
   healthRules?: readonly BoundHealthRule[] | undefined;
@@ -47,23 +47,16 @@ export class Session {
   readonly healthRules: readonly BoundHealthRule[];
   readonly limit: Limiter = limiter(REQUESTS_IN_FLIGHT);
   readonly emit: (event: EngineEvent) => void;
+  readonly #options: SessionOptions;
 
-  constructor({
-    client,
-    stack,
-    namespace,
-    secrets,
-    readOnly,
-    onEvent,
-    signal,
-    interruption,
-    healthRules,
-  }: SessionOptions) {
+  constructor(options: SessionOptions) {
+    const { client, stack, namespace, secrets, readOnly, emit, signal, interruption, healthRules = [] } = options;
     const hint = 'Use at most 63 lower-case letters, digits and hyphens.';
     if (stack.length > 63 || !isSubdomain(stack))
       throw new KubelatheError('usage', `"${stack}" cannot be the name of a stack`, { hint });
     if (!isDnsLabel(namespace))
       throw new KubelatheError('usage', `"${namespace}" cannot be the name of a namespace`, { hint });
+    this.#options = options;
     this.client = client;
     this.stack = stack;
     this.namespace = namespace;
@@ -75,25 +68,14 @@ export class Session {
     this.readOnly = readOnly;
     this.signal = signal;
     this.interruption = interruption;
-    this.healthRules = healthRules ?? [];
-    this.emit = onEvent ?? ((): void => {});
+    this.healthRules = healthRules;
+    this.emit = emit;
   }
 
   /** A session on another stack, or with another `readOnly`, for the same command. */
   about(stack: string, namespace: string, readOnly: boolean): Session {
-    const { client, secrets, signal, interruption, emit } = this;
     const healthRules = stack === this.stack && namespace === this.namespace ? this.healthRules : [];
-    return new Session({
-      client,
-      stack,
-      namespace,
-      secrets,
-      readOnly,
-      signal,
-      interruption,
-      healthRules,
-      onEvent: emit,
-    });
+    return new Session({ ...this.#options, stack, namespace, readOnly, healthRules });
   }
 
   managerOf(role: Role | undefined): string {

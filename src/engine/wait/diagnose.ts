@@ -91,12 +91,10 @@ export class Diagnoser {
       .toSorted((a, b) => timeOf(a).localeCompare(timeOf(b)));
     const unready = pod?.status?.containerStatuses?.find(({ ready, state }) => !ready && state?.running);
     const log = problem?.log ?? (unready && { container: unready.name, previous: false });
+    const container = unready ? `, container ${unready.name}` : '';
+    const summary = problem?.message ?? (pod && `pod ${pod.metadata.name}${container} is not ready`);
     const lines = [
-      ...(problem
-        ? [problem.message]
-        : pod
-          ? [`pod ${pod.metadata.name}${unready ? `, container ${unready.name}` : ''} is not ready`]
-          : []),
+      ...(summary === undefined ? [] : [summary]),
       ...[...new Set(events.map(({ reason, message }) => `event ${reason}: ${message}`))].slice(-MOST_EVENTS),
     ];
     return [...lines.map((line) => this.#session.secrets.message(line)), ...(await this.logOf({ pod, log }))];
@@ -179,20 +177,10 @@ export class Diagnoser {
 
   async #readLog({ metadata }: Live<Pod>, log: { container: string; previous: boolean }): Promise<string[]> {
     try {
-      const text = await this.#session.client.logs(metadata, {
-        ...log,
-        tailLines: LOG_LINES,
-        signal: AbortSignal.timeout(LOG_TIMEOUT),
-      });
-      return text.trim() === ''
-        ? []
-        : [
-            `the last log lines of ${log.container}:`,
-            ...text
-              .trimEnd()
-              .split('\n')
-              .map((line) => `  ${line.slice(0, 2000)}`),
-          ];
+      const signal = AbortSignal.timeout(LOG_TIMEOUT);
+      const text = (await this.#session.client.logs(metadata, { ...log, tailLines: LOG_LINES, signal })).trimEnd();
+      const lines = text.split('\n').map((line) => `  ${line.slice(0, 2000)}`);
+      return text === '' ? [] : [`the last log lines of ${log.container}:`, ...lines];
     } catch (error) {
       return [`its log could not be read${error instanceof ApiError ? `: ${error.message}` : ''}`];
     }
