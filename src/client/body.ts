@@ -3,7 +3,7 @@ import type { Readable } from 'node:stream';
 import { gunzipSync } from 'node:zlib';
 import type { RawResponse } from './connection.js';
 
-export const CUT_SHORT = 'the connection closed before the answer was whole';
+export const CUT_SHORT = 'the connection closed before the response was complete';
 
 /** When its connection is lost, an HTTP/2 stream ends just as a complete one does. Only its reset code tells them apart. */
 export function wasCut(body: Readable): boolean {

@@ -246,7 +246,7 @@ function sendHttp2(
       siblings?.delete(stream);
       http2.streams.delete(stream);
       if (http2.streams.size === 0) http2.session.unref();
-      if (!answered) reject(new Error('the connection closed before the answer came'));
+      if (!answered) reject(new Error('the connection closed before the response came'));
     });
     if (body !== undefined) stream.end(body);
   });

@@ -65,7 +65,7 @@ export class Transport {
         return JSON.parse(body) as T;
       } catch {
         // The parser's own message would quote the body, which may hold secrets.
-        throw new Error('the answer is not JSON');
+        throw new Error('the response is not JSON');
       }
     });
   }

@@ -32,7 +32,7 @@ export async function openSocket(
   const first = proxy ?? target;
   let socket = connect({ host: hostOf(first), port: portOf(first), ...TCP_OPTIONS });
   const timer = setTimeout(() => socket.destroy(new Error('the connection timed out')), CONNECT_TIMEOUT);
-  const abort = (): void => void socket.destroy(new Error('the connection was given up'));
+  const abort = (): void => void socket.destroy(new Error('the connection attempt was aborted'));
   signal?.addEventListener('abort', abort);
   try {
     await once(socket, 'connect');

@@ -50,7 +50,7 @@ export function notOurs({ stack }: Session, objects: readonly LiveObject[]): Ref
     `${count(objects.length, 'object')} already ${verb} not part of the stack ${stack}`,
     objects.map((live) => [keyOfObject(live), `${displayName(referenceTo(live))}: ${describeOwner(live)}`]),
     {
-      hint: 'To take over an object without recreating it, pass --adopt, or --adopt=Kind/name for one. Else give yours another name.',
+      hint: 'To take over an object without recreating it, pass --adopt, or --adopt=Kind/name for one. Otherwise give your object another name.',
     },
   );
 }

@@ -171,7 +171,7 @@ export async function readInventory(
     return decodeInventory(gunzipSync(Buffer.concat(bytes)).toString());
   } catch (cause) {
     const message = `the state of the stack ${stack} cannot be read: ${messageOf(cause)}`;
-    const hint = `If no other run is under way, the ConfigMap ${namespace}/kubelathe.${stack} was edited. Delete it, and \`up\` will know its objects again by their label.`;
+    const hint = `If no other run is under way, the ConfigMap ${namespace}/kubelathe.${stack} was edited. Delete it, and \`up\` will find the stack's objects by their ApplySet label.`;
     throw new KubelatheError('unreadable-state', message, { hint, cause });
   }
 }

@@ -22,12 +22,12 @@ export function findCarriedOver(live: LiveObject, desired: Manifest): CarriedOve
       asksForAddress &&
       fieldAt(desired, 'spec', 'type') !== 'ExternalName'
     )
-      return { path: ['spec', 'clusterIP'], reason: 'a headless Service cannot gain an address' };
+      return { path: ['spec', 'clusterIP'], reason: 'a headless Service cannot be given a clusterIP' };
   }
   // The token controller deletes a token whose ServiceAccount UID no longer matches.
   const [before, after] = [live, desired].map(({ metadata }) => metadata.annotations?.[ACCOUNT]);
   if (isKind(live, 'Secret') && live.type === 'kubernetes.io/service-account-token' && after && before !== after)
-    return { path: ['metadata', 'annotations', ACCOUNT], reason: 'its token is that of another ServiceAccount' };
+    return { path: ['metadata', 'annotations', ACCOUNT], reason: 'its token belongs to another ServiceAccount' };
   return undefined;
 }
 
