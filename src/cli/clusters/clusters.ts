@@ -4,8 +4,8 @@ import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { type ErrorCode, isKubelatheError, type KubelatheError } from '../../base/errors.js';
-import { ignoreStatus } from '../../client/api-error.js';
 import { connect } from '../../client/client.js';
+import { clusterUid } from '../../client/cluster-uid.js';
 import type { DeployedOptions } from '../../engine/index.js';
 import type { EngineEvent } from '../../engine/model/results.js';
 import type { PreparedRun } from '../../engine/operations/prepare.js';
@@ -127,14 +127,11 @@ export function forEachCluster<T extends DeployedOptions & { program?: Program |
   return withClusters(options, how, (clusters) => runOnEach(clusters, work));
 }
 
-/** The UID of kube-system, or on 403 the server's URL. Two providers of one cluster must share a run, or each would prune the other's objects. */
+/** Two providers of one cluster must share a run, or each would prune the other's objects. */
 async function identify({ kubeconfig, context }: DeployedOptions): Promise<string> {
   const client = connect({ kubeconfig, context, onPluginMessage: note });
   try {
-    const system = await client
-      .get({ apiVersion: 'v1', kind: 'Namespace' }, { name: 'kube-system' })
-      .catch(ignoreStatus(403));
-    return system?.metadata.uid ?? client.server;
+    return (await clusterUid(client)) ?? client.server;
   } finally {
     client.close();
   }

@@ -1,9 +1,8 @@
 /** Resolves which stack on which cluster a call is about. */
 
 import { KubelatheError } from '../../base/errors.js';
-import { ignoreStatus } from '../../client/api-error.js';
 import { type Client, connect } from '../../client/client.js';
-import { Namespace } from '../../generated/api/core/v1.js';
+import { clusterUid } from '../../client/cluster-uid.js';
 import type { ClusterMatch, ProgramContext } from '../../program/authoring/stack.js';
 import { chooseContext, type ContextOptions, programOf, type ProgramSource } from '../../program/program.js';
 import type { EngineEvent } from '../model/results.js';
@@ -89,13 +88,11 @@ async function requireCluster(client: Client, env: string, allowed: readonly Clu
   const matches = allowed.map((match) =>
     typeof match !== 'string' ? match : match.includes('://') ? { server: match } : { context: match },
   );
-  const system = matches.some(({ uid }) => uid)
-    ? await client.get(Namespace, { name: 'kube-system' }).catch(ignoreStatus(403))
-    : undefined;
+
   const actual: Record<string, string | undefined> = {
     context: client.context,
     server: client.server,
-    uid: system?.metadata.uid,
+    uid: matches.some(({ uid }) => uid) ? await clusterUid(client) : undefined,
   };
   const partsOf = (match: Record<string, string | undefined>): [string, string][] =>
     Object.entries(match).flatMap(([name, value]) => (value === undefined ? [] : [[name, value.replace(/\/$/, '')]]));
