@@ -177,6 +177,9 @@ describe.concurrent('a replacement', () => {
         [],
         before,
       ]);
+      expect(changes[0].fields.map(({ path }) => path)).toEqual([
+        'spec.volumeClaimTemplates[0].spec.resources.requests.storage',
+      ]);
       const sizes = (await list('PersistentVolumeClaim')).map(({ spec }) => spec.resources.requests.storage);
       expect(sizes).toEqual(allowVolumeExpansion ? ['2Gi', '2Gi'] : ['1Gi', '1Gi']);
     },

@@ -3,6 +3,7 @@ import { quantityValue } from '../../formats/quantity.js';
 import { type FieldPath, formatPath, overlaps, type PathStep } from '../../objects/field-path.js';
 import { fieldAt, type Fields, isFields, type UntypedObject } from '../../objects/object.js';
 import { isSecret, secretValuesOf } from '../kinds/secret.js';
+import { isTemplateDefault } from '../kinds/statefulset.js';
 import { type FieldManagerEntry, listKeys, managersOfField, managersOfItem } from '../model/managed-fields.js';
 import { LAST_APPLIED, MEMBER_LABEL } from '../model/names.js';
 import { type FieldChange, MASK } from '../model/results.js';
@@ -51,7 +52,7 @@ export function estimateDiff(
     );
   });
   const dropped = differencesOf({ ...owned, apiVersion: live.apiVersion, kind: live.kind }, desired, managers).filter(
-    ({ after }) => after === undefined,
+    ({ path, before, after }) => after === undefined && !isTemplateDefault(path, before),
   );
   return present([...set, ...dropped], live, desired, secrecy);
 }
