@@ -9,7 +9,8 @@ import { definition } from '../../test/support/objects.js';
 import { projectWith } from '../../test/support/project.js';
 import { docComment, literal, propertyName } from './syntax.js';
 
-const gen = (cwd, ...args) => kubelathe(['gen', '--out', 'types', ...args], { cwd });
+const gen = (cwd, ...args) =>
+  kubelathe(['gen', ...(args.includes('--out') ? [] : ['--out', 'types']), ...args], { cwd });
 const read = (cwd, path) => readFileSync(join(cwd, 'types', path), 'utf8');
 const text = { type: 'string' };
 
@@ -30,7 +31,7 @@ test('awkward schemas compile strictly, keep their wire names, and run', async (
       properties: { git: text, oci: text },
       oneOf: [{ required: ['git'] }, { required: ['oci'] }],
     },
-    policy: {
+    tuning: {
       type: 'object',
       required: ['level', 'name'],
       properties: { level: { ...text, default: 'low' }, name: text },
