@@ -48,6 +48,8 @@ test('a CEL rule leads to a replacement by what it says of a field, whatever the
   await stack.up(program({ size: 2, zone: 1 }));
   expect((await failure(stack.plan(program({ size: 1, zone: 1 })))).details).toEqual([
     expect.stringContaining('may only grow'),
+    expect.stringContaining('ignore'),
+    expect.stringContaining('replaceOn'),
   ]);
   expect(actions(await stack.plan(program({ size: 2, zone: 2 })))).toEqual(['replace Widget/immutable-logs']);
 });
