@@ -4,7 +4,7 @@ import { rootCertificates } from 'node:tls';
 import { describe, expect, test } from 'vitest';
 import { live, options, text } from '../../src/index.js';
 import { failure, newStack, unique, until } from '../support/cluster.js';
-import { configMap, definition, deployment, secret, service, widget } from '../support/objects.js';
+import { claim, configMap, definition, deployment, secret, service, widget } from '../support/objects.js';
 
 const CA_BUNDLE = btoa(rootCertificates[0]);
 const podOf = (object) => object.spec.template.spec;
@@ -330,4 +330,11 @@ test.for([
   const { up } = await newConverging();
   const { uid } = (await up(service('web', before))).metadata;
   expect(await up(service('web', after))).toMatchObject({ metadata: { uid }, spec: { ipFamilyPolicy: 'SingleStack' } });
+});
+
+test("a PVC's dataSource, which the server copies back, cannot be dropped in silence", async () => {
+  const { up } = await newConverging();
+  await up(claim('data', { dataSource: { kind: 'PersistentVolumeClaim', name: 'old' } }));
+  expect((await failure(up(claim('data')))).details.join()).toContain('ignore: ["spec.dataSource');
+  expect((await up(options(claim('data'), { ignore: ['spec.dataSource'] }))).spec.dataSource.name).toBe('old');
 });

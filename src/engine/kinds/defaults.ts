@@ -10,7 +10,7 @@ import type { Fields, KubeObject } from '../../objects/object.js';
 import { podTemplatePath } from '../../objects/pod-spec.js';
 
 /** Says whether a default no longer fits, given the live and the desired form of the mapping that holds it. */
-type IsStale = (live: Fields, desired: Fields, object: KubeObject) => boolean;
+type IsStale = (live: Fields, desired: Fields, object: KubeObject, owns: (name: string) => boolean) => boolean;
 
 const changes =
   (...names: string[]): IsStale =>
@@ -45,8 +45,16 @@ const IN_POD_SPECS = new Map<unknown, IsStale>([
 const leavesRollingUpdate: IsStale = (_, { type = 'RollingUpdate' }) => type !== 'RollingUpdate';
 const hasEgress = ({ egress }: Fields): boolean => Array.isArray(egress) && egress.length > 0;
 
+/** The server copies a PVC's `dataSource` and `dataSourceRef` into each other too. Neither can change, so to drop one is refused. */
+const dataSource: IsStale = (_, desired, __, owns) => {
+  const names = ['dataSource', 'dataSourceRef'];
+  return names.some(owns) && !names.some((name) => desired[name]);
+};
+
 /** By kind and path. */
 const ELSEWHERE = new Map<string, IsStale>([
+  ['PersistentVolumeClaim spec.dataSource', dataSource],
+  ['PersistentVolumeClaim spec.dataSourceRef', dataSource],
   ['Deployment.apps spec.strategy.rollingUpdate', leavesRollingUpdate],
   ['DaemonSet.apps spec.updateStrategy.rollingUpdate', leavesRollingUpdate],
   ['StatefulSet.apps spec.updateStrategy.rollingUpdate', leavesRollingUpdate],
@@ -56,11 +64,17 @@ const ELSEWHERE = new Map<string, IsStale>([
 ]);
 
 /** Whether a field with no manager is such a default, and creating the object afresh would give another value. */
-export function isStaleDefault(object: KubeObject, path: FieldPath, live: Fields, desired: Fields): boolean {
+export function isStaleDefault(
+  object: KubeObject,
+  path: FieldPath,
+  live: Fields,
+  desired: Fields,
+  owns: (sibling: string) => boolean = () => false,
+): boolean {
   const template = podTemplatePath(object);
   const isInPod = template !== undefined && [...template, 'spec'].every((step, index) => path[index] === step);
   const rule = isInPod
     ? IN_POD_SPECS.get(path.at(-1))
     : ELSEWHERE.get(`${groupKindOf(identityOf(object))} ${formatPath(path)}`);
-  return rule?.(live, desired, object) ?? false;
+  return rule?.(live, desired, object, owns) ?? false;
 }

@@ -4,7 +4,7 @@ import type { FieldPath } from '../../objects/field-path.js';
 import { fieldAt, isFields, type Manifest } from '../../objects/object.js';
 import { isStaleDefault } from '../kinds/defaults.js';
 import type { LiveObject } from '../model/live.js';
-import { leavesOf } from '../model/managed-fields.js';
+import { leavesOf, managersOfField } from '../model/managed-fields.js';
 import { childrenOf, type Field, findFields, hasForeignManager, isOurs, rootField } from './fields.js';
 import { mergeLocally } from './merge.js';
 
@@ -14,10 +14,9 @@ export function findLeftovers(live: LiveObject, wanted: Manifest): FieldPath[] |
     const { path, parent, managers } = field;
     if (field.wanted !== undefined) return isEmptied(field);
     if (managers.length > 0) return isOurs(field) ? isEditedItem(field) : isRivalItem(field) || 'skip';
-    return (
-      (isFields(parent?.live) && isFields(parent.wanted) && isStaleDefault(live, path, parent.live, parent.wanted)) ||
-      'skip'
-    );
+    if (!isFields(parent?.live) || !isFields(parent.wanted)) return 'skip';
+    const owns = (sibling: string): boolean => managersOfField(parent.managers, sibling).some(({ ours }) => ours);
+    return isStaleDefault(live, path, parent.live, parent.wanted, owns) || 'skip';
   };
   const found = findFields(rootField(live, wanted), isLeftover);
   return found.length > 0 ? found.filter((field) => field.wanted === undefined).map(({ path }) => path) : undefined;
