@@ -1,7 +1,7 @@
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { connect } from '../src/client/index.js';
-import { limiter } from '../src/engine/session/limiter.js';
+import { limiter } from '../src/base/limiter.js';
 import { startSandbox } from '../src/testing/index.js';
 import { writeYaml } from '../src/yaml/write.js';
 import { installHelm, installKubectl, RELEASE } from '../test/support/tools.js';

@@ -2,7 +2,7 @@
 
 import { expect, test } from 'vitest';
 import { withoutNulls } from '../../src/engine/kinds/nulls.js';
-import { limiter } from '../../src/engine/session/limiter.js';
+import { limiter } from '../../src/base/limiter.js';
 import { startSandbox } from '../../src/sandbox/private.js';
 import { Catalog, modulePath } from '../../src/schema/catalog.js';
 import { readCrds } from '../../src/schema/crd.js';

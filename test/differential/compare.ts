@@ -5,7 +5,7 @@ import { crdsAmong } from '../../src/check/findings.js';
 import { Validator } from '../../src/check/validator.js';
 import { apiPath } from '../../src/client/discovery.js';
 import { ApiError } from '../../src/client/index.js';
-import { limiter } from '../../src/engine/session/limiter.js';
+import { limiter } from '../../src/base/limiter.js';
 import { minorOf } from '../../src/formats/release.js';
 import { formatPath } from '../../src/objects/field-path.js';
 import { startSandbox } from '../../src/sandbox/private.js';

@@ -1,5 +1,6 @@
 import { createHash } from 'node:crypto';
 import { KubelatheError } from '../../base/errors.js';
+import { type Limiter, limiter } from '../../base/limiter.js';
 import type { Client } from '../../client/client.js';
 import { isDnsLabel, isSubdomain } from '../../formats/names.js';
 import type { BoundHealthRule } from '../../program/authoring/health.js';
@@ -8,7 +9,6 @@ import { SecretReader } from '../../program/resolve/secret-reader.js';
 import { FIELD_MANAGER } from '../model/names.js';
 import type { EngineEvent, ObjectReference, Phase } from '../model/results.js';
 import type { Interruption } from './interruption.js';
-import { type Limiter, limiter } from './limiter.js';
 import type { Redactor } from './redactor.js';
 
 export interface SessionOptions {
