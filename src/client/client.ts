@@ -4,7 +4,7 @@ import { fieldAt, type Fields, type KubeObject, type ObjectKey, type UntypedObje
 import type { Access } from './access.js';
 import { hasStatus, ignoreStatus } from './api-error.js';
 import { apiPath, Discovery, type DiscoveryResult, type Resource } from './discovery.js';
-import { loadAccess } from './kubeconfig.js';
+import { formatServer, loadAccess } from './kubeconfig.js';
 import type { Live } from './live.js';
 import type {
   ApplyOptions,
@@ -63,7 +63,7 @@ export class Client {
 
   constructor(access: Access, transport: Sender = new Transport(access)) {
     this.context = access.context;
-    this.server = access.server.origin + access.server.pathname.replace(/\/$/, '');
+    this.server = formatServer(access.server);
     this.namespace = access.namespace;
     this.#transport = transport;
     this.#access = access;

@@ -29,11 +29,9 @@ const EXEC_VERSIONS = ['client.authentication.k8s.io/v1', 'client.authentication
 
 /** Finds the cluster and the user as kubectl does. Across several files, the first definition of a name wins whole. */
 export function loadAccess({ kubeconfig, context, env = process.env, onPluginMessage }: KubeconfigOptions): Access {
-  const candidates = kubeconfig === undefined ? defaultFiles(env) : [kubeconfig];
-  const files = candidates.filter((file) => kubeconfig !== undefined || existsSync(fromWorkingFolder(file)));
-  const roots = files.map((file) => Section.read(fromWorkingFolder(file)));
+  const { candidates, files, roots, current } = readFiles(kubeconfig, env);
   const contexts = collect(roots, 'context');
-  const name = context ?? roots.map((root) => root.text('current-context')).find(Boolean);
+  const name = context ?? current;
 
   if (name === undefined && kubeconfig === undefined) {
     const access = inClusterAccess(env);
@@ -73,6 +71,38 @@ export function loadAccess({ kubeconfig, context, env = process.env, onPluginMes
   };
 }
 
+export interface ContextSummary {
+  context: string;
+  /** The URL of the API server, in the form of `Client.server`. */
+  server: string | undefined;
+  isCurrent: boolean;
+}
+
+/** The contexts of a kubeconfig. No certificate or credential is read, so one broken context does not hide the others. */
+export function listContexts({ kubeconfig, env = process.env }: KubeconfigOptions): ContextSummary[] {
+  const { roots, current } = readFiles(kubeconfig, env);
+  const clusters = collect(roots, 'cluster');
+  return [...collect(roots, 'context')].map(([context, section]) => {
+    const cluster = clusters.get(section.text('cluster') ?? '');
+    const server = cluster && serverOf(cluster);
+    return { context, server: server ? formatServer(server) : undefined, isCurrent: context === current };
+  });
+}
+
+export function formatServer({ origin, pathname }: URL): string {
+  return origin + pathname.replace(/\/$/, '');
+}
+
+function readFiles(
+  kubeconfig: string | undefined,
+  env: Environment,
+): { candidates: string[]; files: string[]; roots: Section[]; current: string | undefined } {
+  const candidates = kubeconfig === undefined ? defaultFiles(env) : [kubeconfig];
+  const files = candidates.filter((file) => kubeconfig !== undefined || existsSync(fromWorkingFolder(file)));
+  const roots = files.map((file) => Section.read(fromWorkingFolder(file)));
+  return { candidates, files, roots, current: roots.map((root) => root.text('current-context')).find(Boolean) };
+}
+
 function defaultFiles(env: Environment): string[] {
   const listed = env.KUBECONFIG?.split(delimiter).filter(Boolean) ?? [];
   return listed.length > 0 ? listed : [join(env.HOME ?? env.USERPROFILE ?? homedir(), '.kube', 'config')];
@@ -87,13 +117,21 @@ function collect(roots: Section[], part: string): Map<string, Section> {
   return found;
 }
 
+/** An address with no scheme means HTTPS only if the cluster has TLS settings. */
+function serverOf(cluster: Section): URL | null {
+  const address = cluster.text('server') ?? '';
+  const hasTls = ['certificate-authority', 'certificate-authority-data', 'insecure-skip-tls-verify'].some((name) =>
+    cluster.raw(name),
+  );
+  return URL.parse(address.includes('://') ? address : `${hasTls ? 'https' : 'http'}://${address}`);
+}
+
 function readCluster(cluster: Section, env: Environment): Omit<Access, 'context' | 'namespace' | 'user'> {
   const address = cluster.text('server') ?? cluster.fail('has no server');
   const certificateAuthority = cluster.pem('certificate-authority');
   const insecure = cluster.flag('insecure-skip-tls-verify');
   if (certificateAuthority && insecure) cluster.fail('has both a certificate authority and insecure-skip-tls-verify');
-  const scheme = certificateAuthority || insecure ? 'https' : 'http';
-  const server = URL.parse(address.includes('://') ? address : `${scheme}://${address}`);
+  const server = serverOf(cluster);
   if (!server || !/^https?:$/.test(server.protocol)) cluster.fail(`has a server that is not a URL: ${address}`);
   const proxyUrl = cluster.text('proxy-url');
   const proxy = proxyUrl ? URL.parse(proxyUrl) : proxyFromEnvironment(server, env);

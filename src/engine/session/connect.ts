@@ -2,10 +2,11 @@
 
 import { KubelatheError } from '../../base/errors.js';
 import { type Client, connect } from '../../client/client.js';
-import { clusterUid } from '../../client/cluster-uid.js';
-import type { ClusterMatch, ProgramContext } from '../../program/authoring/stack.js';
+import type { ProgramContext } from '../../program/authoring/stack.js';
+import { allowedClusters } from '../../program/cluster-match.js';
 import { chooseContext, type ContextOptions, programOf, type ProgramSource } from '../../program/program.js';
 import type { EngineEvent } from '../model/results.js';
+import { chooseKubeContext, requireCluster } from './cluster-choice.js';
 import { Interruption } from './interruption.js';
 import { Redactor } from './redactor.js';
 import { Session } from './session.js';
@@ -13,7 +14,7 @@ import { Session } from './session.js';
 export interface ClusterOptions {
   /** The kubeconfig's path. By default, `KUBECONFIG`, else `~/.kube/config`. */
   kubeconfig?: string | undefined;
-  /** By default, the kubeconfig's current one. */
+  /** By default, the one that the environment's `cluster` names, else the kubeconfig's current one. */
   context?: string | undefined;
   /** A client to use in place of `kubeconfig` and `context`. It is left open, and the server's warnings go to its own `onWarning`. */
   client?: Client | undefined;
@@ -68,7 +69,12 @@ export async function withSession<T>(
       hint: 'Pass --stack NAME, or export stack({ name, objects }) from the program.',
     });
   }
-  return withClient(options, async (client, secrets, interruption) => {
+  const allowed = environment && allowedClusters(environment.cluster);
+  const context =
+    allowed && !options.client && options.context === undefined
+      ? await chooseKubeContext({ kubeconfig: options.kubeconfig }, env ?? '', allowed)
+      : options.context;
+  return withClient({ ...options, context }, async (client, secrets, interruption) => {
     const { signal, readOnly = false } = options;
     // Work that goes on after an interruption must emit no event.
     const emit = (event: EngineEvent): void => {
@@ -79,29 +85,7 @@ export async function withSession<T>(
     const shared = { client, secrets, emit, signal, interruption };
     const session = new Session({ ...shared, stack, namespace, readOnly, healthRules });
     session.emit({ type: 'target', stack, namespace, context: client.context, server: client.server });
-    if (environment) await requireCluster(client, env ?? '', [environment.cluster].flat());
+    if (allowed) await requireCluster(client, env ?? '', allowed);
     return work(session, { stack, namespace, config, ...(env !== undefined && { env }) });
-  });
-}
-
-async function requireCluster(client: Client, env: string, allowed: readonly ClusterMatch[]): Promise<void> {
-  const matches = allowed.map((match) =>
-    typeof match !== 'string' ? match : match.includes('://') ? { server: match } : { context: match },
-  );
-
-  const actual: Record<string, string | undefined> = {
-    context: client.context,
-    server: client.server,
-    uid: matches.some(({ uid }) => uid) ? await clusterUid(client) : undefined,
-  };
-  const partsOf = (match: Record<string, string | undefined>): [string, string][] =>
-    Object.entries(match).flatMap(([name, value]) => (value === undefined ? [] : [[name, value.replace(/\/$/, '')]]));
-  const found = new Map(partsOf(actual));
-  const wanted = matches.map(partsOf);
-  if (wanted.some((parts) => parts.length > 0 && parts.every(([name, value]) => found.get(name) === value))) return;
-  const describe = (parts: [string, string][]): string => parts.map((part) => part.join(' ')).join(', ');
-  throw new KubelatheError('wrong-cluster', `the environment ${env} does not belong on this cluster`, {
-    details: [...wanted.map((parts) => `it belongs on: ${describe(parts)}`), `this one is: ${describe([...found])}`],
-    hint: 'Choose its cluster with --context or --kubeconfig.',
   });
 }
