@@ -7,8 +7,9 @@ import ts from 'typescript5';
 
 /**
  * Facts, joined by ` | `, by place. A place is an export and a path into it: `.field`, `(0)` for a parameter, `()` for a
- * result, `#1` for a further overload, `<0>` for a type parameter. A fact is one member of the place's type, a
- * `Direction`, or a demand on the user, such as `(requires name)`.
+ * result, `#1` for the overload before the last, `<0>` for a type parameter. Overloads count from the last, since that is the
+ * one that `ReturnType` and `Parameters` see. A fact is one member of the place's type, a `Direction`, or a demand on the
+ * user, such as `(requires name)`.
  */
 export type Signatures = Record<string, string>;
 
@@ -218,7 +219,7 @@ class Describer {
       ['', type.getCallSignatures()],
       [' new', type.getConstructSignatures()],
     ] as const)
-      for (const [index, signature] of signatures.entries())
+      for (const [index, signature] of signatures.toReversed().entries())
         this.#recordSignature(`${place}${kind}${index > 0 ? `#${index}` : ''}`, signature, direction);
     return label || '{}';
   }

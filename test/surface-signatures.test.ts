@@ -35,16 +35,22 @@ function after(old, replacement) {
 }
 
 test.each([
-  ['a parameter goes', ', limit?: number', '', 'run(1): is gone'],
-  ['a parameter becomes required', 'limit?:', 'limit:', 'run(...): gained (requires 1)'],
+  ['a parameter goes', ', limit?: number', '', 'run#1(1): is gone'],
+  ['a parameter becomes required', 'limit?:', 'limit:', 'run#1(...): gained (requires 1)'],
   ['a parameter changes type', 'url: string', 'url: number', 'Client (value) new(0): lost string'],
-  ['an option goes', "mode?: 'a' | 'b';", '', 'run(0).mode: is gone'],
-  ['an option is narrowed', "'a' | 'b'", "'a'", "run(0).mode: lost 'b'"],
-  ['a required option is added', 'name: string;', 'name: string; id: number;', 'run(0): gained (requires id)'],
+  ['an option goes', "mode?: 'a' | 'b';", '', 'run#1(0).mode: is gone'],
+  ['an option is narrowed', "'a' | 'b'", "'a'", "run#1(0).mode: lost 'b'"],
+  ['a required option is added', 'name: string;', 'name: string; id: number;', 'run#1(0): gained (requires id)'],
   ['a field of a result goes', 'count: number;', '', 'Result.count: is gone'],
   ['a field of a result becomes optional', 'count:', 'count?:', 'Result.count: gained undefined'],
   ['a field becomes read-only', 'count:', 'readonly count:', 'Result.count: gained (readonly)'],
-  ['an overload goes', 'export declare function run(input: string): void;', '', 'run#1(0): is gone'],
+  ['an overload goes', 'export declare function run(input: string): void;', '', 'run(0): lost string'],
+  [
+    'an overload is added last',
+    'string): void;',
+    'string): void; export declare function run(): 1;',
+    'run(0): is gone',
+  ],
   ['a callback is given less', '{ id: number }', '{}', 'watch(0)(0).id: is gone'],
   ['the items of a result change', '{ id: string }', '{ id: number }', 'watch()[0].id: lost string'],
   ['a constraint is narrowed', 'extends object', 'extends string', 'first<0>: lost object'],
@@ -67,6 +73,7 @@ test.each([
 
 test.each([
   ['an option is added', 'name: string;', 'name: string; id?: number;'],
+  ['an overload is added first', 'note?: string }', 'note?: string } export declare function run(): 1;'],
   ['an option is widened', "'a' | 'b'", "'a' | 'b' | number"],
   ['an option becomes optional', 'name:', 'name?:'],
   ['an optional parameter is added', 'limit?: number', 'limit?: number, more?: string'],
