@@ -17,3 +17,9 @@ export {
   type StackDefinition,
   type StackEnvironment,
 } from './program/authoring/stack.js';
+export {
+  type Workspace,
+  workspace,
+  type WorkspaceDefinition,
+  type WorkspaceEnvironment,
+} from './program/authoring/workspace.js';

@@ -167,3 +167,34 @@ test('a one-Deployment program loads only its own groups, and costs the compiler
   expect(figure('Types')).toBeLessThan(1000);
   expect(figure('Lines of Definitions')).toBeLessThan(7000);
 });
+
+test("a stack's outputs are typed, and a stack that was typed by hand still compiles", async () => {
+  const source = `
+    import { outputOf, stack, workspace, type ClusterMatch, type Stack, type StackDefinition } from 'kubelathe';
+    import { up, type Plan, type ProgramSource } from 'kubelathe/engine';
+
+    const environments = { prod: { namespace: 'data', config: { port: 5432 } } };
+    const db = stack({ name: 'db', environments, objects: [], outputs: ({ config }) => ({ host: 'db', port: config.port }) });
+    const ca = stack({ name: 'ca', objects: [], outputs: { pair: { cert: 'PEM' } } });
+    outputOf(db, 'host') satisfies string;
+    outputOf(db, 'port') satisfies number;
+    outputOf(ca, 'pair').cert satisfies string;
+    // @ts-expect-error a misspelt output
+    outputOf(db, 'hots');
+    // @ts-expect-error an output of another type
+    outputOf(db, 'port') satisfies string;
+    // @ts-expect-error a misspelt setting
+    stack({ name: 'a', objects: [], environments: { prod: { namspace: 'a' } } });
+    workspace({ name: 'acme', environments: { prod: { cluster: 'prod', after: [] } }, stacks: [db, ca, stack({ name: 'a', needs: [db, ca], objects: [] })] });
+
+    const definition: StackDefinition<{ a: 1 }> = { name: 'a', objects: [], outputs: async ({ config }) => ({ ...config }) };
+    const all: Stack<{ a: 1 }>[] = [stack(definition), stack<{ a: 1 }>({ name: 'b', objects: [], outputs: { b: 1 } })];
+    [ca] satisfies Stack[];
+    [db, ...all] satisfies ProgramSource[];
+    all[0].environments!.prod.cluster satisfies ClusterMatch | readonly ClusterMatch[];
+    outputOf(all[0], 'any') satisfies string;
+    outputOf<number>({ stack: 'db' }, 'port') satisfies number;
+    (result: Awaited<ReturnType<typeof up>>): Plan => result;
+  `;
+  expect(await typeCheck(projectWith({ 'index.ts': source }, { types: ['node'], skipLibCheck: true }))).toBe('');
+});

@@ -13,3 +13,13 @@ export function cached<Key, Value>(map: Map<Key, Value>, key: Key, make: () => V
   if (!map.has(key)) map.set(key, make());
   return map.get(key) as Value;
 }
+
+/** The shortest path from one node of a graph to another, with both ends. */
+export function findPath<Node>(from: Node, to: Node, next: (node: Node) => Iterable<Node>): Node[] | undefined {
+  const previous = new Map<Node, Node | undefined>([[from, undefined]]);
+  for (const [node] of previous) for (const each of next(node)) if (!previous.has(each)) previous.set(each, node);
+  if (!previous.has(to)) return undefined;
+  const path: Node[] = [];
+  for (let node: Node | undefined = to; node !== undefined; node = previous.get(node)) path.unshift(node);
+  return path;
+}

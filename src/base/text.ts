@@ -37,3 +37,17 @@ export function count(amount: number, noun: string): string {
   // `toLocaleString` would spend 30 ms on loading locale data.
   return `${String(amount).replace(/\B(?=(?:\d{3})+$)/g, ',')} ${noun}${amount === 1 ? '' : 's'}`;
 }
+
+/** Whether a text fits a pattern in which `*` stands for any characters, and nothing else is special. */
+export function matchesWildcard(pattern: string, text: string): boolean {
+  const [first = '', ...rest] = pattern.split('*');
+  const last = rest.pop();
+  if (last === undefined) return text === first;
+  let from = first.length;
+  for (const part of rest) {
+    const at = text.indexOf(part, from);
+    if (at < 0) return false;
+    from = at + part.length;
+  }
+  return text.startsWith(first) && text.endsWith(last) && from <= text.length - last.length;
+}

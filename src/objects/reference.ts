@@ -12,7 +12,15 @@ export interface ReferenceTarget {
 
 export type Expression =
   | { type: 'live'; target: ReferenceTarget }
-  | { type: 'output'; stack: string; namespace: string | undefined; name: string; optional?: boolean }
+  /** `definition` is the stack's value, if the program gave that and not only a name. */
+  | {
+      type: 'output';
+      stack: string;
+      namespace: string | undefined;
+      definition?: object;
+      name: string;
+      optional?: boolean;
+    }
   /** Both functions are given the folder of the file that declared the secret. `identify` names its source, such as `env:TOKEN`. */
   | {
       type: 'secret';
@@ -23,6 +31,7 @@ export type Expression =
   | { type: 'derive'; inputs: readonly unknown[]; compute(...inputs: never[]): unknown; isOpaque?: true }
   | { type: 'field'; of: Expression; name: string };
 
+export type OutputExpression = Extract<Expression, { type: 'output' }>;
 export type SecretExpression = Extract<Expression, { type: 'secret' }>;
 
 /** A reference has the type of its value, so it fits wherever that would. Every part of it counts as present. */

@@ -1,5 +1,6 @@
 /** An environment's `cluster`, in one form however it was written. */
 
+import { KubelatheError } from '../base/errors.js';
 import type { ClusterMatch } from './authoring/stack.js';
 
 export type ClusterFacts = Exclude<ClusterMatch, string>;
@@ -12,6 +13,18 @@ export function allowedClusters(cluster: ClusterMatch | readonly ClusterMatch[])
     const { context, server, uid }: ClusterFacts =
       typeof match !== 'string' ? match : match.includes('://') ? { server: match } : { context: match };
     return { context, server: server?.replace(/\/$/, ''), uid };
+  });
+}
+
+/** An environment must never fall back to whichever context is current. */
+export function requireAllowed(
+  stack: string | undefined,
+  env: string | undefined,
+  cluster: ClusterMatch | readonly ClusterMatch[] | undefined,
+): AllowedClusters {
+  if (cluster) return allowedClusters(cluster);
+  throw new KubelatheError('program-failed', `the environment ${env} of the stack ${stack} has no cluster`, {
+    hint: 'Give it one, or run the command on a workspace whose environments do.',
   });
 }
 

@@ -1,19 +1,23 @@
+import { groupBy } from '../base/collections.js';
 import { KubelatheError } from '../base/errors.js';
+import { isDnsLabel } from '../formats/names.js';
 import { type Fields, isFields } from '../objects/object.js';
 import { expressionOf } from '../objects/reference.js';
 import { bindHealthRules, type BoundHealthRule } from './authoring/health.js';
 import {
+  type AnyStack,
   isStack,
   type Objects,
   type ProgramContext,
-  type Stack,
-  type StackDefinition,
+  type StackAddress,
   type StackEnvironment,
 } from './authoring/stack.js';
+import { isWorkspace, type Workspace, type WorkspaceDefinition } from './authoring/workspace.js';
 import { type LoadContext, locatorWithin, trackLoadContexts } from './load-context.js';
 import { mergeConfig } from './load/config.js';
 import { type Collected, collectObjects } from './resolve/collect.js';
 import { IN_MEMORY, type SourceLocator } from './source-locator.js';
+import { IMPORT_CYCLE, referenceToStack, type StackReference, stacksReadBy } from './stack-reference.js';
 
 /** The objects and outputs that a program declares for one context. References are not resolved yet. */
 export interface Declaration extends Collected {
@@ -42,21 +46,28 @@ export interface Project {
   only(connections: readonly Connection[]): Program;
 }
 
+/** A workspace with a program for each stack. */
+export interface LoadedWorkspace extends Pick<WorkspaceDefinition, 'name' | 'environments'> {
+  stacks: Program[];
+}
+
 const PROGRAM = Symbol.for('kubelathe.program');
 
 /** Loaded inputs. A stack's name and namespace are known before its objects, because they go into its context. */
 export class Program {
   /** @internal */
-  readonly stack:
-    (Pick<StackDefinition, 'name' | 'namespace' | 'environments'> & { health?: BoundHealthRule[] }) | undefined;
+  readonly stack: (StackAddress & { health?: BoundHealthRule[]; needs?: StackReference[] }) | undefined;
   /** @internal */
   readonly declare: (context: ProgramContext, loadContext: LoadContext) => Promise<Declaration>;
   /** @internal */
   readonly project: Project | undefined;
+  /** @internal */
+  readonly workspace: LoadedWorkspace | undefined;
   readonly [PROGRAM] = true;
 
   /** @internal */
-  constructor(stack: Program['stack'], declare: Program['declare'], project?: Project) {
+  constructor(stack: Program['stack'], declare: Program['declare'], project?: Project, workspace?: LoadedWorkspace) {
+    this.workspace = workspace;
     this.project = project;
     this.stack = stack;
     this.declare = declare;
@@ -64,13 +75,14 @@ export class Program {
 }
 
 /** What a program file exports by default, or what `loadProgram` returns. */
-// oxlint-disable-next-line typescript/no-explicit-any -- a stack's config is both read and written, so no other type fits all
-export type ProgramSource = Program | Stack<any> | Objects | ((context: ProgramContext) => Objects);
+export type ProgramSource = Program | AnyStack | Objects | ((context: ProgramContext) => Objects);
 
 export function programOf(source: unknown, own: SourceLocator = IN_MEMORY): Program {
   if (isFields(source) && PROGRAM in source) return source as unknown as Program;
+  if (isWorkspace(source))
+    return workspaceProgram({ ...source, stacks: stacksOf(source).map((each) => programOf(each, own)) });
   const stack = isStack(source) ? source : undefined;
-  const bound = stack && { ...stack, health: bindHealthRules(stack.health, own) };
+  const bound = stack && { ...stack, health: bindHealthRules(stack.health, own), needs: needsOf(stack) };
   return new Program(bound, async (context, loadContext) => {
     const locator = locatorWithin(loadContext, own);
     const call = (value: unknown): Promise<unknown> => {
@@ -84,6 +96,49 @@ export function programOf(source: unknown, own: SourceLocator = IN_MEMORY): Prog
     if (collected.later.length > 0 || collected.objects.some(({ hasReferences }) => hasReferences)) trackLoadContexts();
     return { ...collected, host: locator, outputs: ((await call(stack?.outputs)) ?? {}) as Fields };
   });
+}
+
+export function workspaceProgram(workspace: LoadedWorkspace): Program {
+  const declare = (): never => {
+    throw new KubelatheError('usage', `the input is the workspace ${workspace.name}, and this needs one stack`);
+  };
+  return new Program(undefined, declare, undefined, workspace);
+}
+
+/** Each stack, with the workspace's health rules before its own. */
+function stacksOf({ name, stacks, health = [] }: Workspace): AnyStack[] {
+  if (typeof name !== 'string' || !isDnsLabel(name))
+    throw new KubelatheError('program-failed', `"${name}" cannot be the name of a workspace`, {
+      hint: 'Use at most 63 lower-case letters, digits and hyphens.',
+    });
+  const distinct = [...new Set(requireStacks(stacks, `the stacks of the workspace ${name}`))];
+  if (distinct.length === 0) throw new KubelatheError('empty-program', `the workspace ${name} has no stack`);
+  for (const [stack, [, other]] of groupBy(distinct, (each) => each.name))
+    if (other) throw new KubelatheError('program-failed', `the workspace ${name} has two stacks named ${stack}`);
+  return distinct.map((each) => ({ ...each, health: [health, each.health ?? []].flat() }));
+}
+
+function needsOf({ name, needs = [] }: AnyStack): StackReference[] {
+  return requireStacks(needs, `the needs of the stack ${name}`).map(referenceToStack);
+}
+
+function requireStacks(given: unknown, subject: string): AnyStack[] {
+  if (Array.isArray(given) && given.every(isStack)) return given;
+  throw new KubelatheError('program-failed', `${subject} must be an array of what stack() returns`, {
+    hint: IMPORT_CYCLE,
+  });
+}
+
+/** The stacks that a program needs, and those whose outputs its declaration reads. */
+export function stacksNeededBy({ stack }: Program, { objects, later, outputs }: Declaration): StackReference[] {
+  const manifests = objects.filter(({ hasReferences }) => hasReferences).map(({ manifest }) => manifest);
+  return [
+    ...(stack?.needs ?? []),
+    ...stacksReadBy(
+      [manifests, outputs],
+      later.map(({ expression }) => expression),
+    ),
+  ];
 }
 
 export interface ContextOptions {
@@ -104,21 +159,11 @@ export interface ContextOptions {
 export function chooseContext(
   { stack: definition, project }: Program,
   { stack, namespace, env, config = {} }: ContextOptions,
-): ContextOptions & { config: Fields; environment: StackEnvironment | undefined } {
+): ContextOptions & { config: Fields; environment: Partial<StackEnvironment> | undefined } {
   const names = Object.keys(definition?.environments ?? {});
-  if (env === undefined ? names.length > 0 : !names.includes(env)) {
-    const message =
-      env === undefined
-        ? 'this program has environments, and none was chosen'
-        : `the program has no environment "${env}"`;
-    throw new KubelatheError('usage', message, {
-      hint: names.length > 0 ? `Pass --env with one of: ${names.join(', ')}.` : undefined,
-    });
-  }
+  if (env === undefined ? names.length > 0 : !names.includes(env)) throw noSuchEnvironment(env, names);
   const environment = env === undefined ? undefined : definition?.environments?.[env];
-  if (environment && (!environment.namespace || !environment.cluster))
-    throw new KubelatheError('program-failed', `the environment ${env} needs a namespace and a cluster`);
-  if (environment && namespace !== undefined && namespace !== environment.namespace) {
+  if (environment?.namespace && namespace !== undefined && namespace !== environment.namespace) {
     throw new KubelatheError(
       'usage',
       `the environment ${env} belongs in the namespace ${environment.namespace}, not ${namespace}`,
@@ -131,6 +176,16 @@ export function chooseContext(
     environment,
     config: mergeConfig(environment?.config ?? {}, config),
   };
+}
+
+export function noSuchEnvironment(env: string | undefined, names: readonly string[]): KubelatheError {
+  const message =
+    env === undefined
+      ? 'this program has environments, and none was chosen'
+      : `the program has no environment "${env}"`;
+  return new KubelatheError('usage', message, {
+    hint: names.length > 0 ? `Pass --env with one of: ${names.join(', ')}.` : undefined,
+  });
 }
 
 /** An empty program must never empty a stack. */

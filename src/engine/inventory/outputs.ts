@@ -3,7 +3,7 @@
 import { KubelatheError } from '../../base/errors.js';
 import { canonicalJson, toJson } from '../../base/json.js';
 import type { Fields } from '../../objects/object.js';
-import type { Expression } from '../../objects/reference.js';
+import type { OutputExpression } from '../../objects/reference.js';
 import type { Answer } from '../../program/resolve/answers.js';
 import type { Resolved } from '../../program/resolve/resolve.js';
 import type { Session } from '../session/session.js';
@@ -13,7 +13,7 @@ import { Store } from './store.js';
 /** Only a secret output needs RBAC permission to get the other stack's Secret. */
 export async function readOutput(
   reader: Session,
-  { stack, namespace = reader.namespace, name, optional }: Extract<Expression, { type: 'output' }>,
+  { stack, namespace = reader.namespace, name, optional }: OutputExpression,
 ): Promise<Answer> {
   const open = (readOnly: boolean): Promise<Store> => Store.require(reader.about(stack, namespace, readOnly));
   const all = new Map(Object.entries((await open(true)).inventory.outputs));

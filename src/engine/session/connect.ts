@@ -3,7 +3,7 @@
 import { KubelatheError } from '../../base/errors.js';
 import { type Client, connect } from '../../client/client.js';
 import type { ProgramContext } from '../../program/authoring/stack.js';
-import { allowedClusters } from '../../program/cluster-match.js';
+import { requireAllowed } from '../../program/cluster-match.js';
 import { chooseContext, type ContextOptions, programOf, type ProgramSource } from '../../program/program.js';
 import type { EngineEvent } from '../model/results.js';
 import { chooseKubeContext, requireCluster } from './cluster-choice.js';
@@ -69,7 +69,7 @@ export async function withSession<T>(
       hint: 'Pass --stack NAME, or export stack({ name, objects }) from the program.',
     });
   }
-  const allowed = environment && allowedClusters(environment.cluster);
+  const allowed = environment && requireAllowed(stack, env, environment.cluster);
   const context =
     allowed && !options.client && options.context === undefined
       ? await chooseKubeContext({ kubeconfig: options.kubeconfig }, env ?? '', allowed)

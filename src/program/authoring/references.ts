@@ -1,7 +1,9 @@
 import { KubelatheError } from '../../base/errors.js';
 import type { Live } from '../../client/live.js';
-import type { KubeObject } from '../../objects/object.js';
+import type { Fields, KubeObject } from '../../objects/object.js';
 import { type Expression, expressionOf, type Referenced, referenceOf } from '../../objects/reference.js';
+import { IMPORT_CYCLE, referenceToStack } from '../stack-reference.js';
+import { type AnyStack, isStack, type Stack } from './stack.js';
 
 /**
  * An object as the cluster will have it, such as `live(service).spec.clusterIP`. A part of it can be a value in another
@@ -43,10 +45,19 @@ export function text(strings: TemplateStringsArray, ...values: readonly (string 
   return values.some(expressionOf) ? derive(values, join) : join(values);
 }
 
-/** An output of another stack on the same cluster, by default in the same namespace. A secret output stays secret. */
-export function outputOf<Value = string>(
-  { stack, namespace }: { stack: string; namespace?: string },
-  name: string,
-): Referenced<Value> {
-  return referenceOf({ type: 'output', stack, namespace, name }) as never;
+/** An output of another stack, in the same environment. The stack that reads it comes later. A secret output stays secret. */
+export function outputOf<Outputs extends Fields, Name extends keyof Outputs & string>(
+  // oxlint-disable-next-line typescript/no-explicit-any -- as in `AnyStack`
+  stack: Stack<any, Outputs>,
+  name: Name,
+): Referenced<unknown extends Outputs[Name] ? string : Outputs[Name]>;
+/** An output of a stack that is known only by name: on the same cluster, and by default in the same namespace. */
+export function outputOf<Value = string>(stack: { stack: string; namespace?: string }, name: string): Referenced<Value>;
+export function outputOf(source: AnyStack | { stack: string; namespace?: string }, name: string): unknown {
+  if (isStack(source)) return referenceOf({ type: 'output', ...referenceToStack(source), name });
+  const { stack, namespace } = Object(source) as { stack?: unknown; namespace?: string };
+  if (typeof stack === 'string') return referenceOf({ type: 'output', stack, namespace, name });
+  throw new KubelatheError('program-failed', 'outputOf() takes what stack() returns, or { stack: name }', {
+    hint: IMPORT_CYCLE,
+  });
 }

@@ -9,7 +9,7 @@ export interface ProgramContext<Config = Fields> {
   namespace: string;
   /** The environment's config, overridden by `--config` and `--set`. */
   config: Config;
-  /** The name given with `--env`. */
+  /** The environment's name. */
   env?: string;
 }
 
@@ -35,30 +35,52 @@ export interface StackEnvironment<Config = Fields> {
   /** The cluster or clusters to which this environment may be deployed. */
   cluster: ClusterMatch | readonly ClusterMatch[];
   config?: Config;
+  /** The environments that must succeed first, if one command deploys them and this one. */
+  after?: readonly string[];
 }
 
-export interface StackDefinition<Config = Fields> {
+export interface StackDefinition<Config = Fields, Outputs extends Fields = Fields> {
   /** Identifies the stack within its namespace. `--stack` overrides it. */
   name: string;
   /** Holds the stack's state, and every object that names no namespace. `--namespace` overrides it. */
   namespace?: string;
   /** If there are environments, every command needs `--env`, and refuses any cluster but that environment's. */
   environments?: Record<string, StackEnvironment<Config>>;
+  /** The stacks that are deployed before this one and removed after it, besides those whose outputs it reads. */
+  needs?: readonly AnyStack[];
   objects: Objects | ((context: ProgramContext<Config>) => Objects);
   /** Values to keep with the stack, for `kubelathe output` and for other stacks. They may hold references. */
-  outputs?: Fields | ((context: ProgramContext<Config>) => Fields | Promise<Fields>);
+  outputs?: Outputs | ((context: ProgramContext<Config>) => Outputs | Promise<Outputs>);
   /** Health rules by kind, each made by `health`. Of two rules for one kind, the later one wins. */
   health?: readonly HealthRule[];
 }
 
 /** A named program: what a file exports by default. */
-export interface Stack<Config = Fields> extends Readonly<StackDefinition<Config>> {}
+export interface Stack<Config = Fields, Outputs extends Fields = Fields> extends Readonly<
+  StackDefinition<Config, Outputs>
+> {}
+
+// oxlint-disable-next-line typescript/no-explicit-any -- a stack's config is both read and written, so no other type fits all
+export type AnyStack = Stack<any>;
+
+/** An environment may leave its `namespace` to the stack, and its `cluster` to the workspace. */
+export interface StackInput<Config = Fields, Outputs extends Fields = Fields> extends Omit<
+  StackDefinition<Config, Outputs>,
+  'environments'
+> {
+  environments?: Record<string, Partial<StackEnvironment<Config>>>;
+}
+
+/** What says where a stack is deployed. */
+export type StackAddress = Pick<StackInput, 'name' | 'namespace' | 'environments'>;
 
 const STACK = Symbol.for('kubelathe.stack');
 
 /** Names a program, and gives it environments and outputs. */
-export function stack<Config = Fields>(definition: StackDefinition<Config>): Stack<Config> {
-  return { ...definition, [STACK]: true } as Stack<Config>;
+export function stack<Config = Fields, Outputs extends Fields = Fields>(
+  definition: StackInput<Config, Outputs>,
+): Stack<Config, Outputs> {
+  return { ...definition, [STACK]: true } as Stack<Config, Outputs>;
 }
 
 export function isStack(value: unknown): value is Stack {

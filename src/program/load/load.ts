@@ -1,7 +1,7 @@
 import { KubelatheError } from '../../base/errors.js';
 import { distinct, requireFew } from '../collection.js';
 import { type FrameFinder, readsWithoutContext, shared, within } from '../load-context.js';
-import { type Declaration, Program, programOf } from '../program.js';
+import { type Declaration, Program, programOf, workspaceProgram } from '../program.js';
 import { IN_MEMORY } from '../source-locator.js';
 import { RunningProgram } from './evaluate.js';
 import { findInputs, type Input, readTextFile, readTextStream } from './inputs.js';
@@ -58,11 +58,17 @@ export async function load(paths: readonly string[], options: LoadOptions & Fron
     parts.push(
       await (input.type === 'program' ? loadCode(input.file, files, finders) : loadManifests(input, files, options)),
     );
+  const whole = parts.find(({ workspace }) => workspace);
+  if (whole && parts.length > 1)
+    throw new KubelatheError('usage', `the workspace ${whole.workspace?.name} must be the only input`, {
+      hint: 'Make the other inputs part of one of its stacks.',
+    });
+  if (whole) return { program: whole, files, dispose };
   const [named, ...others] = parts.filter(({ stack }) => stack);
   if (others.length > 0) {
     const names = [named, ...others].map((part) => part?.stack?.name).join(', ');
     throw new KubelatheError('usage', `the inputs hold several stacks: ${names}`, {
-      hint: 'Run the command once for each.',
+      hint: 'Run the command once for each, or export workspace({ name, stacks }) from one program.',
     });
   }
   const program = new Program(named?.stack, async (context, loadContext) => {
@@ -98,11 +104,15 @@ async function loadCode(file: string, files: Map<string, string>, finders: WeakS
   const loaded = programOf(exported, program);
   if (readsWithoutContext() === readsBefore) return loaded;
   // A chart was rendered before the namespace and the cluster were known, so the program runs again with them.
-  return new Program(loaded.stack, async (context, loadContext) => {
-    const again = new RunningProgram(file, bundle);
-    finders.add(again.finder);
-    return programOf(await within(loadContext, () => again.defaultExport()), again).declare(context, loadContext);
-  });
+  const rerunning = ({ stack }: Program, index: number): Program =>
+    new Program(stack, async (context, loadContext) => {
+      const again = new RunningProgram(file, bundle);
+      finders.add(again.finder);
+      const whole = programOf(await within(loadContext, () => again.defaultExport()), again);
+      return (whole.workspace?.stacks[index] ?? whole).declare(context, loadContext);
+    });
+  const { workspace } = loaded;
+  return workspace ? workspaceProgram({ ...workspace, stacks: workspace.stacks.map(rerunning) }) : rerunning(loaded, 0);
 }
 
 /** What CommonJS exports when it exports nothing. */

@@ -2,7 +2,7 @@
 
 import { type FieldPath, formatPath, valueAt } from '../../objects/field-path.js';
 import { displayName } from '../../objects/identity.js';
-import type { Expression, ReferenceTarget } from '../../objects/reference.js';
+import type { OutputExpression, ReferenceTarget } from '../../objects/reference.js';
 import type { SecretReader } from './secret-reader.js';
 
 export interface Unknown {
@@ -19,7 +19,7 @@ export type Answer = { value: unknown; secret?: boolean; volatile?: boolean } | 
 /** What resolves references: a cluster, or an offline substitute. */
 export interface Sources {
   live(target: ReferenceTarget, path: FieldPath): Promise<Answer>;
-  output(expression: Extract<Expression, { type: 'output' }>): Promise<Answer>;
+  output(expression: OutputExpression): Promise<Answer>;
   /** `require` fails on a missing secret, `try` makes it unknown, and `skip` reads none. */
   secrets: 'require' | 'try' | 'skip' | { standIn: string };
   reader: SecretReader;

@@ -4,6 +4,7 @@ import { fieldAt, isFields } from '../../objects/object.js';
 import { type Expression, expressionOf } from '../../objects/reference.js';
 import { mergePolicies, type ObjectPolicy, policyOf } from '../authoring/options.js';
 import { isStack } from '../authoring/stack.js';
+import { isWorkspace } from '../authoring/workspace.js';
 import { declare, type Declared, listItems } from '../collection.js';
 import type { SourceLocator } from '../source-locator.js';
 import { hasToJson, toPlainData } from './plain-data.js';
@@ -38,8 +39,14 @@ export async function collectObjects(
         'limit-exceeded',
         `the default export contains itself, or is nested more than ${LIMITS.depth} deep`,
       );
-    if (isStack(value))
-      throw new KubelatheError('invalid-object', 'stack() must be the default export itself, and not a part of it');
+    if (isStack(value) || isWorkspace(value))
+      throw new KubelatheError(
+        'invalid-object',
+        `${isStack(value) ? 'stack' : 'workspace'}() must be the default export itself, and not a part of it`,
+        {
+          hint: 'To deploy several stacks together, export workspace({ name, stacks }).',
+        },
+      );
     const policy = mergePolicies(policyOf(value), outer);
     if (hasToJson(value)) return visit(value.toJSON(), policy, depth + 1);
     const items = isFields(value) ? listItems(value) : value;
