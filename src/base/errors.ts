@@ -30,6 +30,7 @@ export type ErrorCode =
   | 'wrong-cluster'
   | 'plan-changed'
   | 'protected'
+  | 'has-dependents'
   | 'locked'
   | 'not-confirmed'
   | 'not-ours'

@@ -6,6 +6,8 @@ import { runChange } from '../terminal/run-change.js';
 
 export async function run(inputs: string[], flags: ChangeFlags): Promise<void> {
   await withClusters(await deployedOptions(inputs, flags), flags, (clusters) =>
-    runChange(flags, { ...clusters, perCluster: clusters.perCluster.toReversed() }, down),
+    runChange(flags, { ...clusters, perCluster: clusters.perCluster.toReversed() }, (options) =>
+      down({ ...options, ignoreDependents: flags.ignoreDependents }),
+    ),
   );
 }

@@ -108,7 +108,11 @@ export const DEPLOYING: CommandDefinition[] = [
     name: 'down',
     summary: 'delete a stack',
     operands: DEPLOYED,
-    options: () => [changeOptions(), onStack()],
+    options: () => [
+      changeOptions(),
+      new Option('--ignore-dependents', 'go ahead even if a deployed stack needs this one'),
+      onStack(),
+    ],
     examples: {
       'down --env dev --allow-data-loss=PersistentVolumeClaim/cache': 'Allow one PVC to be deleted with the stack',
     },

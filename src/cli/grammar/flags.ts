@@ -58,6 +58,7 @@ export interface ChangeFlags extends PlanFlags {
   wait?: boolean;
   failFast?: boolean;
   atomic?: boolean;
+  ignoreDependents?: boolean;
   hooks?: boolean;
   expect?: string;
   timeout: number;

@@ -14,6 +14,7 @@ const REFUSALS = new Set<ErrorCode>([
   'wrong-cluster',
   'plan-changed',
   'protected',
+  'has-dependents',
   'locked',
   'not-confirmed',
   'not-ours',

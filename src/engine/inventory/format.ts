@@ -9,6 +9,7 @@ import type { Fields } from '../../objects/object.js';
 import type { Hook } from '../../program/authoring/options.js';
 import { fromBase64, type SecretTemplate, toBase64 } from '../../program/resolve/secret-template.js';
 import type { Revision } from '../model/results.js';
+import type { Ties } from '../model/ties.js';
 import type { Displaced, SecretContents, Snapshot, StoredField, StoredHook, StoredObject } from './contents.js';
 import { type ChartRecord, emptyInventory, type Inventory, type InventoryEntry } from './inventory.js';
 
@@ -66,11 +67,13 @@ const ENTRY = record<Omit<InventoryEntry, 'identity' | 'apiVersion' | 'uid' | 'd
 const REVISION = record<Revision>({ number: 'number', time: 'time', status: 'status', restores: 'restores' });
 const OUTPUT = record<{ value: unknown; secret: true }>({ value: 'value', secret: 'secret' });
 const CHART = record<ChartRecord>({ contentHash: 'outline', pending: 'pending' });
+const TIES = record<Ties>({ workspace: 'workspace', env: 'env', needs: 'needs' });
 const INVENTORY = record<Omit<Inventory, 'entries'>>({
   revisions: ['revisions', each(REVISION)],
   outputs: ['outputs', each(OUTPUT)],
   charts: ['charts', each(CHART)],
   memo: 'memo',
+  ties: ['ties', TIES],
 });
 
 const OPTIONS = record<NonNullable<StoredObject['policy']>>({
@@ -161,6 +164,23 @@ export function decodeInventory(text: string): Inventory {
     ...(INVENTORY.decode(stored) as Partial<Inventory>),
     entries: new Map(entries.map((entry) => [keyOf(entry.identity), entry])),
   };
+}
+
+/** The parent ConfigMap repeats the ties in an annotation, so that a LIST of metadata finds those of every stack. */
+const TIES_ANNOTATION = 'kubelathe/ties';
+
+export function encodeTies(ties: Ties | undefined): Record<string, string> {
+  return ties ? { [TIES_ANNOTATION]: canonicalJson(TIES.encode(ties)) } : {};
+}
+
+/** An annotation that was damaged by hand counts as absent, so that it cannot stop the commands of other stacks. */
+export function decodeTies(annotations: Record<string, string> = {}): Ties {
+  try {
+    const ties = TIES.decode(JSON.parse(annotations[TIES_ANNOTATION] ?? '{}')) as Partial<Ties>;
+    return { ...ties, needs: (ties.needs ?? []).map(String) };
+  } catch {
+    return { needs: [] };
+  }
 }
 
 export function encodeSnapshot(snapshot: Snapshot): unknown {

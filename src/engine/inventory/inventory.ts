@@ -4,6 +4,7 @@ import type { FieldPath } from '../../objects/field-path.js';
 import type { Identity, IdentityKey } from '../../objects/identity.js';
 import type { Role } from '../../program/authoring/options.js';
 import type { Revision } from '../model/results.js';
+import type { Ties } from '../model/ties.js';
 
 /** One object of the stack. Without a `uid`, it is an intent: the object may or may not have been created. */
 export interface InventoryEntry {
@@ -60,6 +61,8 @@ export interface Inventory {
   charts: Record<string, ChartRecord>;
   /** Values that the program keeps from one run to the next. */
   memo: Record<string, string>;
+  /** Absent if the stack is in no workspace, and needs no stack. */
+  ties?: Ties | undefined;
 }
 
 export function emptyInventory(): Inventory {

@@ -8,13 +8,17 @@ import type { Answer } from '../../program/resolve/answers.js';
 import type { Resolved } from '../../program/resolve/resolve.js';
 import type { Session } from '../session/session.js';
 import type { SplitOutputs } from './contents.js';
+import { namespaceOf } from './stacks.js';
 import { Store } from './store.js';
 
 /** Only a secret output needs RBAC permission to get the other stack's Secret. */
-export async function readOutput(
-  reader: Session,
-  { stack, namespace = reader.namespace, name, optional }: OutputExpression,
-): Promise<Answer> {
+export async function readOutput(reader: Session, expression: OutputExpression): Promise<Answer> {
+  const { stack, name, optional } = expression;
+  const namespace = await namespaceOf(reader, expression);
+  if (namespace === undefined)
+    throw new KubelatheError('usage', `in the environment ${reader.env}, the stack ${stack} is on another cluster`, {
+      hint: 'To read its outputs, put both stacks in one workspace.',
+    });
   const open = (readOnly: boolean): Promise<Store> => Store.require(reader.about(stack, namespace, readOnly));
   const all = new Map(Object.entries((await open(true)).inventory.outputs));
   const stored = all.get(name);

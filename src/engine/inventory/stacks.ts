@@ -1,7 +1,14 @@
 import { ignoreStatus } from '../../client/api-error.js';
+import type { Client } from '../../client/client.js';
+import type { SelectOptions } from '../../client/options.js';
 import { ConfigMap } from '../../generated/api/core/v1.js';
+import { allowedClusters } from '../../program/cluster-match.js';
+import { addressOf, type StackReference } from '../../program/stack-reference.js';
+import type { Ties } from '../model/ties.js';
+import { mismatchOf } from '../session/cluster-choice.js';
 import type { Session } from '../session/session.js';
-import { STATE_LABEL } from './state-objects.js';
+import { decodeTies } from './format.js';
+import { ID_LABEL, STATE_LABEL } from './state-objects.js';
 
 /** The message for a stack that was not found. It names other namespaces that have a stack of that name. */
 export async function describeAbsence({ client, stack, namespace, stateName }: Session): Promise<string> {
@@ -15,4 +22,42 @@ export async function describeAbsence({ client, stack, namespace, stateName }: S
   );
   const elsewhere = others.length > 0 ? ` (there is one in ${others.slice(0, 5).join(', ')}: choose it with -n)` : '';
   return `there is no stack ${stack} in the namespace ${namespace}${elsewhere}`;
+}
+
+/** What the metadata of its parent ConfigMap says of a stack. */
+export interface DeployedStack extends Ties {
+  stack: string;
+  namespace: string;
+}
+
+/** The stacks of a cluster. Without RBAC permission to list ConfigMaps in every namespace, those of the given ones. */
+export async function listStacks(client: Client, namespaces: Iterable<string>): Promise<DeployedStack[]> {
+  const read = async (scope: SelectOptions): Promise<DeployedStack[]> => {
+    const found: DeployedStack[] = [];
+    for await (const { items } of client.metadataPages(ConfigMap, {
+      ...scope,
+      labelSelector: `${STATE_LABEL},${ID_LABEL}`,
+    }))
+      for (const {
+        metadata: { namespace = '', labels, annotations },
+      } of items) {
+        found.push({ ...decodeTies(annotations), stack: labels?.[STATE_LABEL] ?? '', namespace });
+      }
+    return found;
+  };
+  const all = await read({ allNamespaces: true }).catch(ignoreStatus(403));
+  const each = async (namespace: string): Promise<DeployedStack[]> =>
+    (await read({ namespace }).catch(ignoreStatus(403))) ?? [];
+  return all ?? (await Promise.all([...new Set(namespaces)].map(each))).flat();
+}
+
+/** `namespace/stack`, which is unique on a cluster. */
+export function qualifiedName({ namespace, stack }: { namespace: string; stack: string }): string {
+  return `${namespace}/${stack}`;
+}
+
+/** The namespace of another stack on the session's cluster. There is none if its definition names another cluster. */
+export async function namespaceOf(session: Session, reference: StackReference): Promise<string | undefined> {
+  const { namespace = session.namespace, cluster } = addressOf(reference, session.env);
+  return cluster && (await mismatchOf(session.client, allowedClusters(cluster))) !== undefined ? undefined : namespace;
 }

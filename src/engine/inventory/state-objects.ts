@@ -7,6 +7,9 @@ import type { Session } from '../session/session.js';
 /** Every state object carries this label, with the stack's name. */
 export const STATE_LABEL = 'kubelathe/state-of';
 
+/** The label of an ApplySet parent. */
+export const ID_LABEL = 'applyset.kubernetes.io/id';
+
 /** Leaves room for metadata within the 1 MiB limit of a ConfigMap or Secret. */
 export const CHUNK_BYTES = 700 * 1024;
 

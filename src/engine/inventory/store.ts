@@ -9,15 +9,13 @@ import { groupKindOf } from '../../objects/identity.js';
 import { compareAndSwap } from '../../runtime/compare-and-swap.js';
 import { FIELD_MANAGER } from '../model/names.js';
 import type { Session } from '../session/session.js';
-import { decodeInventory, encodeInventory, FORMAT } from './format.js';
+import { decodeInventory, encodeInventory, encodeTies, FORMAT } from './format.js';
 import { copyInventory, emptyInventory, type Inventory } from './inventory.js';
 import { adoptingRevisions } from './origins.js';
 import { SecretState } from './secret-state.js';
 import { parseSnapshotName } from './snapshots.js';
 import { describeAbsence } from './stacks.js';
-import { CHUNK_BYTES, isStateObjectName, STATE_LABEL, stateMetadata, toChunks } from './state-objects.js';
-
-export const ID_LABEL = 'applyset.kubernetes.io/id';
+import { CHUNK_BYTES, ID_LABEL, isStateObjectName, STATE_LABEL, stateMetadata, toChunks } from './state-objects.js';
 
 /** A stack's state in the cluster: an ApplySet parent that holds the inventory, or names the chunks that do. */
 export class Store {
@@ -88,7 +86,7 @@ export class Store {
       metadata: {
         ...stateMetadata(session),
         labels: { [STATE_LABEL]: session.stack, [ID_LABEL]: session.id },
-        annotations: applySetAnnotations(session, inventory),
+        annotations: { ...applySetAnnotations(session, inventory), ...encodeTies(inventory.ties) },
       },
       data: { format: String(FORMAT), ...(chunks.length > 0 && { parts: chunks.join('\n') }) },
       ...(chunks.length === 0 && { binaryData: { inventory: bytes.toString('base64') } }),

@@ -33,6 +33,7 @@ import { Consent } from '../session/consent.js';
 import type { Session } from '../session/session.js';
 import { reinstateRelease } from '../ssa/helm-release.js';
 import { describeUnverified } from '../wait/first-status.js';
+import { withEarlierNeeds } from './ties.js';
 
 export interface DeployRunOptions extends RunOptions {
   /** With `false`, wait only for what other objects need. */
@@ -100,6 +101,8 @@ export class Deploy {
     const applier = new Applier(run, this.#inventory, this.#options);
     const begun = await run.attempt(async () => {
       const revises = this.#revises();
+      const { ties } = this.#desiredState;
+      if (ties) this.#inventory.ties = revises ? withEarlierNeeds(ties(), store.inventory.ties) : ties();
       applier.recordIntent(this.#execution, revises ? nextRevision(store.inventory.revisions) : undefined);
       const needsWrites =
         revises ||
@@ -174,6 +177,7 @@ export class Deploy {
       const { open, secret } = splitOutputs(this.#execution.outputs, store);
       [this.#inventory.outputs, store.secretState.outputs] = [open, secret];
       if (isWhole) forgetCreations(this.#inventory);
+      if (this.#desiredState.ties) this.#inventory.ties = this.#desiredState.ties();
     }
     if (this.revision !== undefined)
       this.#inventory.revisions = withOutcome(this.#inventory.revisions, isWhole ? 'succeeded' : 'failed');

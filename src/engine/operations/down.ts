@@ -29,8 +29,12 @@ import type { Session } from '../session/session.js';
 import { readLive } from '../ssa/read.js';
 import { poll } from '../wait/poll.js';
 import { awaitGone } from '../wait/wait.js';
+import { requireNoDependents } from './ties.js';
 
-export interface DownOptions extends DeployedOptions, RunOptions {}
+export interface DownOptions extends DeployedOptions, RunOptions {
+  /** Remove the stack even if a deployed stack needs it. */
+  ignoreDependents?: boolean | undefined;
+}
 
 /** The longest wait for the pods of deleted workloads, which is beyond the usual grace period. */
 const DEPENDENTS_TIMEOUT = 60_000;
@@ -40,7 +44,7 @@ export function down(options: DownOptions): Promise<Plan> {
   return withSession({ ...options, readOnly: false }, (session) => takeDown(session, options));
 }
 
-function takeDown(session: Session, options: RunOptions): Promise<Plan> {
+function takeDown(session: Session, options: DownOptions): Promise<Plan> {
   return withLock(session, options, async (takeLock) => {
     const [store, stateNamespace] = await Promise.all([Store.open(session), readStateNamespace(session)]);
     const entries = new Map(store.inventory.entries);
@@ -50,6 +54,9 @@ function takeDown(session: Session, options: RunOptions): Promise<Plan> {
       entries.set(stateNamespaceKey(session), { identity: stateNamespaceIdentity(session), apiVersion: 'v1' });
     if (!store.exists && !ownsStateNamespace)
       session.emit({ type: 'warning', message: await describeAbsence(session) });
+
+    const checksDependents = store.exists && !options.ignoreDependents;
+    if (checksDependents) await requireNoDependents(session);
 
     const liveState = await readLive(
       session,
@@ -75,7 +82,10 @@ function takeDown(session: Session, options: RunOptions): Promise<Plan> {
     if (!(store.exists || store.secretState.exists || ownsStateNamespace) || !(await consent.obtain())) return plan;
 
     const run = new Run(session, new LossGuard(session, consent, () => deletions.context), options);
-    const begun = await run.attempt(async () => terminating || takeLock(run, store));
+    const begun = await run.attempt(async () => {
+      if (checksDependents) await requireNoDependents(session);
+      return terminating || takeLock(run, store);
+    });
     if (begun) await run.attempt(() => dismantle(run, store, deletions, extension));
     await run.end();
     return begun ? { ...plan, losses: consent.losses } : undefined;

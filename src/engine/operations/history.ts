@@ -4,8 +4,8 @@ import { isKubelatheError } from '../../base/errors.js';
 import { hasStatus } from '../../client/api-error.js';
 import type { Live } from '../../client/live.js';
 import { ConfigMap } from '../../generated/api/core/v1.js';
-import { STATE_LABEL } from '../inventory/state-objects.js';
-import { ID_LABEL, readInventory, Store } from '../inventory/store.js';
+import { ID_LABEL, STATE_LABEL } from '../inventory/state-objects.js';
+import { readInventory, Store } from '../inventory/store.js';
 import type { Revision } from '../model/results.js';
 import { type ClusterOptions, type DeployedOptions, withClient, withSession } from '../session/connect.js';
 

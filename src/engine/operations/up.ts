@@ -1,16 +1,18 @@
 import { isKubelatheError } from '../../base/errors.js';
 import type { ProgramContext } from '../../program/authoring/stack.js';
-import type { LoadContext } from '../../program/load-context.js';
-import { type Declaration, programOf, type ProgramSource, requireObjects } from '../../program/program.js';
+import type { Program } from '../../program/program.js';
+import { programOf, type ProgramSource, requireObjects } from '../../program/program.js';
 import { Store } from '../inventory/store.js';
 import { withDetails } from '../model/errors.js';
 import type { Plan } from '../model/results.js';
-import type { PlanPolicy } from '../plan/types.js';
+import type { DesiredState, PlanPolicy } from '../plan/types.js';
 import { type StackOptions, withSession } from '../session/connect.js';
+import type { Session } from '../session/session.js';
 import { rollBackFailedRun } from './atomic.js';
 import { type Deploy, planDeploy } from './deploy-run.js';
 import { deploy, type DeployOptions } from './deploy.js';
 import { loadContextOf } from './load.js';
+import { tiesOf } from './ties.js';
 
 export interface PlanOptions extends StackOptions, PlanPolicy {
   /**
@@ -28,7 +30,7 @@ export interface UpOptions extends StackOptions, DeployOptions {
 /** What `up` would do. This writes nothing. */
 export function plan(program: ProgramSource, options: PlanOptions = {}): Promise<Plan> {
   return withSession({ ...options, program }, async (session, context) => {
-    const desiredState = { declaration: await declare(program, context, loadContextOf(session, false)) };
+    const desiredState = await declare(session, programOf(program), context, false);
     return (
       await planDeploy(session, desiredState, Store.open(session), {
         ...options,
@@ -41,7 +43,7 @@ export function plan(program: ProgramSource, options: PlanOptions = {}): Promise
 /** Makes the cluster hold the program's objects, waits until they work, then deletes the members that are no longer wanted. */
 export function up(program: ProgramSource, options: UpOptions = {}): Promise<Plan> {
   return withSession({ ...options, program, readOnly: false }, async (session, context) => {
-    const desiredState = { declaration: await declare(program, context, loadContextOf(session, true)) };
+    const desiredState = await declare(session, programOf(program), context, true);
     let last: Deploy | undefined;
     return deploy(
       session,
@@ -63,11 +65,13 @@ export function up(program: ProgramSource, options: UpOptions = {}): Promise<Pla
 }
 
 async function declare(
-  program: ProgramSource,
+  session: Session,
+  program: Program,
   context: ProgramContext,
-  loadContext: LoadContext,
-): Promise<Declaration> {
-  const declaration = await programOf(program).declare(context, loadContext);
+  deploys: boolean,
+): Promise<DesiredState> {
+  const declaration = await program.declare(context, loadContextOf(session, deploys));
   requireObjects(declaration);
-  return declaration;
+  const ties = await tiesOf(session, program, declaration);
+  return { declaration, ties: () => ties };
 }

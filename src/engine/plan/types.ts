@@ -10,6 +10,7 @@ import type { Store } from '../inventory/store.js';
 import type { DesiredObject } from '../model/desired.js';
 import type { LiveObject } from '../model/live.js';
 import type { Change, Loss } from '../model/results.js';
+import type { Ties } from '../model/ties.js';
 import type { Selection } from '../session/selection.js';
 import type { Session } from '../session/session.js';
 import type { LiveState } from '../ssa/read.js';
@@ -146,6 +147,8 @@ export interface PlanPolicy {
 /** What a stack is to become. */
 export interface DesiredState {
   declaration: Declaration;
+  /** Called once the plan is made. Without it, the stack's recorded ties stay as they are. */
+  ties?: () => Ties | undefined;
   /** The objects that this run leaves alone: they are not written, pruned or forgotten. */
   excludes?: ReadonlySet<IdentityKey>;
   /** Picks entries that stay as they are, though the declaration lacks them. */

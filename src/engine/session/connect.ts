@@ -83,7 +83,7 @@ export async function withSession<T>(
     const namespace = chosen ?? client.namespace;
     const healthRules = program.stack?.health;
     const shared = { client, secrets, emit, signal, interruption };
-    const session = new Session({ ...shared, stack, namespace, readOnly, healthRules });
+    const session = new Session({ ...shared, stack, namespace, env, readOnly, healthRules });
     session.emit({ type: 'target', stack, namespace, context: client.context, server: client.server });
     if (allowed) await requireCluster(client, env ?? '', allowed);
     return work(session, { stack, namespace, config, ...(env !== undefined && { env }) });

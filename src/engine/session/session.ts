@@ -15,6 +15,7 @@ export interface SessionOptions {
   client: Client;
   stack: string;
   namespace: string;
+  env?: string | undefined;
   secrets: Redactor;
   readOnly: boolean;
   emit: (event: EngineEvent) => void;
@@ -31,6 +32,7 @@ export class Session {
   readonly client: Client;
   readonly stack: string;
   readonly namespace: string;
+  readonly env: string | undefined;
   /** The name of the ConfigMap, the Secret and the Lease that hold the stack's state. */
   readonly stateName: string;
   /** The ApplySet id, which labels every member. */
@@ -60,6 +62,7 @@ export class Session {
     this.client = client;
     this.stack = stack;
     this.namespace = namespace;
+    this.env = options.env;
     this.stateName = `kubelathe.${stack}`;
     this.id = `applyset-${createHash('sha256').update(`${this.stateName}.${namespace}.ConfigMap.`).digest('base64url')}-v1`;
     this.patchManager = `${FIELD_MANAGER}-patch-${stack}.${namespace}`.slice(0, 128);
