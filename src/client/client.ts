@@ -61,21 +61,26 @@ export class Client {
   readonly #transport: Sender;
   readonly #discovery: Discovery;
 
-  constructor(access: Access, transport: Sender = new Transport(access)) {
+  constructor(access: Access, transport: Sender = new Transport(access), discovery = new Discovery(transport)) {
     this.context = access.context;
     this.server = formatServer(access.server);
     this.namespace = access.namespace;
     this.#transport = transport;
     this.#access = access;
-    this.#discovery = new Discovery(transport);
+    this.#discovery = discovery;
   }
 
   /**
-   * A client on the same connection whose every call ends when `signal` aborts. It has its own discovery cache.
+   * A client on the same connection whose every call ends when `signal` aborts. It has its own discovery cache,
+   * unless it is `sharing`: then it uses this client's, and also hears the warnings about its own requests.
    * @internal
    */
-  until(signal: AbortSignal): Client {
-    return new Client(this.#access, sendingUntil(this.#transport, signal));
+  until(signal: AbortSignal, sharing?: { onWarning: (message: string) => void }): Client {
+    return new Client(
+      this.#access,
+      sendingUntil(this.#transport, signal, sharing?.onWarning),
+      sharing && this.#discovery,
+    );
   }
 
   /** Reads one object, and throws if there is none. */

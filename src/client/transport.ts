@@ -192,12 +192,15 @@ export class Transport {
 }
 
 /** A view of a transport whose every request also ends when `signal` aborts. */
-export function sendingUntil(transport: Sender, signal: AbortSignal): Sender {
+export function sendingUntil(transport: Sender, signal: AbortSignal, onWarning?: Request['onWarning']): Sender {
   const joined = new WeakMap<AbortSignal, AbortSignal>();
   const bind = (request: Request): Request => {
     const own = request.signal;
     if (own && !joined.has(own)) joined.set(own, either(own, signal));
-    return { ...request, signal: own ? joined.get(own) : signal };
+    const hear = (message: string): void => {
+      for (const listener of [request.onWarning, onWarning]) listener?.(message);
+    };
+    return { ...request, signal: own ? joined.get(own) : signal, onWarning: hear };
   };
   return {
     json: (request) => transport.json(bind(request)),

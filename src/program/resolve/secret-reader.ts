@@ -3,14 +3,18 @@ import type { SecretExpression } from '../../objects/reference.js';
 /** A shorter secret occurs inside ordinary words, where masking would garble the words and reveal the secret. */
 export const SHORTEST_MASKED = 4;
 
+export type SecretReads = WeakMap<SecretExpression, Promise<string>>;
+
 /** Reads each secret at most once for one operation, so that all of the operation sees the same value. */
 export class SecretReader {
   /** The secrets that the operation has used, by source name. */
   readonly bySource = new Map<string, string>();
   readonly #signal: AbortSignal | undefined;
-  readonly #reads = new WeakMap<SecretExpression, Promise<string>>();
+  readonly #reads: SecretReads;
 
-  constructor(signal?: AbortSignal) {
+  /** The runs of one command share their `reads`. */
+  constructor(signal?: AbortSignal, reads: SecretReads = new WeakMap()) {
+    this.#reads = reads;
     this.#signal = signal;
   }
 
