@@ -25,9 +25,10 @@ export async function withLock<T>(
   { lockTimeout = 0 }: RunOptions,
   attempt: (takeLock: TakeLock) => Promise<T | undefined>,
 ): Promise<T> {
-  const deadline = Date.now() + lockTimeout;
-  for (;;) {
+  let deadline = Date.now() + lockTimeout;
+  for (let isFirst = true; ; isFirst = false) {
     const lapsed = await waitForLease(session, deadline);
+    const begun = Date.now();
     const result = await attempt(async (run, store) => {
       session.interruption.defer();
       const lock = await Lock.take(session, lapsed);
@@ -35,6 +36,8 @@ export async function withLock<T>(
       return lock !== undefined && store.isCurrent();
     });
     if (result !== undefined) return result;
+    // The wait for an answer, or for the earlier runs of a workspace, is no wait for the lock.
+    if (isFirst) deadline += Date.now() - begun;
     if (Date.now() >= deadline) throw lockedError(session, 'has just begun to change');
     session.interruption.allow();
   }

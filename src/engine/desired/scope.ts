@@ -39,7 +39,8 @@ export async function scopeObjects(
       metadata: { namespace, ...metadata },
     } = declared.manifest;
     const resource = resources.get(`${apiVersion}/${kind}`);
-    const crd = crds.get(`${groupOf(declared.manifest)}/${kind}`);
+    const groupKind = `${groupOf(declared.manifest)}/${kind}`;
+    const crd = crds.get(groupKind) ?? session.upstream?.crdOf(groupKind);
     if (!resource && !serves(crd, apiVersion)) throw await unknownKind(session, declared);
     const namespaced = resource?.namespaced ?? fieldAt(crd, 'spec', 'scope') !== 'Cluster';
     const manifest = {
@@ -86,7 +87,7 @@ async function unknownKind({ client }: Session, { manifest, origin }: Declared):
       hint:
         similar.length > 0
           ? `It serves ${similar.map(({ kind, apiVersion }) => `${kind} in ${apiVersion}`).join(' and ')}.`
-          : 'Check the spelling, or add its CustomResourceDefinition to the program.',
+          : 'Check the spelling, or add its CustomResourceDefinition to the program or to a stack that this one needs.',
     },
   );
 }

@@ -11,6 +11,8 @@ import type { SecretTemplate } from '../../program/resolve/secret-template.js';
 import type { SecretsMet } from '../../program/resolve/stand-ins.js';
 
 export interface ScopedObject extends Declared {
+  /** Set for the Namespace of the stack's state, if the program does not declare it. */
+  isImplicit?: boolean;
   key: IdentityKey;
   identity: Identity;
   /** Its kind in the cluster's discovery. Absent until a CRD of this run has been applied. */

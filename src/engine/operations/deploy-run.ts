@@ -45,6 +45,11 @@ export interface DeployRunOptions extends RunOptions {
    * @internal
    */
   firstStatusTime?: number | undefined;
+  /**
+   * Wait for the outputs' values even with `wait: false`.
+   * @internal
+   */
+  awaitsOutputs?: boolean | undefined;
   /** The digest of a reviewed plan. Any other plan is refused. */
   expect?: string | undefined;
 }
@@ -77,18 +82,20 @@ export class Deploy {
   /** The inventory as it should be stored now. */
   readonly #inventory: Inventory;
 
+  /** `first` is the plan that the user was shown. That is an earlier one than `execution` if the run has planned again since. */
   constructor(
     session: Session,
     desiredState: DesiredState,
     execution: ExecutionPlan<Extension>,
     options: DeployRunOptions & BuildOptions,
+    first: Plan,
   ) {
     this.#session = session;
     this.#desiredState = desiredState;
     this.#options = options;
     this.#execution = execution;
-    this.#first = execution.plan;
-    this.#consent = new Consent(session, execution.plan, options);
+    this.#first = first;
+    this.#consent = new Consent(session, first, options);
     this.#inventory = copyInventory(execution.store.inventory);
     this.#inventory.memo = desiredState.declaration.memo ?? this.#inventory.memo;
   }
@@ -110,7 +117,9 @@ export class Deploy {
         deletions.pruneSteps.length + returns.releases.length > 0 ||
         [...steps.values()].some(writes) ||
         !store.holds(this.#inventory);
-      return !needsWrites || !(await this.#consent.obtain()) || this.#begin(run, applier, takeLock, revises);
+      if (!needsWrites || !(await this.#consent.obtain())) return true;
+      if (this.#execution.plan !== this.#first) await this.#confirmNews(this.#first);
+      return this.#begin(run, applier, takeLock, revises);
     });
     if (begun && run.holdsLock) await this.#carryOut(run, applier);
     else if (begun) await applier.awaitAll();
@@ -226,7 +235,7 @@ export class Deploy {
     return [
       ...pending,
       ...[...steps.values()].flatMap(({ desired }) => desired.unknowns),
-      ...(this.#options.wait === false ? [] : outputs.unknowns),
+      ...(this.#options.wait === false && !this.#options.awaitsOutputs ? [] : outputs.unknowns),
     ];
   }
 
@@ -251,6 +260,13 @@ export class Deploy {
     const { store, plan: earlier } = this.#execution;
     await store.save(this.#inventory);
     this.#execution = await planDeploy(this.#session, this.#desiredState, store, this.#options);
+    await this.#confirmNews(earlier);
+    applier.recordIntent(this.#execution, this.revision);
+    await this.#saveIntent(this.revision);
+  }
+
+  /** Asks about whatever the newest plan has and an earlier one did not show. */
+  async #confirmNews(earlier: Plan): Promise<void> {
     const { plan } = this.#execution;
     const shown = new Map(earlier.changes.map((change) => [keyOfReference(change), change.action]));
     const changes = plan.changes.filter(
@@ -273,8 +289,6 @@ export class Deploy {
       changes,
       plan.losses.filter((loss) => !wasShown(loss)),
     );
-    applier.recordIntent(this.#execution, this.revision);
-    await this.#saveIntent(this.revision);
   }
 
   /** What is to be adopted is stored as it is now, so that a rollback can give it back. */

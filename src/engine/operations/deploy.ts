@@ -5,8 +5,9 @@ import type { Plan } from '../model/results.js';
 import type { DesiredState, PlanPolicy } from '../plan/types.js';
 import type { Session } from '../session/session.js';
 import { Deploy, type DeployRunOptions, planDeploy } from './deploy-run.js';
+import type { TurnOptions } from './turn.js';
 
-export interface DeployOptions extends DeployRunOptions, PlanPolicy {
+export interface DeployOptions extends DeployRunOptions, PlanPolicy, TurnOptions {
   /**
    * Of more than 200 new objects, dry-run only one of each shape. That nearly halves a large first deploy, but a value
    * that the server refuses may then be found only once other objects have been written.
@@ -29,12 +30,24 @@ export function deploy(
   const settings = { ...options, secrets: 'require' as const };
   return withLock(session, options, async (takeLock) => {
     const opening = Store.open(session);
-    const desiredState = await desiredStateOf(opening);
-    const execution = await planDeploy(session, desiredState, opening, settings);
+    let desiredState = await desiredStateOf(opening);
+    let execution = await planDeploy(session, desiredState, opening, settings);
     const { plan } = execution;
     session.emit({ type: 'planned', plan });
-    if (!options.isPart) requireReviewed(options.expect, plan.digest);
-    const deployRun = new Deploy(session, desiredState, execution, settings);
+    const turn = await options.awaitTurn?.(execution, session);
+    if (!turn && !options.isPart) requireReviewed(options.expect, plan.digest);
+    if (turn?.plansAgain) {
+      // The state is not read again, so that taking the Lease still notices any run since the reviewed plan.
+      desiredState = await desiredStateOf(opening);
+      execution = await planDeploy(session, desiredState, opening, settings);
+    }
+    const deployRun = new Deploy(
+      session,
+      desiredState,
+      execution,
+      { ...settings, awaitsOutputs: turn?.awaitsOutputs },
+      plan,
+    );
     onDeploy?.(deployRun);
     return deployRun.run(takeLock);
   });

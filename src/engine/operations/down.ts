@@ -30,8 +30,9 @@ import { readLive } from '../ssa/read.js';
 import { poll } from '../wait/poll.js';
 import { awaitGone } from '../wait/wait.js';
 import { requireNoDependents } from './ties.js';
+import type { TurnOptions } from './turn.js';
 
-export interface DownOptions extends DeployedOptions, RunOptions {
+export interface DownOptions extends DeployedOptions, RunOptions, TurnOptions {
   /** Remove the stack even if a deployed stack needs it. */
   ignoreDependents?: boolean | undefined;
 }
@@ -75,9 +76,10 @@ function takeDown(session: Session, options: DownOptions): Promise<Plan> {
     };
     const extension = helmHooks(draft, !terminating && options.hooks);
     const deletions = await planDeletions(draft, entries, [...entries.values()], extension);
-    const outputs = planOutputs({ value: {}, unknowns: [], secretPaths: [], volatilePaths: [] }, store);
-    const plan = describePlan(draft, deletions, outputs, extension);
+    const outputs = { value: {}, unknowns: [], secretPaths: [], volatilePaths: [] };
+    const plan = describePlan(draft, deletions, planOutputs(outputs, store), extension);
     session.emit({ type: 'planned', plan });
+    await options.awaitTurn?.({ plan, steps: draft.steps, deletions, outputs }, session);
     const consent = new Consent(session, plan, options);
     if (!(store.exists || store.secretState.exists || ownsStateNamespace) || !(await consent.obtain())) return plan;
 

@@ -28,7 +28,9 @@ export function withEarlierNeeds(ties: Ties | undefined, earlier: Ties | undefin
 
 export async function requireNoDependents(session: Session): Promise<void> {
   const deployed = await listStacks(session.client, [session.namespace]);
-  const dependents = deployed.filter(({ needs }) => needs.includes(qualifiedName(session)));
+  const dependents = deployed.filter(
+    (each) => each.needs.includes(qualifiedName(session)) && !session.upstream?.removes(each),
+  );
   if (dependents.length === 0) return;
   const verb = dependents.length === 1 ? 'needs' : 'need';
   throw new KubelatheError(

@@ -1,7 +1,6 @@
 import { isKubelatheError } from '../../base/errors.js';
 import type { ProgramContext } from '../../program/authoring/stack.js';
-import type { Program } from '../../program/program.js';
-import { programOf, type ProgramSource, requireObjects } from '../../program/program.js';
+import { type Program, stacksNeededBy, programOf, type ProgramSource, requireObjects } from '../../program/program.js';
 import { Store } from '../inventory/store.js';
 import { withDetails } from '../model/errors.js';
 import type { Plan } from '../model/results.js';
@@ -13,8 +12,9 @@ import { type Deploy, planDeploy } from './deploy-run.js';
 import { deploy, type DeployOptions } from './deploy.js';
 import { loadContextOf } from './load.js';
 import { tiesOf } from './ties.js';
+import type { TurnOptions } from './turn.js';
 
-export interface PlanOptions extends StackOptions, PlanPolicy {
+export interface PlanOptions extends StackOptions, PlanPolicy, TurnOptions {
   /**
    * Send no dry run and read no secret, so that RBAC permission to read is enough. The plan marks what it could not
    * verify.
@@ -31,12 +31,10 @@ export interface UpOptions extends StackOptions, DeployOptions {
 export function plan(program: ProgramSource, options: PlanOptions = {}): Promise<Plan> {
   return withSession({ ...options, program }, async (session, context) => {
     const desiredState = await declare(session, programOf(program), context, false);
-    return (
-      await planDeploy(session, desiredState, Store.open(session), {
-        ...options,
-        secrets: session.readOnly ? 'skip' : 'try',
-      })
-    ).plan;
+    const secrets = session.readOnly ? 'skip' : 'try';
+    const execution = await planDeploy(session, desiredState, Store.open(session), { ...options, secrets });
+    await options.awaitTurn?.(execution, session);
+    return execution.plan;
   });
 }
 
@@ -70,8 +68,14 @@ async function declare(
   context: ProgramContext,
   deploys: boolean,
 ): Promise<DesiredState> {
+  const { upstream } = session;
+  await upstream?.follow(program.stack?.needs ?? []);
   const declaration = await program.declare(context, loadContextOf(session, deploys));
   requireObjects(declaration);
+  if (upstream) {
+    await upstream.follow(stacksNeededBy(program, declaration));
+    return { declaration, ties: () => upstream.ties() };
+  }
   const ties = await tiesOf(session, program, declaration);
   return { declaration, ties: () => ties };
 }

@@ -33,7 +33,7 @@ import { readSchema } from './schemas.js';
 import { findSharedFields } from './shared-fields.js';
 import type { Awaited, ObjectState, PlanPolicy, StepContext } from './types.js';
 
-/** Up to this many creations are always dry-run one by one. */
+/** Up to this many creations in one command are always dry-run one by one. */
 const ALWAYS_DRY_RUN = 200;
 
 export class ClusterState implements StepContext {
@@ -72,7 +72,11 @@ export class ClusterState implements StepContext {
     this.#samples = samples;
     this.#autoscalers = new Autoscalers(session, store);
     if (options.check !== false)
-      this.#checkOffline = new OfflineCheck(session, () => [...this.scoped.values()].map(({ manifest }) => manifest));
+      this.#checkOffline = new OfflineCheck(session, () =>
+        [...this.scoped.values()].flatMap(({ manifest, identity: { group, kind } }) =>
+          [manifest, session.upstream?.crdOf(`${group}/${kind}`) ?? []].flat(),
+        ),
+      );
   }
 
   /**
@@ -102,7 +106,9 @@ export class ClusterState implements StepContext {
     await this.#autoscalers.add(added);
 
     const creations = objects.filter(({ key }) => !liveState.objects.has(key));
-    this.#sampled = this.#samples && creations.length > ALWAYS_DRY_RUN ? oneOfEachShape(creations) : undefined;
+    const total =
+      session.shared?.countCreations(added.filter(({ key }) => !liveState.objects.has(key)).length) ?? creations.length;
+    this.#sampled = this.#samples && total > ALWAYS_DRY_RUN ? oneOfEachShape(creations) : undefined;
     this.#order = undefined;
     this.hasHashed = objects.some(({ policy }) => policy?.hashed);
     const yielding = [...scoped.values()].flatMap(({ key, manifest }) =>
@@ -142,16 +148,23 @@ export class ClusterState implements StepContext {
       );
       return [...after, ...edges.map(({ to }) => to).filter(isObjectNode)].filter((each) => this.#mayChange(each));
     };
-    const { scoped } = this;
+    const {
+      scoped,
+      session: { upstream },
+    } = this;
     return {
-      namespace: scoped.has(namespace) && !this.liveState.objects.has(namespace),
+      namespace: scoped.has(namespace)
+        ? !this.liveState.objects.has(namespace)
+        : upstream?.createsNamespace(identity.namespace) === true,
       get crd(): boolean {
-        return earlier()
-          .flatMap((each) => scoped.get(each) ?? [])
-          .some(({ manifest }) => isCrd(manifest));
+        const own = earlier().flatMap((each) => scoped.get(each) ?? []);
+        return (
+          own.some(({ manifest }) => isCrd(manifest)) ||
+          upstream?.crdOf(`${identity.group}/${identity.kind}`) !== undefined
+        );
       },
       get other(): boolean {
-        return earlier().length > 0;
+        return earlier().length > 0 || upstream?.willWrite() === true;
       },
     };
   }
@@ -166,7 +179,9 @@ export class ClusterState implements StepContext {
       ...(this.liveState.objects.has(namespace) ? [namespace] : []),
     ].filter((each) => this.#mayChange(each) || stale.some((live) => keyOfObject(live) === each));
     if (causes.length > 0) this.denialCauses.set(key, causes);
-    return causes.length > 0;
+    const mayLift = (manifest: Manifest): boolean =>
+      keyOfObject(manifest) === namespace || causesOf(denial, identity, [manifest]).length > 0;
+    return causes.length + (this.session.upstream?.pending(mayLift).length ?? 0) > 0;
   }
 
   listenerFor({ key }: DesiredObject): (message: string) => void {
@@ -227,7 +242,7 @@ export class ClusterState implements StepContext {
     }
     if (live || this.liveState.unread.has(key)) return desired;
     const reason = `${displayName(identity)} does not exist`;
-    if (!this.awaited(desired).namespace && desired.after.length === 0) {
+    if (!this.awaited(desired).namespace && desired.after.length === 0 && !this.session.upstream?.willWrite()) {
       throw new KubelatheError('rejected', `${reason}, so it cannot be patched`, {
         location: origin(),
         hint: 'If an object of this stack causes it to appear, name that one in dependsOn.',

@@ -119,8 +119,9 @@ export class DependentList {
       listMetadata(this.#session, resource, { namespace, allNamespaces: namespace === undefined }),
     );
     if (Array.isArray(found)) {
-      for (const object of found) this.objects.set(object.metadata.uid, object);
-      return found;
+      const staying = found.filter((object) => !this.#session.upstream?.deletes(object));
+      for (const object of staying) this.objects.set(object.metadata.uid, object);
+      return staying;
     }
     this.unlisted.push({
       apiVersion: resource.apiVersion,

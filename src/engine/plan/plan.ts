@@ -161,13 +161,12 @@ async function scopeProgram(session: Session, { objects }: Declaration): Promise
   const [stateNamespace, scoped] = await Promise.all([readStateNamespace(session), scopeObjects(session, objects, [])]);
   if (typeof stateNamespace !== 'string' && stateNamespace.metadata.deletionTimestamp)
     throw beingDeleted(stateNamespace);
-  if (stateNamespace !== 'absent' || scoped.some(({ key }) => key === stateNamespaceKey(session)))
+  const isDeclared = scoped.some(({ key }) => key === stateNamespaceKey(session));
+  if (stateNamespace !== 'absent' || isDeclared || session.upstream?.createsNamespace(session.namespace))
     return distinct(scoped);
   const manifest = { apiVersion: 'v1', kind: 'Namespace', metadata: { name: session.namespace } };
-  return distinct([
-    ...(await scopeObjects(session, [{ manifest, origin: () => ({ file: '--namespace' }) }], [])),
-    ...scoped,
-  ]);
+  const added = await scopeObjects(session, [{ manifest, origin: () => ({ file: '--namespace' }) }], []);
+  return distinct([...added.map((each) => ({ ...each, isImplicit: true })), ...scoped]);
 }
 
 async function planSteps(planner: Planner, objects: readonly ScopedObject[]): Promise<Map<IdentityKey, Step>> {

@@ -89,13 +89,15 @@ export class ExternalObjects {
     const session = this.#session;
     const secret = isSecretPart(target, path);
     if (session.readOnly && isSecret(target)) return { reason: 'secrets are not read', secret };
+    const planned = session.upstream?.field({ ...target, namespace: target.namespace ?? session.namespace }, path);
+    if (planned) return planned;
     const read = this.#reads.get(canonicalJson(target)) ?? readTarget(session, target);
     this.#reads.set(canonicalJson(target), read);
     try {
       const object = await read;
       const value = partOf(object, path);
       if (value !== undefined) return { value, secret };
-      if (mayCome) return { ...awaiting(target, path), secret };
+      if (mayCome || session.upstream?.willWrite()) return { ...awaiting(target, path), secret };
       if (object) throw missing(target, path);
       throw new KubelatheError(
         'unresolved',

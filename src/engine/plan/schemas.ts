@@ -9,9 +9,9 @@ import type { Session } from '../session/session.js';
 
 const CRD = { apiVersion: 'apiextensions.k8s.io/v1', kind: 'CustomResourceDefinition' };
 
-/** From the program's own CRD, else from the cluster's, else from the OpenAPI document that needs no RBAC permission. */
+/** From the CRD of the program or an earlier run, else from the cluster's, else from the OpenAPI document that needs no RBAC permission. */
 export async function readSchema(
-  { client }: Session,
+  { client, upstream }: Session,
   { manifest, resource }: ScopedObject,
   program: Iterable<ScopedObject>,
 ): Promise<unknown> {
@@ -20,7 +20,9 @@ export async function readSchema(
     (each) => isCrd(each.manifest) && crdGroupKind(each.manifest) === `${group}/${manifest.kind}`,
   );
   const crd =
-    own?.manifest ?? (await client.get(CRD, { name: `${resource?.plural}.${group}` }).catch(ignoreStatus(403, 404)));
+    own?.manifest ??
+    upstream?.crdOf(`${group}/${manifest.kind}`) ??
+    (await client.get(CRD, { name: `${resource?.plural}.${group}` }).catch(ignoreStatus(403, 404)));
   const versions = fieldAt(crd, 'spec', 'versions');
   if (Array.isArray(versions)) return valueAt(versions, [{ name: version }, 'schema', 'openAPIV3Schema']);
   const document = await client

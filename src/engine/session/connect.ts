@@ -10,6 +10,7 @@ import { chooseKubeContext, requireCluster } from './cluster-choice.js';
 import { Interruption } from './interruption.js';
 import { Redactor } from './redactor.js';
 import { Session } from './session.js';
+import type { SharedWork } from './upstream.js';
 
 export interface ClusterOptions {
   /** The kubeconfig's path. By default, `KUBECONFIG`, else `~/.kube/config`. */
@@ -24,6 +25,11 @@ export interface ClusterOptions {
    * are recorded and the lock is released.
    */
   signal?: AbortSignal | undefined;
+  /**
+   * Set for a run of a larger command, which has checked that `client` is on the environment's cluster.
+   * @internal
+   */
+  shared?: SharedWork;
 }
 
 export interface StackOptions extends ClusterOptions, ContextOptions {}
@@ -50,7 +56,9 @@ export async function withClient<T>(
     options.client ?? connect({ kubeconfig: options.kubeconfig, context: options.context, onWarning, onPluginMessage });
   try {
     const interruption = new Interruption(options.signal);
-    return await interruption.during(() => work(client.until(interruption.signal), secrets, interruption));
+    return await interruption.during(() =>
+      work(client.until(interruption.signal, options.shared && { onWarning }), secrets, interruption),
+    );
   } catch (error) {
     throw secrets.error(error);
   } finally {
@@ -64,12 +72,8 @@ export async function withSession<T>(
 ): Promise<T> {
   const program = programOf(options.program);
   const { stack, namespace: chosen, env, environment, config } = chooseContext(program, options);
-  if (stack === undefined) {
-    throw new KubelatheError('usage', 'the stack has no name', {
-      hint: 'Pass --stack NAME, or export stack({ name, objects }) from the program.',
-    });
-  }
-  const allowed = environment && requireAllowed(stack, env, environment.cluster);
+  requireName(stack);
+  const allowed = environment && !options.shared && requireAllowed(stack, env, environment.cluster);
   const context =
     allowed && !options.client && options.context === undefined
       ? await chooseKubeContext({ kubeconfig: options.kubeconfig }, env ?? '', allowed)
@@ -82,10 +86,17 @@ export async function withSession<T>(
     };
     const namespace = chosen ?? client.namespace;
     const healthRules = program.stack?.health;
-    const shared = { client, secrets, emit, signal, interruption };
-    const session = new Session({ ...shared, stack, namespace, env, readOnly, healthRules });
+    const common = { client, secrets, emit, signal, interruption, shared: options.shared };
+    const session = new Session({ ...common, stack, namespace, env, readOnly, healthRules });
     session.emit({ type: 'target', stack, namespace, context: client.context, server: client.server });
     if (allowed) await requireCluster(client, env ?? '', allowed);
     return work(session, { stack, namespace, config, ...(env !== undefined && { env }) });
+  });
+}
+
+export function requireName(stack: string | undefined): asserts stack is string {
+  if (stack !== undefined) return;
+  throw new KubelatheError('usage', 'the stack has no name', {
+    hint: 'Pass --stack NAME, or export stack({ name, objects }) from the program.',
   });
 }

@@ -6,6 +6,7 @@ import { fullName, select, type Selection } from './selection.js';
 import type { Session } from './session.js';
 
 const FLAG = '--allow-data-loss';
+const WOULD_LOSE = 'this would lose data, so it was not done';
 
 export interface ConsentOptions {
   /**
@@ -44,12 +45,12 @@ export class Consent {
 
   /** Says whether the run may write. Declining a plan that has changes is an error; declining one that only updates the inventory is not. */
   obtain(): Promise<boolean> {
-    return this.#ask(this.#plan, this.#options.allowDataLoss, 'this would lose data, so it was not done');
+    return this.#ask(this.#plan, this.#options.allowDataLoss, WOULD_LOSE);
   }
 
   /** For changes that the first plan could not show, because they waited for a `live()` value. */
   obtainForMore(changes: Change[], losses: readonly Loss[]): Promise<void> {
-    return this.#askAgain(changes, losses, this.#options.allowDataLoss, 'this would lose data, so it was not done');
+    return this.#askAgain(changes, losses, this.#options.allowDataLoss, WOULD_LOSE);
   }
 
   /** For losses that have arisen since the plan. `allowDataLoss` covers one only if it names the lost object itself. */
@@ -76,30 +77,39 @@ export class Consent {
 
   async #ask(plan: Plan, selection: Selection | undefined, problem: string): Promise<boolean> {
     const { confirm } = this.#options;
-    const allowed = select(
-      selection,
-      plan.losses.flatMap(({ cause, object = cause }) => [cause, object]),
-      FLAG,
-    );
-    const open = plan.losses.filter(
-      ({ cause, object = cause }) => !allowed.has(keyOfReference(cause)) && !allowed.has(keyOfReference(object)),
-    );
+    const open = uncoveredLosses(plan, selection);
     if (confirm ? await confirm(plan, open) : open.length === 0) {
       for (const loss of plan.losses) this.#accepted.set(keyOfLoss(loss), loss);
       return true;
     }
-    if (open.length > 0) {
-      const hint = `If that is what you want, run the command again with ${FLAG}=Kind/name for one object, or ${FLAG} for all.`;
-      throw new Refusal(
-        'data-loss',
-        problem,
-        open.map(({ cause, message }) => [keyOfReference(cause), message]),
-        { hint },
-      );
-    }
-    if (!hasChanges(plan)) return false;
-    throw new KubelatheError('not-confirmed', 'the plan was not confirmed, so it was not carried out', {
+    if (open.length === 0 && !hasChanges(plan)) return false;
+    throw declined(open, problem);
+  }
+}
+
+/** The losses of a plan that `allowDataLoss` does not cover. */
+export function uncoveredLosses({ losses }: Plan, selection: Selection | undefined): Loss[] {
+  const allowed = select(
+    selection,
+    losses.flatMap(({ cause, object = cause }) => [cause, object]),
+    FLAG,
+  );
+  return losses.filter(
+    ({ cause, object = cause }) => !allowed.has(keyOfReference(cause)) && !allowed.has(keyOfReference(object)),
+  );
+}
+
+/** The error for a plan that was not accepted. `open` are its uncovered losses. */
+export function declined(open: readonly Loss[], problem = WOULD_LOSE): KubelatheError {
+  if (open.length === 0)
+    return new KubelatheError('not-confirmed', 'the plan was not confirmed, so it was not carried out', {
       hint: 'To go ahead without being asked, pass --yes.',
     });
-  }
+  const hint = `If that is what you want, run the command again with ${FLAG}=Kind/name for one object, or ${FLAG} for all.`;
+  return new Refusal(
+    'data-loss',
+    problem,
+    open.map(({ cause, message }) => [keyOfReference(cause), message]),
+    { hint },
+  );
 }

@@ -10,6 +10,7 @@ import { FIELD_MANAGER } from '../model/names.js';
 import type { EngineEvent, ObjectReference, Phase } from '../model/results.js';
 import type { Interruption } from './interruption.js';
 import type { Redactor } from './redactor.js';
+import type { SharedWork, Upstream } from './upstream.js';
 
 export interface SessionOptions {
   client: Client;
@@ -22,10 +23,16 @@ export interface SessionOptions {
   signal: AbortSignal | undefined;
   interruption: Interruption;
   healthRules?: readonly BoundHealthRule[] | undefined;
+  shared?: SharedWork | undefined;
 }
 
 /** More concurrent requests gain nothing. This also stays under the 100 streams that an HTTP/2 connection is sure to have. */
-const REQUESTS_IN_FLIGHT = 64;
+export const REQUESTS_IN_FLIGHT = 64;
+
+/** The id of a stack's ApplySet, whose parent is the stack's ConfigMap. */
+export function applySetId({ stack, namespace }: Pick<Session, 'stack' | 'namespace'>): string {
+  return `applyset-${createHash('sha256').update(`kubelathe.${stack}.${namespace}.ConfigMap.`).digest('base64url')}-v1`;
+}
 
 /** One command's view of one stack. */
 export class Session {
@@ -47,7 +54,10 @@ export class Session {
   readonly interruption: Interruption;
   /** The program's health rules, if the command has a program. */
   readonly healthRules: readonly BoundHealthRule[];
-  readonly limit: Limiter = limiter(REQUESTS_IN_FLIGHT);
+  readonly limit: Limiter;
+  /** Set if the command has other runs, or could have. */
+  readonly shared: SharedWork | undefined;
+  readonly upstream: Upstream | undefined;
   readonly emit: (event: EngineEvent) => void;
   readonly #options: SessionOptions;
 
@@ -64,10 +74,13 @@ export class Session {
     this.namespace = namespace;
     this.env = options.env;
     this.stateName = `kubelathe.${stack}`;
-    this.id = `applyset-${createHash('sha256').update(`${this.stateName}.${namespace}.ConfigMap.`).digest('base64url')}-v1`;
+    this.id = applySetId(options);
     this.patchManager = `${FIELD_MANAGER}-patch-${stack}.${namespace}`.slice(0, 128);
     this.secrets = secrets;
-    this.secretReader = new SecretReader(interruption.signal);
+    this.secretReader = new SecretReader(interruption.signal, options.shared?.secretReads);
+    this.limit = options.shared?.limit ?? limiter(REQUESTS_IN_FLIGHT);
+    this.shared = options.shared;
+    this.upstream = options.shared?.upstream;
     this.readOnly = readOnly;
     this.signal = signal;
     this.interruption = interruption;
@@ -76,9 +89,9 @@ export class Session {
   }
 
   /** A session on another stack, or with another `readOnly`, for the same command. */
-  about(stack: string, namespace: string, readOnly: boolean): Session {
+  about(stack: string, namespace: string, readOnly: boolean, client = this.client): Session {
     const healthRules = stack === this.stack && namespace === this.namespace ? this.healthRules : [];
-    return new Session({ ...this.#options, stack, namespace, readOnly, healthRules });
+    return new Session({ ...this.#options, client, stack, namespace, readOnly, healthRules });
   }
 
   managerOf(role: Role | undefined): string {

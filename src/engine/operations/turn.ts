@@ -1,0 +1,31 @@
+/** A run of a larger command stops between its plan and its first write, until every run is planned and its turn has come. */
+
+import type { IdentityKey } from '../../objects/identity.js';
+import type { Fields } from '../../objects/object.js';
+import type { Resolved } from '../../program/resolve/resolve.js';
+import type { Plan } from '../model/results.js';
+import type { DeletionPlan } from '../plan/deletions.js';
+import type { Step } from '../plan/types.js';
+import type { Session } from '../session/session.js';
+
+export interface PlannedRun {
+  plan: Plan;
+  steps: ReadonlyMap<IdentityKey, Step>;
+  deletions: DeletionPlan;
+  outputs: Resolved<Fields>;
+}
+
+export interface Turn {
+  /** Set if the plan relied on what earlier runs were going to do. */
+  plansAgain: boolean;
+  /** Set if a later run needs the outputs, so that even `--no-wait` waits for them. */
+  awaitsOutputs: boolean;
+}
+
+export interface TurnOptions {
+  /**
+   * Called with each first plan. It rejects if the run is skipped. With this, comparing `expect` is left to the caller.
+   * @internal
+   */
+  awaitTurn?: (planned: PlannedRun, session: Session) => Promise<Turn>;
+}
