@@ -16,12 +16,13 @@ const LAYERS = [
 ];
 
 /** The same rule, inside src/engine. */
-const ENGINE_LAYERS = 'model graph kinds session inventory ssa desired wait plan apply hooks operations index.ts'
-  .split(' ')
-  .map((folder) => [folder]);
+const ENGINE_LAYERS =
+  'model graph kinds session inventory ssa desired wait plan apply hooks operations workspace index.ts'
+    .split(' ')
+    .map((folder) => [folder]);
 
 /** All that the rest of src/ may import of the engine: its verbs, and the types that they return. */
-const ENGINE_ENTRY = /^engine\/(?:index|model\/results|operations\/[^/]+)\.ts$/;
+const ENGINE_ENTRY = /^engine\/(?:index|model\/results|operations\/[^/]+|workspace\/(?:verbs|options|results))\.ts$/;
 
 /** Takes the text of each source file by its path below src/, and returns one line for each broken rule. */
 export function layerProblems(sources: ReadonlyMap<string, string>): string[] {

@@ -1,7 +1,7 @@
-/** `kubelathe/engine`: the verbs on a stack, which never print, ask or exit. Built on `program` and `client`; used by `cli`. */
+/** `kubelathe/engine`: the verbs on a stack or a workspace, which never print, ask or exit. Built on `program` and `client`; used by `cli`. */
 export { type LoadOptions, loadProgram } from '../program/load/load.js';
 export type { ProgramSource } from '../program/program.js';
-export { down, type DownOptions } from './operations/down.js';
+export type { DownOptions } from './operations/down.js';
 export { history, list, type ListOptions, type StackSummary } from './operations/history.js';
 export { type Output, output, outputs } from './operations/outputs.js';
 export type {
@@ -19,6 +19,24 @@ export type {
 } from './model/results.js';
 export { rollback, type RollbackOptions } from './operations/rollback.js';
 export type { Selection } from './session/selection.js';
-export { type ObjectStatus, type Status, status } from './operations/status.js';
+export type { ObjectStatus, Status } from './operations/status.js';
 export type { ClusterOptions, DeployedOptions, StackOptions } from './session/connect.js';
-export { plan, type PlanOptions, up, type UpOptions } from './operations/up.js';
+export type { PlanOptions, UpOptions } from './operations/up.js';
+export { down, plan, status, up } from './workspace/entry.js';
+export type { WorkspaceOptions } from './workspace/options.js';
+export {
+  type Orphan,
+  type RunPlan,
+  type RunResult,
+  type RunTarget,
+  WorkspaceError,
+  type WorkspaceEvent,
+  type WorkspacePlan,
+} from './workspace/results.js';
+export type {
+  RunStatus,
+  WorkspaceDownOptions,
+  WorkspacePlanOptions,
+  WorkspaceStatus,
+  WorkspaceUpOptions,
+} from './workspace/verbs.js';

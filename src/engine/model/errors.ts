@@ -23,14 +23,15 @@ export class Refusal extends KubelatheError {
 export function combineErrors(errors: readonly [KubelatheError, ...KubelatheError[]]): KubelatheError {
   const [first] = errors;
   if (errors.length === 1) return first;
-  const details = errors.flatMap(({ location, message, details: own }) => [
-    `${location ? `${formatLocation(location)}: ` : ''}${message}`,
-    ...own.map((line) => `  ${line}`),
-  ]);
   return new KubelatheError(first.code, `${count(errors.length, 'object')} cannot be deployed`, {
-    details,
+    details: errors.flatMap(describeError),
     hint: errors.find(({ hint }) => hint)?.hint,
   });
+}
+
+/** An error as lines among the details of another. */
+export function describeError({ location, message, details }: KubelatheError): string[] {
+  return [`${location ? `${formatLocation(location)}: ` : ''}${message}`, ...details.map((line) => `  ${line}`)];
 }
 
 /** The same error, with more lines of explanation. */

@@ -69,11 +69,11 @@ async function declare(
   deploys: boolean,
 ): Promise<DesiredState> {
   const { upstream } = session;
-  await upstream?.follow(program.stack?.needs ?? []);
+  await upstream?.follow(session, program.stack?.needs ?? []);
   const declaration = await program.declare(context, loadContextOf(session, deploys));
   requireObjects(declaration);
   if (upstream) {
-    await upstream.follow(stacksNeededBy(program, declaration));
+    await upstream.follow(session, stacksNeededBy(program, declaration));
     return { declaration, ties: () => upstream.ties() };
   }
   const ties = await tiesOf(session, program, declaration);

@@ -164,7 +164,7 @@ export class ClusterState implements StepContext {
         );
       },
       get other(): boolean {
-        return earlier().length > 0 || upstream?.willWrite() === true;
+        return earlier().length > 0 || upstream?.writes() === true;
       },
     };
   }
@@ -181,7 +181,7 @@ export class ClusterState implements StepContext {
     if (causes.length > 0) this.denialCauses.set(key, causes);
     const mayLift = (manifest: Manifest): boolean =>
       keyOfObject(manifest) === namespace || causesOf(denial, identity, [manifest]).length > 0;
-    return causes.length + (this.session.upstream?.pending(mayLift).length ?? 0) > 0;
+    return this.session.upstream?.writes(mayLift) === true || causes.length > 0;
   }
 
   listenerFor({ key }: DesiredObject): (message: string) => void {
@@ -242,7 +242,7 @@ export class ClusterState implements StepContext {
     }
     if (live || this.liveState.unread.has(key)) return desired;
     const reason = `${displayName(identity)} does not exist`;
-    if (!this.awaited(desired).namespace && desired.after.length === 0 && !this.session.upstream?.willWrite()) {
+    if (!this.awaited(desired).namespace && desired.after.length === 0 && !this.session.upstream?.writes()) {
       throw new KubelatheError('rejected', `${reason}, so it cannot be patched`, {
         location: origin(),
         hint: 'If an object of this stack causes it to appear, name that one in dependsOn.',

@@ -159,7 +159,8 @@ export class Planner {
       secrets: this.#secrets,
       reader: session.secretReader,
       onSecret: (value) => session.secrets.addValue(value),
-      output: async (expression) => (await session.upstream?.output(expression)) ?? readOutput(session, expression),
+      output: async (expression) =>
+        (await session.upstream?.output(session, expression)) ?? readOutput(session, expression),
       live: async (target, path) => {
         const desired = this.#find(target);
         if (!desired) return this.#external.valueOf(target, path, hasDependencies);

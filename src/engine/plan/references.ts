@@ -97,7 +97,7 @@ export class ExternalObjects {
       const object = await read;
       const value = partOf(object, path);
       if (value !== undefined) return { value, secret };
-      if (mayCome || session.upstream?.willWrite()) return { ...awaiting(target, path), secret };
+      if (mayCome || session.upstream?.writes()) return { ...awaiting(target, path), secret };
       if (object) throw missing(target, path);
       throw new KubelatheError(
         'unresolved',

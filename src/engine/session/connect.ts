@@ -29,7 +29,7 @@ export interface ClusterOptions {
    * Set for a run of a larger command, which has checked that `client` is on the environment's cluster.
    * @internal
    */
-  shared?: SharedWork;
+  shared?: SharedWork<Session>;
 }
 
 export interface StackOptions extends ClusterOptions, ContextOptions {}

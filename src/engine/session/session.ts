@@ -23,7 +23,7 @@ export interface SessionOptions {
   signal: AbortSignal | undefined;
   interruption: Interruption;
   healthRules?: readonly BoundHealthRule[] | undefined;
-  shared?: SharedWork | undefined;
+  shared?: SharedWork<Session> | undefined;
 }
 
 /** More concurrent requests gain nothing. This also stays under the 100 streams that an HTTP/2 connection is sure to have. */
@@ -56,8 +56,8 @@ export class Session {
   readonly healthRules: readonly BoundHealthRule[];
   readonly limit: Limiter;
   /** Set if the command has other runs, or could have. */
-  readonly shared: SharedWork | undefined;
-  readonly upstream: Upstream | undefined;
+  readonly shared: SharedWork<Session> | undefined;
+  readonly upstream: Upstream<Session> | undefined;
   readonly emit: (event: EngineEvent) => void;
   readonly #options: SessionOptions;
 

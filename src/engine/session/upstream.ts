@@ -9,35 +9,34 @@ import type { LiveObject } from '../model/live.js';
 import type { Ties } from '../model/ties.js';
 
 /** What the runs of one command share. */
-export interface SharedWork {
+export interface SharedWork<RunSession> {
   /** Bounds the requests in flight on the connection. */
   limit: Limiter;
   secretReads: SecretReads;
   /** Adds a run's new objects to the command's count, and returns that count. */
   countCreations(amount: number): number;
   /** Only in a workspace. */
-  upstream: Upstream | undefined;
+  upstream: Upstream<RunSession> | undefined;
 }
 
 /**
  * What the earlier runs of a workspace are going to do. A plan that has relied on any of it is made again once those runs
- * have ended. From then on the cluster itself answers, and nothing is pending here.
+ * have ended. From then on the cluster itself answers, and nothing is pending here. `RunSession` is `Session`, which imports
+ * this file.
  */
-export interface Upstream {
+export interface Upstream<RunSession> {
   /** Puts this run after some stacks, and resolves once they are planned. */
-  follow(references: readonly StackReference[]): Promise<void>;
+  follow(session: RunSession, references: readonly StackReference[]): Promise<void>;
   ties(): Ties;
   /** An output of one of the workspace's stacks. For any other stack, `undefined`. */
-  output(expression: OutputExpression): Promise<Answer | undefined>;
+  output(session: RunSession, expression: OutputExpression): Promise<Answer | undefined>;
   /** A field of an object that an earlier run will write. For any other object, `undefined`. */
   field(target: ReferenceTarget, path: FieldPath): Promise<Answer> | undefined;
-  /** The manifests that earlier runs will write to this cluster, of those that `isRelevant` picks. */
-  pending(isRelevant: (manifest: Manifest) => boolean): Manifest[];
+  /** Whether an earlier run will write to this cluster any manifest, or one that `isRelevant` picks. */
+  writes(isRelevant?: (manifest: Manifest) => boolean): boolean;
   /** The CRD of a `group/Kind`, if an earlier run will create or change it. */
   crdOf(groupKind: string): Manifest | undefined;
   createsNamespace(name: string): boolean;
-  /** Whether an earlier run will write anything to this cluster. */
-  willWrite(): boolean;
   /** Whether an earlier run will delete an object. */
   deletes(object: LiveObject): boolean;
   /** Whether the command removes another stack of this cluster too. */
