@@ -1,16 +1,25 @@
 import type { Revision } from '../../engine/model/results.js';
 import { history } from '../../engine/operations/history.js';
-import { readClusters, withClusters } from '../clusters/clusters.js';
+import type { DeployedOptions } from '../../engine/index.js';
+import { readAll } from '../../engine/workspace/verbs.js';
 import type { ClusterFlags } from '../grammar/flags.js';
-import { deployedOptions } from '../load/stack-options.js';
-import { printTable } from '../terminal/terminal.js';
-import { showClusters } from '../views/clusters.js';
+import { deployedProgram, stackOptions } from '../load/stack-options.js';
+import { printJson, printTable } from '../terminal/terminal.js';
+import { showEachRun } from '../views/runs.js';
 
 export async function run(inputs: string[], flags: ClusterFlags): Promise<void> {
-  await withClusters(await deployedOptions(inputs, flags), flags, async (clusters) => {
-    const results = await readClusters(clusters, async (cluster) => ({ revisions: await history(cluster) }));
-    showClusters(results, flags, ({ revisions }) => show(revisions));
+  const read = async (options: DeployedOptions): Promise<{ revisions: Revision[] }> => ({
+    revisions: await history(options),
   });
+  const readings = await readAll(await deployedProgram(inputs, flags), await stackOptions(flags), read);
+  const { isSingle, runs } = readings;
+  if (flags.output !== 'json') showEachRun(readings, ({ revisions }) => show(revisions));
+  else
+    printJson(
+      isSingle
+        ? runs[0]?.found
+        : { runs: runs.map(({ target, found }) => ({ ...target, revisions: found?.revisions ?? [] })) },
+    );
 }
 
 function show(revisions: readonly Revision[]): void {

@@ -2,10 +2,10 @@ import { list } from '../../engine/operations/history.js';
 import type { ClusterFlags } from '../grammar/flags.js';
 import { chooseCluster } from '../load/cluster.js';
 import { note, printJson, printTable } from '../terminal/terminal.js';
-import { showEvent } from '../views/progress.js';
+import { eventPrinter } from '../views/progress.js';
 
 export async function run(flags: ClusterFlags): Promise<void> {
-  const stacks = await list({ ...(await chooseCluster(flags)), namespace: flags.namespace, onEvent: showEvent });
+  const stacks = await list({ ...(await chooseCluster(flags)), namespace: flags.namespace, onEvent: eventPrinter() });
   if (flags.output === 'json') return printJson({ stacks });
   if (stacks.length === 0) return note('There is no stack.');
   printTable(

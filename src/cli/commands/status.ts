@@ -1,12 +1,12 @@
 import { count } from '../../base/text.js';
 import { type ObjectStatus, type Status, status } from '../../engine/operations/status.js';
+import { readAll, type Readings, statusOfAll } from '../../engine/workspace/verbs.js';
 import { displayName } from '../../objects/identity.js';
-import { readClusters, withClusters } from '../clusters/clusters.js';
 import { EXIT } from '../exit.js';
 import type { PlanFlags } from '../grammar/flags.js';
-import { deployedOptions } from '../load/stack-options.js';
-import { alignColumns, painterFor, type Style, writeLines } from '../terminal/terminal.js';
-import { showClusters } from '../views/clusters.js';
+import { deployedProgram, stackOptions } from '../load/stack-options.js';
+import { alignColumns, painterFor, printJson, printTable, type Style, writeLines } from '../terminal/terminal.js';
+import { formatOrphans, showEachRun } from '../views/runs.js';
 
 const STYLES: Record<ObjectStatus['health'], Style> = {
   ready: 'green',
@@ -17,21 +17,39 @@ const STYLES: Record<ObjectStatus['health'], Style> = {
 };
 
 export async function run(inputs: string[], flags: PlanFlags): Promise<void> {
-  await withClusters(await deployedOptions(inputs, flags), flags, async (clusters) => {
-    const results = await readClusters(clusters, status);
-    showClusters(results, flags, show);
-    if (flags.exitCode && results.some(({ found }) => found.drifted || !found.healthy))
-      process.exitCode = EXIT.differences;
-  });
+  const readings = await readAll(await deployedProgram(inputs, flags), await stackOptions(flags), status);
+  const whole = statusOfAll(readings);
+  if (flags.output === 'json') printJson(readings.isSingle ? readings.runs[0]?.found : whole);
+  else if (readings.isSingle) showEachRun(readings, show);
+  else showAll(readings);
+  if (flags.exitCode && whole.runs.some(({ drifted, healthy }) => drifted || !healthy))
+    process.exitCode = EXIT.differences;
 }
 
-function show(result: Status): void {
+/** The objects that need attention, and then a row for each run. */
+function showAll(readings: Readings<Status>): void {
+  const troubled = readings.runs.filter(({ found }) => found && (found.drifted || !found.healthy));
+  showEachRun({ ...readings, runs: troubled }, (found) =>
+    show(found, ({ health, drifted }) => health !== 'ready' || drifted),
+  );
+  printTable(
+    ['RUN', 'NAMESPACE', 'CONTEXT', 'STATUS'],
+    readings.runs.map(({ target, found }) => [
+      target.name,
+      target.namespace,
+      target.context,
+      found ? summarize(found) : 'Not deployed.',
+    ]),
+  );
+  writeLines(process.stdout, formatOrphans(readings.orphans, painterFor(process.stdout)));
+}
+
+function show(result: Status, isListed = (_: ObjectStatus) => true): void {
   const paint = painterFor(process.stdout);
-  const { revision } = result;
   // What needs attention comes last, where it is still on the screen.
   const severity = ({ health, drifted, unverified }: ObjectStatus): number =>
     health !== 'ready' || drifted ? 2 : Number(unverified === true);
-  const objects = result.objects.toSorted((a, b) => severity(a) - severity(b));
+  const objects = result.objects.filter(isListed).toSorted((a, b) => severity(a) - severity(b));
   const rows = alignColumns(
     objects.map((object) => [
       object.health,
@@ -39,17 +57,18 @@ function show(result: Status): void {
       [object.drifted && 'drifted', object.message].filter(Boolean).join(': '),
     ]),
   );
-  const ready = objects.filter(({ health }) => health === 'ready').length;
-  const drifted = objects.filter((object) => object.drifted).length;
-  const unverified = objects.filter((object) => object.unverified).length;
   writeLines(process.stdout, [
     ...rows.map(([health = '', name = '', remark = '']) =>
       `${paint(health, STYLES[health.trim() as ObjectStatus['health']])}  ${paint(name)}  ${paint(remark, 'yellow')}`.trimEnd(),
     ),
     '',
-    paint(
-      `${revision ? `Revision ${revision.number} (${revision.status}): ` : ''}${ready} of ${count(objects.length, 'object')} ready${unverified ? ` (${unverified} unverified)` : ''}, ${drifted || 'none'} drifted.`,
-      'bold',
-    ),
+    paint(summarize(result), 'bold'),
   ]);
+}
+
+function summarize({ revision, objects }: Status): string {
+  const ready = objects.filter(({ health }) => health === 'ready').length;
+  const drifted = objects.filter((object) => object.drifted).length;
+  const unverified = objects.filter((object) => object.unverified).length;
+  return `${revision ? `Revision ${revision.number} (${revision.status}): ` : ''}${ready} of ${count(objects.length, 'object')} ready${unverified ? ` (${unverified} unverified)` : ''}, ${drifted || 'none'} drifted.`;
 }

@@ -1,6 +1,14 @@
 import { Option } from 'commander';
 import { type CommandDefinition, INPUT } from './definition.js';
-import { changeOptions, clusterOptions, output, planOptions, programOptions, sandboxRelease } from './options.js';
+import {
+  changeOptions,
+  clusterOptions,
+  concurrency,
+  output,
+  planOptions,
+  programOptions,
+  sandboxRelease,
+} from './options.js';
 
 const DEPLOYED = { '[input...]': "the stack's program, unless --stack is given (default: this folder)" };
 
@@ -8,6 +16,7 @@ const onStack = (...formats: string[]): Option[] => [
   output('text', 'json', ...formats),
   ...programOptions(),
   ...clusterOptions(),
+  concurrency(),
   sandboxRelease(),
 ];
 const fromPulumi = (): Option => new Option('--from-pulumi <file>', 'take over what `pulumi stack export` lists');
@@ -50,6 +59,7 @@ export const DEPLOYING: CommandDefinition[] = [
     examples: {
       'up --sandbox': 'Try the program in this folder on a local control plane',
       'up --env prod --yes --atomic': 'Deploy from a pipeline, and roll back on failure',
+      "up --env 'prod-*' --only shop --with-needs": 'Deploy a part of a workspace to several clusters',
     },
     load: () => import('../commands/up.js'),
   },

@@ -5,7 +5,9 @@ import type { Selection } from '../../engine/index.js';
 export interface ProgramFlags {
   stack?: string;
   namespace?: string;
-  env?: string;
+  env?: string[];
+  only?: string[];
+  withNeeds?: boolean;
   set?: string[];
   config?: string[];
 }
@@ -18,7 +20,9 @@ export interface ConnectionFlags {
   output: 'text' | 'json' | 'markdown' | 'sarif' | 'github';
 }
 
-export interface ClusterFlags extends ProgramFlags, ConnectionFlags {}
+export interface ClusterFlags extends ProgramFlags, ConnectionFlags {
+  concurrency?: number;
+}
 
 export interface SourceFlags extends ConnectionFlags {
   crd?: string[];

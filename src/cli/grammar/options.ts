@@ -56,7 +56,9 @@ export function crdOption(): Option {
 export function programOptions(): Option[] {
   return grouped('Stack:', [
     new Option('--stack <name>', "the stack's name (default: the program's)"),
-    new Option('--env <name>', "one of the program's environments"),
+    repeatable('--env <name>', "one of the program's environments, or several with a *"),
+    repeatable('--only <stack>', 'of a workspace, only this stack, or several with a *'),
+    new Option('--with-needs', 'with --only, also the stacks that those need'),
     new Option(
       '-n, --namespace <name>',
       "the namespace of the state, and of objects that name none (default: the program's, else the context's)",
@@ -80,6 +82,16 @@ export function clusterOptions(implied: Record<string, boolean> = {}): Option[] 
     'Cluster:',
     options.map((option) => option.implies(implied)),
   );
+}
+
+export function concurrency(): Option {
+  const parse = (value: string): number => {
+    if (/^[1-9]\d*$/.test(value)) return Number(value);
+    throw new InvalidArgumentError('Give a whole number, 1 or more.');
+  };
+  return new Option('--concurrency <runs>', 'how many stacks and clusters to work on at once (default: 32)')
+    .argParser(parse)
+    .helpGroup('Cluster:');
 }
 
 export function sandboxRelease(): Option {

@@ -5,7 +5,8 @@ import { packageFile } from '../../base/installation.js';
 import { readConfig } from '../../program/load/config.js';
 import { isPulumiProject } from '../../program/load/inputs.js';
 import { type FrontOptions, load, type Loaded } from '../../program/load/load.js';
-import type { ContextOptions, Program } from '../../program/program.js';
+import type { SelectionOptions } from '../../program/placements.js';
+import type { Program } from '../../program/program.js';
 import { NO_CLUSTER } from '../../program/resolve/answers.js';
 import { type OfflineOptions, resolveOffline } from '../../program/resolve/offline.js';
 import type { ProgramFlags } from '../grammar/flags.js';
@@ -34,13 +35,22 @@ function openInputs(inputs: readonly string[], { fromPulumi, ...options }: Input
   });
 }
 
-export function contextOptions({ stack, namespace, env, config = [], set = [] }: ProgramFlags): ContextOptions {
-  return { stack, namespace, env, config: readConfig(config, set) };
+export function selectionOptions({
+  stack,
+  namespace,
+  env,
+  only,
+  withNeeds,
+  config = [],
+  set = [],
+}: ProgramFlags): SelectionOptions {
+  return { stack, namespace, env, only, withNeeds, config: readConfig(config, set) };
 }
 
 export function offlineOptions(flags: ProgramFlags & { kube?: string }): OfflineOptions {
   return {
-    ...contextOptions(flags),
+    ...selectionOptions(flags),
+    env: flags.env?.[0],
     kube: flags.kube,
     report: (type, message) => (type === 'note' ? note(message, 'dim') : warn(message)),
   };

@@ -1,26 +1,27 @@
-/** Turns inputs and flags into the options that tell the engine which stack on which cluster is meant. */
+/** Turns inputs and flags into the options that tell the engine which stacks on which clusters are meant. */
 
-import type { DeployedOptions, StackOptions } from '../../engine/index.js';
+import type { WorkspaceOptions } from '../../engine/workspace/options.js';
 import { findProgram, isPulumiProject } from '../../program/load/inputs.js';
 import type { Program } from '../../program/program.js';
 import type { ClusterFlags } from '../grammar/flags.js';
-import { showEvent } from '../views/progress.js';
+import { eventPrinter } from '../views/progress.js';
 import { chooseCluster } from './cluster.js';
-import { contextOptions, loadInputs } from './inputs.js';
+import { loadInputs, selectionOptions } from './inputs.js';
 
-export async function stackOptions(flags: ClusterFlags): Promise<StackOptions> {
-  return { ...contextOptions(flags), ...(await chooseCluster(flags)), onEvent: showEvent };
+export async function stackOptions(flags: ClusterFlags): Promise<WorkspaceOptions> {
+  return {
+    ...selectionOptions(flags),
+    ...(await chooseCluster(flags)),
+    concurrency: flags.concurrency,
+    onEvent: eventPrinter(),
+  };
 }
 
-/** For a stack that is already deployed. With `--stack`, and neither an input nor `--env`, only a Pulumi project is loaded. */
-export async function deployedOptions(
-  inputs: string[],
-  flags: ClusterFlags,
-): Promise<DeployedOptions & { program: Program | undefined }> {
+/** For stacks that are already deployed. With `--stack`, and neither an input nor `--env`, only a Pulumi project is loaded. */
+export async function deployedProgram(inputs: string[], flags: ClusterFlags): Promise<Program | undefined> {
   const local =
     inputs.length === 0 &&
     (isPulumiProject('.') ? '.' : (flags.stack === undefined || flags.env !== undefined) && findProgram('.'));
   const paths = local ? [local] : inputs;
-  const program = paths.length > 0 ? await loadInputs(paths) : undefined;
-  return { ...(await stackOptions(flags)), program };
+  return paths.length > 0 ? loadInputs(paths) : undefined;
 }

@@ -1,13 +1,15 @@
 import { createInterface } from 'node:readline';
-import { hasChanges, type Loss, type Plan } from '../../engine/model/results.js';
+import type { Loss } from '../../engine/model/results.js';
+import { changesAnything, type WorkspacePlan } from '../../engine/workspace/results.js';
 
-/** Decides on a plan from `--yes` or by asking. To accept a loss of data, the stack's name must be typed. */
-export async function confirmPlan(plan: Plan, losses: readonly Loss[], yes: boolean): Promise<boolean> {
+/** Decides on a plan from `--yes` or by asking. To accept a loss of data, the name of the stack or the workspace must be typed. */
+export async function confirmPlan(plan: WorkspacePlan, losses: readonly Loss[], yes: boolean): Promise<boolean> {
   if (yes) return losses.length === 0;
   if (!process.stdin.isTTY || !process.stderr.isTTY) return false;
+  const [owner, name] = plan.workspace === undefined ? ['stack', plan.runs[0]?.stack] : ['workspace', plan.workspace];
   if (losses.length > 0)
-    return (await ask(`This loses data. To go ahead, type the stack's name (${plan.stack}): `)) === plan.stack;
-  return !hasChanges(plan) || /^y(?:es)?$/i.test(await ask('Go ahead? [y/N] '));
+    return (await ask(`This loses data. To go ahead, type the ${owner}'s name (${name}): `)) === name;
+  return !changesAnything(plan) || /^y(?:es)?$/i.test(await ask('Go ahead? [y/N] '));
 }
 
 function ask(question: string): Promise<string> {

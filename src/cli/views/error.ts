@@ -50,7 +50,11 @@ export function reportError(error: unknown): number {
     ...(omitted > 0 ? [`  and ${omitted} more lines`] : []),
     ...(error.hint?.trim().split('\n') ?? []).map((line) => paint(line, 'dim')),
   ]);
-  const refused =
-    REFUSALS.has(error.code) || (error instanceof ApiError && [403, 409, 422].includes(error.status.code));
-  return refused ? EXIT.no : EXIT.couldNotRun;
+  return isRefusal(error) ? EXIT.no : EXIT.couldNotRun;
+}
+
+/** An error that names its run has the API server's answer as its cause. */
+function isRefusal(error: unknown): boolean {
+  if (error instanceof ApiError) return [403, 409, 422].includes(error.status.code);
+  return isKubelatheError(error) && (error.code === 'api-error' ? isRefusal(error.cause) : REFUSALS.has(error.code));
 }

@@ -1,26 +1,80 @@
 /** A plan as a comment on a pull request. Every name and value stays inside a code fence, where it is only text. */
 
 import { count } from '../../base/text.js';
-import type { Plan } from '../../engine/model/results.js';
+import type { WorkspacePlan } from '../../engine/workspace/results.js';
 import { displayName } from '../../objects/identity.js';
 import { printable } from '../terminal/terminal.js';
 import { formatCaveats, formatChanges, formatTotals } from './plan.js';
+import { formatAllCaveats, formatOrphans, formatWholeTotals, onlyRun } from './runs.js';
+import { type Section, sectionsOf } from './sections.js';
 
-/** GitHub takes comments of up to 65,536 characters. */
+/** GitHub takes comments of up to 65,536 characters. The rest is for headings, and for saying what is left out. */
 const ROOM = { changes: 45_000, caveats: 15_000 };
+/** A section is shown only if it can have this much room. */
+const SMALLEST_SECTION = 450;
 
-export function formatMarkdown(plan: Plan, verbose: boolean): string[] {
-  const changes = formatChanges(plan, printable, verbose).map(signFirst);
-  const warnings = plan.warnings.map((warning) => printable(`warning: ${displayName(warning)}: ${warning.message}`));
+export function formatMarkdown(whole: WorkspacePlan, verbose: boolean): string[] {
+  const { workspace, runs, orphans, digest } = whole;
+  const only = whole.folders ? undefined : onlyRun(whole);
+  const warnings = runs.flatMap((run) =>
+    run.warnings.map((warning) =>
+      printable(`warning: ${only ? '' : `${run.name}: `}${displayName(warning)}: ${warning.message}`),
+    ),
+  );
+  const caveats = only
+    ? formatCaveats(only, printable)
+    : [...formatOrphans(orphans, printable), ...formatAllCaveats(whole, printable)];
+  const lossesFirst = caveats.toSorted((a, b) => Number(b.startsWith('!')) - Number(a.startsWith('!')));
   return [
-    `### Stack \`${plan.stack}\` in \`${plan.namespace}\``,
+    workspace === undefined
+      ? `### Stack \`${runs[0]?.stack ?? ''}\`${only ? ` in \`${only.namespace}\`` : ''}`
+      : `### Workspace \`${workspace}\``,
     '',
-    `**${formatTotals(plan)}**${plan.losses.length > 0 ? ' **This loses data.**' : ''}`,
-    ...fenced('diff', changes, ROOM.changes),
-    ...fenced('text', [...formatCaveats(plan, printable), ...warnings], ROOM.caveats),
+    `**${only ? formatTotals(only) : formatWholeTotals(whole)}**${runs.some(({ losses }) => losses.length > 0) ? ' **This loses data.**' : ''}`,
+    ...(only
+      ? fenced('diff', formatChanges(only, printable, verbose).map(signFirst), ROOM.changes)
+      : formatSections(sectionsOf(whole), verbose)),
+    ...fenced('text', [...lossesFirst, ...warnings], ROOM.caveats),
     '',
-    `To apply this plan and no other: \`kubelathe up --expect ${plan.digest}\``,
+    `To apply this plan and no other: \`kubelathe up --expect ${digest}\``,
   ];
+}
+
+/** The room is shared out, so that one long section cannot push out the others. Those that delete or replace are the last to go. */
+function formatSections(sections: readonly Section[], verbose: boolean): string[] {
+  const all = sections.map((section) => {
+    const lines = [printable(`# ${section.heading}`), ...formatChanges(section, printable, verbose).map(signFirst)];
+    const destroys = section.changes.some(({ action }) => action === 'delete' || action === 'replace');
+    return { section, lines, destroys, size: sizeOf(lines), shown: [] as string[] };
+  });
+  let left = ROOM.changes;
+  const kept = all
+    .toSorted((a, b) => Number(b.destroys) - Number(a.destroys))
+    .filter(({ size }) => (left -= Math.min(size + FENCES, SMALLEST_SECTION)) >= 0);
+  left = ROOM.changes;
+  for (const [index, each] of kept.toSorted((a, b) => a.size - b.size).entries()) {
+    const share = left / (kept.length - index);
+    each.shown = fenced('diff', each.lines, each.size + FENCES <= share ? Infinity : share - FENCES - OMISSION);
+    left -= sizeOf(each.shown);
+  }
+  const dropped = all.filter((each) => !kept.includes(each)).map(({ section }) => section);
+  const omission = [
+    '',
+    `${count(dropped.length, 'more section')}, with ${count(dropped.flatMap(({ changes }) => changes).length, 'change')}, did not fit. \`kubelathe plan\` shows all:`,
+    ...fenced(
+      'text',
+      dropped.map(({ heading }) => printable(heading)),
+      3000,
+    ),
+  ];
+  return [...all.flatMap(({ shown }) => shown), ...(dropped.length > 0 ? omission : [])];
+}
+
+/** What `fenced` adds around its lines, and after them if some are left out. */
+const [FENCES, OMISSION] = [14, 60];
+
+function sizeOf(lines: readonly string[]): number {
+  return lines.reduce((sum, line) => sum + Buffer.byteLength(line) + 1, 0);
 }
 
 /** A diff is coloured by the first character of each line. */
@@ -31,7 +85,7 @@ function signFirst(line: string): string {
 export function fenced(language: string, lines: readonly string[], room: number, command = 'plan'): string[] {
   if (lines.length === 0) return [];
   let used = 0;
-  const shown = lines.filter((line) => (used += line.length + 1) <= room);
+  const shown = lines.filter((line) => (used += sizeOf([line])) <= room);
   const longest = (shown.join('\n').match(/`+/g) ?? []).reduce((most, run) => Math.max(most, run.length), 2);
   const fence = '`'.repeat(longest + 1);
   const rest =

@@ -1,13 +1,6 @@
 import { toJson } from '../../base/json.js';
 import { count } from '../../base/text.js';
-import {
-  type Action,
-  type Change,
-  type FieldChange,
-  hasChanges,
-  type OutputChange,
-  type Plan,
-} from '../../engine/model/results.js';
+import type { Action, Change, FieldChange, OutputChange, Plan } from '../../engine/model/results.js';
 import { displayName, groupKindOf, groupOf } from '../../objects/identity.js';
 import type { Paint, Style } from '../terminal/terminal.js';
 
@@ -33,9 +26,9 @@ export function formatPlan(plan: Plan, paint: Paint, verbose: boolean): string[]
   ];
 }
 
-export function formatTotals(plan: Plan): string {
-  const { changes, outputs, unchanged } = plan;
-  if (!hasChanges(plan)) return `No changes${unchanged > 0 ? `: ${count(unchanged, 'object')} unchanged` : ''}.`;
+export function formatTotals({ changes, outputs, unchanged }: Pick<Plan, 'changes' | 'outputs' | 'unchanged'>): string {
+  if (changes.length + outputs.length === 0)
+    return `No changes${unchanged > 0 ? `: ${count(unchanged, 'object')} unchanged` : ''}.`;
   const totals = Object.keys(ACTIONS).flatMap((action) => {
     const total = changes.filter((change) => change.action === action).length;
     return total > 0 ? `${total} to ${action}` : [];
@@ -59,7 +52,11 @@ export function formatCaveats({ changes, unchecked, incomplete, losses }: Plan, 
 }
 
 /** A kind is shown with its group where the plan has another kind of that name. */
-export function formatChanges({ changes, outputs }: Plan, paint: Paint, verbose: boolean): string[] {
+export function formatChanges(
+  { changes, outputs }: Pick<Plan, 'changes' | 'outputs'>,
+  paint: Paint,
+  verbose: boolean,
+): string[] {
   const groups = new Map(changes.map((change) => [change.kind, groupOf(change)]));
   const shared = new Set(
     changes.filter((change) => groups.get(change.kind) !== groupOf(change)).map(({ kind }) => kind),

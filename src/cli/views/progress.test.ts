@@ -23,7 +23,7 @@ test("a pod's problem and its log are printed in full, and stay when the object 
   progress.show({ type: 'object', phase: 'waiting', object, message: '0 of 1 pods available' });
   progress.show({ type: 'object', phase: 'waiting', object, message: 'CrashLoopBackOff', details: ['no database'] });
   progress.show({ type: 'object', phase: 'ready', object });
-  progress.flush();
+  progress.area.flush();
   expect(write.mock.calls.join()).toMatch(/Deployment web: CrashLoopBackOff\n.*no database.*\n.*ready/);
   expect(write.mock.calls.join()).not.toContain('0 of 1');
 });

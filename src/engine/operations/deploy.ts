@@ -13,11 +13,6 @@ export interface DeployOptions extends DeployRunOptions, PlanPolicy, TurnOptions
    * that the server refuses may then be found only once other objects have been written.
    */
   sampleCreations?: boolean | undefined;
-  /**
-   * Set if `expect` may cover other runs too, so that comparing it is left to the caller.
-   * @internal
-   */
-  isPart?: boolean;
 }
 
 /** Plans, asks and carries out. `desiredStateOf` is called anew for each plan, with the state that the plan starts from. */
@@ -35,7 +30,7 @@ export function deploy(
     const { plan } = execution;
     session.emit({ type: 'planned', plan });
     const turn = await options.awaitTurn?.(execution, session);
-    if (!turn && !options.isPart) requireReviewed(options.expect, plan.digest);
+    if (!turn) requireReviewed(options.expect, plan.digest);
     if (turn?.plansAgain) {
       // The state is not read again, so that taking the Lease still notices any run since the reviewed plan.
       desiredState = await desiredStateOf(opening);
