@@ -23,6 +23,8 @@ export interface Finding extends Partial<SourceLocation> {
   /** Such as `spec.template.spec.containers[0].image`. */
   path: string;
   message: string;
+  /** Only from the command line, for a workspace or several environments: the runs that have it, such as `prod/shop`. */
+  runs?: string[];
 }
 
 export interface CheckResult {

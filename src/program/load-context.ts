@@ -23,9 +23,22 @@ export interface LoadContext {
   recall?: () => Promise<Record<string, string>>;
   /** The Kubernetes release to assume when there is no cluster. */
   kube?: string | undefined;
+  /** The renders of charts that the command has begun, if it has several runs. */
+  renders?: Renders | undefined;
   /** Aborts the child processes and downloads of sources. */
   signal?: AbortSignal | undefined;
   report?: ((type: 'note' | 'warning', message: string) => void) | undefined;
+}
+
+/** By a digest of their inputs. */
+export type Renders = Map<string, Promise<Render>[]>;
+
+export interface Render {
+  text: string;
+  /** Unset if the chart may draw random values, which two runs must not share. */
+  isRepeatable: boolean;
+  /** A digest of each answer that the cluster gave, by the API path. */
+  answers: Map<string, string>;
 }
 
 /** Finds the first frame of a stack trace that is in one particular program. */

@@ -112,6 +112,11 @@ export class Placements {
   }
 }
 
+/** Such as `prod/shop`. */
+export function nameOf({ env, stack = '' }: Pick<Placement, 'env' | 'stack'>): string {
+  return env === undefined ? stack : `${env}/${stack}`;
+}
+
 export function stackCycle(path: readonly (string | undefined)[]): KubelatheError {
   return new KubelatheError('dependency-cycle', 'stacks need each other in a cycle', {
     details: [path.join(' → ')],

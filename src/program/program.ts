@@ -98,6 +98,16 @@ export function programOf(source: unknown, own: SourceLocator = IN_MEMORY): Prog
   });
 }
 
+/** A program that is evaluated only for its first context, and gives that result from then on. */
+export function declaredOnce(program: Program): Program {
+  let declared: Promise<Declaration> | undefined;
+  const declare: Program['declare'] = async (context, setting) => {
+    const { objects, later, ...rest } = await (declared ??= program.declare(context, setting));
+    return { ...rest, objects: [...objects], later: [...later] };
+  };
+  return new Program(program.stack, declare, program.project);
+}
+
 export function workspaceProgram(workspace: LoadedWorkspace): Program {
   const declare = (): never => {
     throw new KubelatheError('usage', `the input is the workspace ${workspace.name}, and this needs one stack`);

@@ -1,4 +1,6 @@
-import { checkAll, type Finding } from '../../check/findings.js';
+import { groupBy } from '../../base/collections.js';
+import { canonicalJson } from '../../base/json.js';
+import { checkAll, type CheckOptions, type CheckResult, type Finding } from '../../check/findings.js';
 import { formatPath } from '../../objects/field-path.js';
 import type { Fields } from '../../objects/object.js';
 import { loadCrds } from '../../program/load/crds.js';
@@ -7,19 +9,49 @@ import { Catalog } from '../../schema/catalog.js';
 import { EXIT } from '../exit.js';
 import type { CheckFlags } from '../grammar/flags.js';
 import { listCrds, openCluster } from '../load/cluster.js';
-import { readObjects } from '../load/inputs.js';
+import { readObjects, type ReadRun } from '../load/inputs.js';
 import { painterFor, printJson, writeLines } from '../terminal/terminal.js';
 import { formatAnnotations, formatFindings, toSarif } from '../views/findings.js';
 
 export async function run(inputs: string[], flags: CheckFlags): Promise<void> {
-  const { objects, pending, texts } = await readObjects(inputs, flags);
+  const { runs, texts } = await readObjects(inputs, flags);
   const cluster = await readCluster(flags);
   const crds = [...(cluster?.crds ?? []), ...(await loadCrds(flags.crd ?? [])).map(({ crd }) => crd)];
+  const options = { kube: cluster?.kube ?? flags.kube, crds, ignore: flags.ignore };
+  const checked = runs.map((each) => checkRun(each, options));
+  const result: CheckResult = {
+    kube: checked[0]?.kube ?? '',
+    objects: checked.reduce((sum, { objects }) => sum + objects, 0),
+    findings: mergeFindings(checked),
+  };
+
+  if (flags.output === 'json') printJson(result);
+  else if (flags.output === 'sarif') printJson(toSarif(result));
+  else
+    writeLines(
+      process.stdout,
+      flags.output === 'github' ? formatAnnotations(result) : formatFindings(result, texts, painterFor(process.stdout)),
+    );
+  const isFatal = ({ findings, excused }: CheckedRun): boolean =>
+    findings.some((finding) => finding.severity === 'error' || (flags.strict === true && !excused.has(finding)));
+  if (checked.some(isFatal)) process.exitCode = EXIT.no;
+}
+
+interface CheckedRun extends CheckResult {
+  name: string | undefined;
+  /** The warnings that `--strict` lets pass. */
+  excused: Set<Finding>;
+}
+
+function checkRun({ name, objects, pending, upstream }: ReadRun, options: CheckOptions): CheckedRun {
   const candidates = objects.map((declared) => ({ ...declared, partial: declared.policy?.role === 'patch' }));
-  const result = checkAll(candidates, { kube: cluster?.kube ?? flags.kube, crds, ignore: flags.ignore });
+  const result = checkAll(candidates, {
+    ...options,
+    crds: [...(options.crds ?? []), ...upstream.map(({ manifest }) => manifest)],
+  });
   // A secret's value is never known offline, so `--strict` does not fail on fields left unchecked for that reason.
   const excused = new Set(result.findings.filter(isAboutSecretsOf(objects)));
-  for (const { reason, location, secret } of flags.ignore?.includes('unchecked') ? [] : pending) {
+  for (const { reason, location, secret } of options.ignore?.includes('unchecked') ? [] : pending) {
     const finding: Finding = {
       severity: 'warning',
       rule: 'unchecked',
@@ -32,17 +64,17 @@ export async function run(inputs: string[], flags: CheckFlags): Promise<void> {
     result.findings.push(finding);
     if (secret) excused.add(finding);
   }
+  return { ...result, name, excused };
+}
 
-  if (flags.output === 'json') printJson(result);
-  else if (flags.output === 'sarif') printJson(toSarif(result));
-  else
-    writeLines(
-      process.stdout,
-      flags.output === 'github' ? formatAnnotations(result) : formatFindings(result, texts, painterFor(process.stdout)),
-    );
-  const isFatal = (finding: Finding): boolean =>
-    finding.severity === 'error' || (flags.strict === true && !excused.has(finding));
-  if (result.findings.some(isFatal)) process.exitCode = EXIT.no;
+/** A finding that several runs have stands once, with their names. */
+function mergeFindings(checked: readonly CheckedRun[]): Finding[] {
+  if (checked.every(({ name }) => name === undefined)) return checked.flatMap(({ findings }) => findings);
+  const all = checked.flatMap(({ name = '', findings }) => findings.map((finding) => ({ name, finding })));
+  return [...groupBy(all, ({ finding }) => canonicalJson({ ...finding, namespace: '' })).values()].map((group) => ({
+    ...group[0].finding,
+    runs: [...new Set(group.map(({ name }) => name))],
+  }));
 }
 
 /** Picks the `unchecked` findings of objects whose only unknown values are secrets and other stacks' outputs. */

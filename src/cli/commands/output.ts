@@ -1,8 +1,9 @@
 import { KubelatheError } from '../../base/errors.js';
 import { toJson } from '../../base/json.js';
 import { MASK } from '../../engine/model/results.js';
-import { noSuchOutput, type Output, output, outputs } from '../../engine/operations/outputs.js';
+import { type Output, output, outputs } from '../../engine/operations/outputs.js';
 import { readAll } from '../../engine/workspace/verbs.js';
+import { noSuchOutput } from '../../program/resolve/planned-output.js';
 import type { ClusterFlags } from '../grammar/flags.js';
 import { deployedProgram, stackOptions } from '../load/stack-options.js';
 import { note, painterFor, printJson, printTable } from '../terminal/terminal.js';

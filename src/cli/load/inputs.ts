@@ -2,13 +2,15 @@ import { resolve } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { KubelatheError } from '../../base/errors.js';
 import { packageFile } from '../../base/installation.js';
+import type { LoadContext } from '../../program/load-context.js';
 import { readConfig } from '../../program/load/config.js';
 import { isPulumiProject } from '../../program/load/inputs.js';
 import { type FrontOptions, load, type Loaded } from '../../program/load/load.js';
-import type { SelectionOptions } from '../../program/placements.js';
+import { nameOf, type SelectionOptions } from '../../program/placements.js';
 import type { Program } from '../../program/program.js';
 import { NO_CLUSTER } from '../../program/resolve/answers.js';
-import { type OfflineOptions, resolveOffline } from '../../program/resolve/offline.js';
+import { OfflineRuns } from '../../program/resolve/offline-runs.js';
+import type { Offline } from '../../program/resolve/offline.js';
 import type { ProgramFlags } from '../grammar/flags.js';
 import { note, warn } from '../terminal/terminal.js';
 
@@ -47,13 +49,20 @@ export function selectionOptions({
   return { stack, namespace, env, only, withNeeds, config: readConfig(config, set) };
 }
 
-export function offlineOptions(flags: ProgramFlags & { kube?: string }): OfflineOptions {
-  return {
-    ...selectionOptions(flags),
-    env: flags.env?.[0],
-    kube: flags.kube,
-    report: (type, message) => (type === 'note' ? note(message, 'dim') : warn(message)),
-  };
+export function offlineRuns(
+  program: Program,
+  flags: ProgramFlags & { kube?: string },
+  secrets: 'require' | 'skip',
+): OfflineRuns {
+  const report: LoadContext['report'] = (type, message) => (type === 'note' ? note(message, 'dim') : warn(message));
+  return new OfflineRuns(program, { ...selectionOptions(flags), kube: flags.kube, report }, { ...NO_CLUSTER, secrets });
+}
+
+export interface ReadRun extends Offline {
+  /** Absent if the inputs are one stack in one environment. */
+  name: string | undefined;
+  /** The objects of the stacks that it needs. */
+  upstream: Offline['objects'];
 }
 
 /** The inputs' objects as written, even invalid or duplicate ones, and each file's text. No secret is read. */
@@ -61,8 +70,19 @@ export async function readObjects(
   inputs: readonly string[],
   flags: ProgramFlags & { kube?: string },
   options: Pick<FrontOptions, 'manifestsOnly'> = {},
-): Promise<Awaited<ReturnType<typeof resolveOffline>> & { texts: Map<string, string> }> {
+): Promise<{ objects: Offline['objects']; runs: ReadRun[]; texts: Map<string, string> }> {
   const { program, files, dispose } = await openInputs(inputs, { ...options, lenient: true });
-  const resolved = resolveOffline(program, offlineOptions(flags), { ...NO_CLUSTER, secrets: 'skip' });
-  return { ...(await resolved.finally(dispose)), texts: files };
+  try {
+    const offline = offlineRuns(program, flags, 'skip');
+    const runs: ReadRun[] = [];
+    for (const placement of await offline.choose()) {
+      const own = await offline.resolve(placement);
+      const upstream = await Promise.all(offline.upstreamOf(placement).map((each) => offline.resolve(each)));
+      const name = offline.placements.isSingle ? undefined : nameOf(placement);
+      runs.push({ ...own, name, upstream: upstream.flatMap(({ objects }) => objects) });
+    }
+    return { objects: runs.flatMap(({ objects }) => objects), runs, texts: files };
+  } finally {
+    dispose();
+  }
 }

@@ -13,7 +13,8 @@ import { type Paint, printable } from '../terminal/terminal.js';
 const WIDEST_FRAME = 160;
 
 function sentence(finding: Finding): string {
-  return [displayName(finding).trim(), finding.path, finding.message].filter(Boolean).join(': ');
+  const text = [displayName(finding).trim(), finding.path, finding.message].filter(Boolean).join(': ');
+  return finding.runs ? `${text} (in ${finding.runs.join(', ')})` : text;
 }
 
 function summary({ kube, objects, findings }: CheckResult): string {

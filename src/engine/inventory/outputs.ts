@@ -5,6 +5,7 @@ import { canonicalJson, toJson } from '../../base/json.js';
 import type { Fields } from '../../objects/object.js';
 import type { OutputExpression } from '../../objects/reference.js';
 import type { Answer } from '../../program/resolve/answers.js';
+import { noSuchOutput } from '../../program/resolve/planned-output.js';
 import type { Resolved } from '../../program/resolve/resolve.js';
 import type { Session } from '../session/session.js';
 import type { SplitOutputs } from './contents.js';
@@ -28,12 +29,6 @@ export async function readOutput(reader: Session, expression: OutputExpression):
   return reader.readOnly
     ? { reason: 'secrets are not read', secret: true }
     : { value: (await open(false)).secretState.outputs[name], secret: true };
-}
-
-export function noSuchOutput(stack: string | undefined, name: string, others: readonly string[]): KubelatheError {
-  return new KubelatheError('no-such-output', `the stack ${stack ? `${stack} ` : ''}has no output "${name}"`, {
-    hint: others.length > 0 ? `It has: ${others.join(', ')}.` : undefined,
-  });
 }
 
 /** An output that is not known yet keeps its stored value, if it has one. */

@@ -2,8 +2,6 @@ import { readOutput } from '../inventory/outputs.js';
 import { Store } from '../inventory/store.js';
 import { type DeployedOptions, withSession } from '../session/connect.js';
 
-export { noSuchOutput } from '../inventory/outputs.js';
-
 export interface Output {
   secret: boolean;
   /** Absent from a secret output, unless it was asked for by name. */

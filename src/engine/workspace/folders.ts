@@ -9,7 +9,8 @@ import { displayName, groupKindOf, identityOf, isKind } from '../../objects/iden
 import type { Manifest } from '../../objects/object.js';
 import { distinct } from '../../program/collection.js';
 import { readTextFile } from '../../program/load/inputs.js';
-import { type ContextOptions, type Declaration, Program } from '../../program/program.js';
+import type { Program } from '../../program/program.js';
+import { type ContextOptions, declaredOnce } from '../../program/program.js';
 import { NO_CLUSTER } from '../../program/resolve/answers.js';
 import { renderOffline, resolveOffline } from '../../program/resolve/offline.js';
 import { withNamespace } from '../../program/resolve/scope.js';
@@ -33,6 +34,7 @@ export interface PlannedFolder extends FolderPlan {
 
 /** Finds the files that differ from what the folder holds. */
 export async function planFolder({ path, base, program, options }: Folder): Promise<PlannedFolder> {
+  // The digest and the files must describe the same objects.
   const once = declaredOnce(program);
   const objects = byFile((await renderOffline(once, options, { ...NO_CLUSTER, secrets: 'require' })).objects);
   const masked = byFile(await withSecretsUnread(once, options));
@@ -63,16 +65,6 @@ export async function planFolder({ path, base, program, options }: Folder): Prom
     unchanged: objects.size - files.length,
     write: () => files.forEach(({ file, text }) => write(file, text)),
   };
-}
-
-/** Evaluates the program only once, so that the digest and the files describe the same objects. */
-function declaredOnce(program: Program): Program {
-  let declared: Promise<Declaration> | undefined;
-  const declare: Program['declare'] = async (context, setting) => {
-    const { objects, later, ...rest } = await (declared ??= program.declare(context, setting));
-    return { ...rest, objects: [...objects], later: [...later] };
-  };
-  return new Program(program.stack, declare, program.project);
 }
 
 async function withSecretsUnread(program: Program, options: ContextOptions): Promise<Manifest[]> {

@@ -1,14 +1,9 @@
 /** What a planned run is going to do, in the form in which later runs ask about it. */
 
-import { toJson } from '../../base/json.js';
 import { crdGroupKind, isCrd } from '../../objects/crd.js';
-import type { FieldPath } from '../../objects/field-path.js';
 import { type Identity, type IdentityKey, identityOf } from '../../objects/identity.js';
-import { fieldAt, type Fields, type Manifest } from '../../objects/object.js';
-import type { OutputExpression } from '../../objects/reference.js';
-import type { Answer } from '../../program/resolve/answers.js';
+import type { Fields, Manifest } from '../../objects/object.js';
 import type { Resolved } from '../../program/resolve/resolve.js';
-import { noSuchOutput } from '../inventory/outputs.js';
 import type { PlannedRun } from '../operations/turn.js';
 import { deletedBy } from '../plan/prune.js';
 import type { Step } from '../plan/types.js';
@@ -53,20 +48,4 @@ export function forecastOf({ plan, steps, deletions, outputs }: PlannedRun, sess
     deleted: new Set(deletedBy(leaving).map(({ metadata }) => metadata.uid)),
     owned: [...members, ...leaving.map(({ key, live }) => ({ key, identity: identityOf(live), isOptional: false }))],
   };
-}
-
-/** An output as it will be. It is `volatile` if it comes from an object, and the run changes some. */
-export function plannedOutput({ outputs, changes }: Forecast, { stack, name, optional }: OutputExpression): Answer {
-  const isWithin = ([first = name]: FieldPath): boolean => first === name;
-  const secret = outputs.secretPaths.some(isWithin);
-  const unknowns = outputs.unknowns.filter(({ path }) => isWithin(path));
-  const unknown = unknowns.find(({ awaits }) => !awaits) ?? unknowns[0];
-  if (unknown?.awaits)
-    return { reason: `the output ${name} of the stack ${stack} is not known yet`, awaits: unknown.awaits, secret };
-  if (unknown) return { reason: unknown.reason, secret };
-  const value = fieldAt(outputs.value, name);
-  if (value === undefined && !optional) throw noSuchOutput(stack, name, Object.keys(outputs.value));
-  // A stored output has been through JSON, and the consumer must get the same value from either.
-  const stored: unknown = value === undefined ? undefined : JSON.parse(toJson(value));
-  return { value: stored, secret, volatile: changes.size > 0 && outputs.volatilePaths.some(isWithin) };
 }

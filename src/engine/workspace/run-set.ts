@@ -8,9 +8,8 @@ import { cached } from '../../base/collections.js';
 import { KubelatheError } from '../../base/errors.js';
 import { type Limiter, limiter } from '../../base/limiter.js';
 import { count } from '../../base/text.js';
-import { type Placement, Placements } from '../../program/placements.js';
-import type { Program } from '../../program/program.js';
-import { programOf, type Project } from '../../program/program.js';
+import { nameOf, type Placement, Placements } from '../../program/placements.js';
+import { type Program, programOf, type Project } from '../../program/program.js';
 import type { SecretReads } from '../../program/resolve/secret-reader.js';
 import { type DeployedStack, listStacks, qualifiedName } from '../inventory/stacks.js';
 import type { EngineEvent } from '../model/results.js';
@@ -222,8 +221,7 @@ export class RunSet {
     const { stack = '', env, isShared } = placement;
     const { server, context, namespace } = cluster.client;
     const make = (): StackRun => {
-      const place = env ?? (this.project && context);
-      const plain = place === undefined ? stack : `${place}/${stack}`;
+      const plain = nameOf({ stack, env: env ?? (this.project && context) });
       let name = plain;
       for (let repeat = 2; this.#names.has(name); repeat++) name = `${plain}#${repeat}`;
       this.#names.add(name);

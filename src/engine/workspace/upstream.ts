@@ -7,9 +7,9 @@ import { kindsServedBy } from '../../objects/crd.js';
 import type { FieldPath } from '../../objects/field-path.js';
 import type { Manifest } from '../../objects/object.js';
 import type { OutputExpression, ReferenceTarget } from '../../objects/reference.js';
-import type { Placements } from '../../program/placements.js';
-import { describeAbsentNeed, type Placement, stackCycle } from '../../program/placements.js';
+import { type Placements, describeAbsentNeed, type Placement, stackCycle } from '../../program/placements.js';
 import type { Answer } from '../../program/resolve/answers.js';
+import { plannedOutput } from '../../program/resolve/planned-output.js';
 import type { StackReference } from '../../program/stack-reference.js';
 import { findTarget } from '../desired/scope.js';
 import { readOutput } from '../inventory/outputs.js';
@@ -24,7 +24,7 @@ import type { Session } from '../session/session.js';
 import type { Upstream } from '../session/upstream.js';
 import { poll } from '../wait/poll.js';
 import type { Clusters } from './clusters.js';
-import { type Forecast, plannedOutput } from './forecast.js';
+import type { Forecast } from './forecast.js';
 import type { StackRun } from './stack-run.js';
 
 /** What a run's view needs of the whole command. */
@@ -82,7 +82,10 @@ export class RunUpstream implements Upstream<Session> {
       return cached(this.#storedOutputs, `${expression.stack}/${expression.name}`, () =>
         this.#readStored(session, placement, expression),
       );
-    const answer = plannedOutput(producer.forecast, expression);
+    const planned = plannedOutput(producer.forecast.outputs, expression);
+    // A value that comes from an object is settled if the producer changes no object.
+    const answer =
+      'value' in planned && producer.forecast.changes.size === 0 ? { ...planned, volatile: false } : planned;
     const isAwaited = 'reason' in answer && answer.awaits !== undefined;
     if (isAwaited) producer.turn.awaitsOutputs = true;
     this.#producers.add(producer);

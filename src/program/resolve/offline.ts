@@ -19,9 +19,9 @@ export interface Rendered {
   outputs: Fields;
 }
 
-export type OfflineOptions = ContextOptions & Pick<LoadContext, 'kube' | 'report'>;
+export type OfflineOptions = ContextOptions & Pick<LoadContext, 'kube' | 'report' | 'renders'>;
 
-type OfflineSources = Omit<Sources, 'reader'>;
+export type OfflineSources = Omit<Sources, 'reader'>;
 
 export interface Offline {
   /** With `(not known yet)` for each value that `unknowns` names. */
@@ -32,6 +32,17 @@ export interface Offline {
   namespace: string | undefined;
 }
 
+export async function declareOffline(program: Program, options: OfflineOptions): Promise<Declaration> {
+  const { stack = '', namespace = 'default', config, env } = chooseContext(program, options);
+  const { kube, report, renders } = options;
+  const declaration = await program.declare(
+    { stack, namespace, config, ...(env !== undefined && { env }) },
+    { namespace, kube: kube && parseRelease(kube), report, renders },
+  );
+  requireObjects(declaration);
+  return declaration;
+}
+
 /** A program's objects, as far as `sources` can answer their references. */
 export async function resolveOffline(
   program: Program,
@@ -39,17 +50,8 @@ export async function resolveOffline(
   given: OfflineSources,
 ): Promise<Offline> {
   const sources = { ...given, reader: new SecretReader() };
-  const { stack = '', namespace, config, env } = chooseContext(program, options);
-  const declaration = await program.declare(
-    {
-      stack,
-      namespace: namespace ?? 'default',
-      config,
-      ...(env !== undefined && { env }),
-    },
-    { namespace: namespace ?? 'default', kube: options.kube && parseRelease(options.kube), report: options.report },
-  );
-  requireObjects(declaration);
+  const { namespace } = chooseContext(program, options);
+  const declaration = await declareOffline(program, options);
   const { objects, later, host } = declaration;
   const result: Offline = { objects: [], pending: [], declaration, namespace };
   const expand = async (reference: Collected['later'][number]): Promise<Expansion & { location: SourceLocation }> => {

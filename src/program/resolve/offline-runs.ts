@@ -1,0 +1,126 @@
+/** A workspace with no cluster: each stack in each environment, with the outputs of the others as far as programs say them. */
+
+import { cached, findPath } from '../../base/collections.js';
+import { KubelatheError } from '../../base/errors.js';
+import { isFields } from '../../objects/object.js';
+import type { OutputExpression } from '../../objects/reference.js';
+import type { LoadContext } from '../load-context.js';
+import { describeAbsentNeed, type Placement, Placements, type SelectionOptions, stackCycle } from '../placements.js';
+import type { Program } from '../program.js';
+import { declaredOnce, stacksNeededBy } from '../program.js';
+import type { StackReference } from '../stack-reference.js';
+import type { Answer } from './answers.js';
+import {
+  declareOffline,
+  type Offline,
+  type OfflineOptions,
+  type OfflineSources,
+  type Rendered,
+  renderOffline,
+  resolveOffline,
+} from './offline.js';
+import { plannedOutput } from './planned-output.js';
+import { Resolver } from './resolve.js';
+import { SecretReader } from './secret-reader.js';
+
+export class OfflineRuns {
+  readonly placements: Placements;
+  readonly #options: SelectionOptions & Pick<LoadContext, 'kube' | 'report' | 'renders'>;
+  readonly #sources: OfflineSources;
+  readonly #programs = new Map<Placement, Program>();
+  readonly #resolved = new Map<Placement, Promise<Offline>>();
+  readonly #needs = new Map<Placement, Set<Placement>>();
+  /** The one placement that stands for a stack that several environments of a cluster share. */
+  readonly #shared = new Map<string, Placement>();
+
+  constructor(
+    program: Program,
+    options: SelectionOptions & Pick<LoadContext, 'kube' | 'report'>,
+    sources: OfflineSources,
+  ) {
+    this.placements = new Placements(program, options);
+    this.#options = { ...options, renders: this.placements.isSingle ? undefined : new Map() };
+    this.#sources = sources;
+  }
+
+  /** The chosen placements, each after those that it needs. */
+  async choose(): Promise<Placement[]> {
+    const { placements } = this;
+    const chosen = new Set(placements.chosen.map((each) => this.#canonical(each)));
+    const ordered = new Set<Placement>();
+    const visit = async (placement: Placement): Promise<void> => {
+      if (this.#needs.has(placement)) return;
+      const needs = cached(this.#needs, placement, () => new Set());
+      const program = this.#programOf(placement);
+      const references =
+        placements.workspace === undefined
+          ? []
+          : stacksNeededBy(program, await declareOffline(program, this.#optionsOf(placement)));
+      for (const reference of references) this.#follow(placement, reference);
+      for (const needed of needs) await visit(needed);
+      if (chosen.has(placement) || (this.#options.withNeeds && placements.isChosenEnv(placement)))
+        ordered.add(placement);
+    };
+    for (const placement of chosen) await visit(placement);
+    return [...ordered];
+  }
+
+  /** All that a placement needs, also by way of others, and whether chosen or not. */
+  upstreamOf(placement: Placement): Placement[] {
+    const all = new Set(this.#needs.get(placement));
+    for (const each of all) for (const further of this.#needs.get(each) ?? []) all.add(further);
+    return [...all];
+  }
+
+  resolve(placement: Placement): Promise<Offline> {
+    return cached(this.#resolved, placement, () =>
+      resolveOffline(this.#programOf(placement), this.#optionsOf(placement), this.#sourcesFor(placement)),
+    );
+  }
+
+  render(placement: Placement): Promise<Rendered> {
+    return renderOffline(this.#programOf(placement), this.#optionsOf(placement), this.#sourcesFor(placement));
+  }
+
+  #follow(consumer: Placement, reference: StackReference): Placement | 'outside' | 'nowhere' {
+    const found = this.placements.find(consumer, reference);
+    if (typeof found === 'string') return found;
+    const producer = this.#canonical(found);
+    const back = findPath(producer, consumer, (each) => this.#needs.get(each) ?? []);
+    if (back) throw stackCycle([consumer, ...back].map(({ stack }) => stack));
+    cached(this.#needs, consumer, () => new Set()).add(producer);
+    return producer;
+  }
+
+  #sourcesFor(consumer: Placement): OfflineSources {
+    const output = async (expression: OutputExpression): Promise<Answer> => {
+      const producer = this.#follow(consumer, expression);
+      if (producer === 'outside') return this.#sources.output(expression);
+      if (producer === 'nowhere')
+        throw new KubelatheError('unresolved', describeAbsentNeed(consumer, expression.stack));
+      const { outputs, host } = await declareOffline(this.#programOf(producer), this.#optionsOf(producer));
+      const { name } = expression;
+      // Resolving only this output reads only its secrets.
+      const wanted = isFields(outputs) && Object.hasOwn(outputs, name) ? { [name]: outputs[name] } : outputs;
+      const sources = { ...this.#sourcesFor(producer), reader: new SecretReader() };
+      const answer = plannedOutput(await new Resolver(sources, host, host.originOf({})).resolve(wanted), expression);
+      return 'reason' in answer ? { reason: answer.reason, secret: true } : answer;
+    };
+    return { ...this.#sources, output };
+  }
+
+  #canonical(placement: Placement): Placement {
+    return placement.isShared
+      ? cached(this.#shared, `${placement.stack} ${placement.clusterKey}`, () => placement)
+      : placement;
+  }
+
+  #programOf(placement: Placement): Program {
+    return cached(this.#programs, placement, () => declaredOnce(placement.program));
+  }
+
+  #optionsOf({ options }: Placement): OfflineOptions {
+    const { kube, report, renders } = this.#options;
+    return { ...options, kube, report, renders };
+  }
+}
