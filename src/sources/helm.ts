@@ -1,6 +1,8 @@
+import { availableParallelism } from 'node:os';
 import { resolve } from 'node:path';
 import { KubelatheError } from '../base/errors.js';
 import { toJson } from '../base/json.js';
+import { limiter } from '../base/limiter.js';
 import { findHelm, type Outcome, runTool } from '../binaries/tools.js';
 import { pathsMatching, valueAt } from '../objects/field-path.js';
 import { isKind, keyOfObject } from '../objects/identity.js';
@@ -9,6 +11,7 @@ import type { Fields, Manifest } from '../objects/object.js';
 import { type ObjectPolicy, policyOf } from '../program/authoring/options.js';
 import { derive } from '../program/authoring/references.js';
 import type { Declared } from '../program/collection.js';
+import type { LoadContext, Render } from '../program/load-context.js';
 import { readManifests } from '../program/load/manifests.js';
 import { toPlainData } from '../program/resolve/plain-data.js';
 import { withNamespace } from '../program/resolve/scope.js';
@@ -19,6 +22,7 @@ import { type ChartReference, withChart } from './chart.js';
 import { type Call, lazily, loadContext } from './lazy.js';
 import { objectsOf, type SourceObjects } from './objects.js';
 import { withReadOnlyProxy } from './read-only-proxy.js';
+import { isRepeatable, shareRender } from './shared-render.js';
 
 export interface HelmOptions<Values extends object = Fields> extends ChartReference {
   /** The release's name, which templates build their objects' names from. */
@@ -33,6 +37,9 @@ export interface HelmOptions<Values extends object = Fields> extends ChartRefere
 
 /** A chart with a secret among its values is rendered several times, and is warned about once. */
 const warned = new WeakSet<Call>();
+
+/** A workspace may have hundreds of charts, and each process takes about 100 MB. */
+const helmProcesses = limiter(2 * availableParallelism());
 
 /** The objects of a Helm chart, as the real helm renders them, with its CRDs and hooks. */
 export function helm<Values extends object = Fields>(options: HelmOptions<Values>): Promise<SourceObjects> {
@@ -61,20 +68,40 @@ async function render(options: HelmOptions<object>, values: unknown, call: Call)
 }
 
 async function runTemplate(options: HelmOptions<object>, values: unknown, call: Call): Promise<Declared[]> {
+  const context = loadContext();
+  const { name, chart, repo, version, namespace = context.namespace, valueFiles } = options;
+  const inputs = { folder: call.folder, name, chart, repo, version, namespace, valueFiles, values: toJson(values) };
+  const text = await shareRender(context, inputs, (cluster) =>
+    runHelm({ ...options, namespace }, values, call, { ...context, cluster }),
+  );
+  const declared = readManifests(text, chart, { generated: true });
+  // A kind with no CRD is assumed to be namespaced. The engine drops the namespace if the kind is cluster-scoped.
+  const placed = options.namespace === undefined ? declared : withNamespace(declared, namespace, true);
+  for (const { manifest } of placed) Object.assign(manifest, { [POLICY]: policyFor(`${namespace}/${name}`, manifest) });
+  return placed;
+}
+
+async function runHelm(
+  options: HelmOptions<object> & { namespace: string },
+  values: unknown,
+  call: Call,
+  { cluster, kube, report, renders }: LoadContext,
+): Promise<Omit<Render, 'answers'>> {
   const { folder, tools } = call;
-  const { cluster, kube, report, ...context } = loadContext();
-  const { name, chart, namespace = context.namespace, valueFiles = [] } = options;
+  const { name, chart, namespace, valueFiles = [] } = options;
   const { program, major } = await findHelm(tools);
-  const text = await withChart({ program, signal: tools.signal }, options, folder, async (path) => {
+  return withChart({ program, signal: tools.signal }, options, folder, async (path) => {
     // The flag takes a list in CSV.
     const files = [...valueFiles.map((file) => `"${resolve(folder, file).replaceAll('"', '""')}"`), '-'].map(
       (file) => `--values=${file}`,
     );
     const template = (...flags: string[]): Promise<Outcome> =>
-      runTool(
-        program,
-        ['template', '--include-crds', `--namespace=${namespace}`, ...files, ...flags, '--', name, path],
-        { input: toJson(values), signal: tools.signal },
+      helmProcesses(() =>
+        runTool(
+          program,
+          ['template', '--include-crds', `--namespace=${namespace}`, ...files, ...flags, '--', name, path],
+          { input: toJson(values), signal: tools.signal },
+        ),
       );
     // With `--output-dir`, helm does not validate the objects against the cluster, where a CRD may still be missing.
     const online = async (kubeconfig: string, scratch: string): Promise<Outcome> => {
@@ -118,13 +145,9 @@ async function runTemplate(options: HelmOptions<object>, values: unknown, call: 
         `the chart ${chart} uses lookup, which finds nothing without a cluster, so a deploy may differ`,
       );
     }
-    return stdout;
+    const given = valueFiles.map((file) => resolve(folder, file));
+    return { text: stdout, isRepeatable: renders !== undefined && (await isRepeatable(path, toJson(values), given)) };
   });
-  const declared = readManifests(text, chart, { generated: true });
-  // A kind with no CRD is assumed to be namespaced. The engine drops the namespace if the kind is cluster-scoped.
-  const placed = options.namespace === undefined ? declared : withNamespace(declared, namespace, true);
-  for (const { manifest } of placed) Object.assign(manifest, { [POLICY]: policyFor(`${namespace}/${name}`, manifest) });
-  return placed;
 }
 
 function policyFor(chart: string, { metadata: { annotations } }: Manifest): ObjectPolicy {

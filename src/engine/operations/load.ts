@@ -3,13 +3,14 @@ import type { UntypedObject } from '../../objects/object.js';
 import type { LoadContext } from '../../program/load-context.js';
 import { Store } from '../inventory/store.js';
 import type { Session } from '../session/session.js';
+import { DISCOVERY_PATH, withForeseenKinds } from './foreseen-discovery.js';
 
 /**
  * What a chart's `lookup` sees of the cluster. Any Secret that it reads is masked from then on. A read-only session
- * gives it none.
+ * gives it none. `onStale` is called if an earlier run may yet change what was looked up.
  */
-export function loadContextOf(session: Session, deploys: boolean): LoadContext {
-  const { client, namespace, secrets, readOnly } = session;
+export function loadContextOf(session: Session, deploys: boolean, onStale?: () => void): LoadContext {
+  const { client, namespace, secrets, readOnly, shared, upstream } = session;
   let hasWarned = false;
 
   async function get(path: string): Promise<[number, UntypedObject]> {
@@ -28,6 +29,9 @@ export function loadContextOf(session: Session, deploys: boolean): LoadContext {
       return failure(404, 'NotFound', 'not found');
     }
     try {
+      if (shared && DISCOVERY_PATH.test(path))
+        return [200, await withForeseenKinds(path, shared.discover(path), upstream?.crds() ?? [])];
+      if (upstream?.writes()) onStale?.();
       const body = await client.request<UntypedObject & { items?: UntypedObject[] }>({ path, retries: 3 });
       for (const item of isSecrets ? (body.items ?? [body]) : [])
         secrets.addObject({ ...item, apiVersion: 'v1', kind: 'Secret' });
@@ -44,6 +48,7 @@ export function loadContextOf(session: Session, deploys: boolean): LoadContext {
     namespace,
     deploys,
     recall,
+    renders: shared?.renders,
     signal: session.interruption.signal,
     cluster: { get },
     report: (type, message) => session.emit({ type, message }),

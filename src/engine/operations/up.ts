@@ -1,6 +1,7 @@
 import { isKubelatheError } from '../../base/errors.js';
 import type { ProgramContext } from '../../program/authoring/stack.js';
-import { type Program, stacksNeededBy, programOf, type ProgramSource, requireObjects } from '../../program/program.js';
+import type { LoadContext } from '../../program/load-context.js';
+import { type Program, programOf, type ProgramSource, requireObjects, stacksNeededBy } from '../../program/program.js';
 import { Store } from '../inventory/store.js';
 import { withDetails } from '../model/errors.js';
 import type { Plan } from '../model/results.js';
@@ -30,7 +31,7 @@ export interface UpOptions extends StackOptions, DeployOptions {
 /** What `up` would do. This writes nothing. */
 export function plan(program: ProgramSource, options: PlanOptions = {}): Promise<Plan> {
   return withSession({ ...options, program }, async (session, context) => {
-    const desiredState = await declare(session, programOf(program), context, false);
+    const desiredState = await declare(session, programOf(program), context, loadContextOf(session, false));
     const secrets = session.readOnly ? 'skip' : 'try';
     const execution = await planDeploy(session, desiredState, Store.open(session), { ...options, secrets });
     await options.awaitTurn?.(execution, session);
@@ -41,11 +42,22 @@ export function plan(program: ProgramSource, options: PlanOptions = {}): Promise
 /** Makes the cluster hold the program's objects, waits until they work, then deletes the members that are no longer wanted. */
 export function up(program: ProgramSource, options: UpOptions = {}): Promise<Plan> {
   return withSession({ ...options, program, readOnly: false }, async (session, context) => {
-    const desiredState = await declare(session, programOf(program), context, true);
+    let isStale = false;
+    const declareNow = (): Promise<DesiredState> => {
+      isStale = false;
+      return declare(
+        session,
+        programOf(program),
+        context,
+        loadContextOf(session, true, () => (isStale = true)),
+      );
+    };
+    let desiredState = await declareNow();
+    let plans = 0;
     let last: Deploy | undefined;
     return deploy(
       session,
-      () => desiredState,
+      async () => (desiredState = plans++ > 0 && isStale ? await declareNow() : desiredState),
       options,
       (deployRun) => (last = deployRun),
     ).catch(async (error: unknown) => {
@@ -66,11 +78,11 @@ async function declare(
   session: Session,
   program: Program,
   context: ProgramContext,
-  deploys: boolean,
+  loadContext: LoadContext,
 ): Promise<DesiredState> {
   const { upstream } = session;
   await upstream?.follow(session, program.stack?.needs ?? []);
-  const declaration = await program.declare(context, loadContextOf(session, deploys));
+  const declaration = await program.declare(context, loadContext);
   requireObjects(declaration);
   if (upstream) {
     await upstream.follow(session, stacksNeededBy(program, declaration));

@@ -1,7 +1,8 @@
 import type { Limiter } from '../../base/limiter.js';
 import type { FieldPath } from '../../objects/field-path.js';
-import type { Manifest } from '../../objects/object.js';
+import type { Manifest, UntypedObject } from '../../objects/object.js';
 import type { OutputExpression, ReferenceTarget } from '../../objects/reference.js';
+import type { Renders } from '../../program/load-context.js';
 import type { Answer } from '../../program/resolve/answers.js';
 import type { SecretReads } from '../../program/resolve/secret-reader.js';
 import type { StackReference } from '../../program/stack-reference.js';
@@ -13,6 +14,9 @@ export interface SharedWork<RunSession> {
   /** Bounds the requests in flight on the connection. */
   limit: Limiter;
   secretReads: SecretReads;
+  renders: Renders | undefined;
+  /** GETs a path of the cluster's discovery. Until the first write, each is asked for once. */
+  discover(path: string): Promise<UntypedObject>;
   /** Adds a run's new objects to the command's count, and returns that count. */
   countCreations(amount: number): number;
   /** Only in a workspace. */
@@ -36,6 +40,8 @@ export interface Upstream<RunSession> {
   writes(isRelevant?: (manifest: Manifest) => boolean): boolean;
   /** The CRD of a `group/Kind`, if an earlier run will create or change it. */
   crdOf(groupKind: string): Manifest | undefined;
+  /** The CRDs that earlier runs will create or change. To serve them to a chart as if they were there is no reliance. */
+  crds(): Manifest[];
   createsNamespace(name: string): boolean;
   /** Whether an earlier run will delete an object. */
   deletes(object: LiveObject): boolean;

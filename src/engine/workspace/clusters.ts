@@ -6,6 +6,7 @@ import { type Limiter, limiter } from '../../base/limiter.js';
 import { type Client, connect } from '../../client/client.js';
 import { clusterUid } from '../../client/cluster-uid.js';
 import type { KubeconfigOptions } from '../../client/kubeconfig.js';
+import type { UntypedObject } from '../../objects/object.js';
 import { requireAllowed } from '../../program/cluster-match.js';
 import type { Placement } from '../../program/placements.js';
 import { chooseKubeContext, requireCluster } from '../session/cluster-choice.js';
@@ -17,6 +18,8 @@ export interface Cluster {
   id: string;
   client: Client;
   limit: Limiter;
+  /** What discovery has answered to charts, by path. */
+  discovered: Map<string, Promise<UntypedObject>>;
 }
 
 /** The cluster that a Pulumi provider names. */
@@ -70,6 +73,7 @@ export class Clusters {
       id: (this.#probes ? await clusterUid(client) : undefined) ?? client.server,
       client,
       limit: limiter(REQUESTS_IN_FLIGHT),
+      discovered: new Map(),
     }));
   }
 }

@@ -8,6 +8,8 @@ import { cached } from '../../base/collections.js';
 import { KubelatheError } from '../../base/errors.js';
 import { type Limiter, limiter } from '../../base/limiter.js';
 import { count } from '../../base/text.js';
+import type { UntypedObject } from '../../objects/object.js';
+import type { Renders } from '../../program/load-context.js';
 import { nameOf, type Placement, Placements } from '../../program/placements.js';
 import { type Program, programOf, type Project } from '../../program/program.js';
 import type { SecretReads } from '../../program/resolve/secret-reader.js';
@@ -70,6 +72,7 @@ export class RunSet {
   readonly #names = new Set<string>();
   readonly #deployed = new Map<string, Promise<DeployedStack[]>>();
   readonly #secretReads: SecretReads = new WeakMap();
+  readonly #renders: Renders = new Map();
   #creations = 0;
   #scratch: string | undefined;
 
@@ -180,13 +183,17 @@ export class RunSet {
   optionsFor(run: StackRun, upstream?: Upstream<Session>): RunSettings {
     const { placement, cluster, target } = run;
     const countCreations = (amount: number): number => (this.#creations += amount);
+    const get = (path: string): Promise<UntypedObject> => cluster.client.request({ path, retries: 3 });
+    const discover = (path: string): Promise<UntypedObject> =>
+      run.hasHadTurn ? get(path) : cached(cluster.discovered, path, () => get(path));
+    const renders = this.isSingle ? undefined : this.#renders;
     return {
       ...placement.options,
       env: placement.options.env,
       program: placement.program,
       client: cluster.client,
       signal: this.signal,
-      shared: { limit: cluster.limit, secretReads: this.#secretReads, countCreations, upstream },
+      shared: { limit: cluster.limit, secretReads: this.#secretReads, renders, discover, countCreations, upstream },
       onEvent: (event) => {
         if (event.type !== 'planned' || run.hasHadTurn) this.emit({ ...event, run: target });
       },

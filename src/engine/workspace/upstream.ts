@@ -115,6 +115,10 @@ export class RunUpstream implements Upstream<Session> {
     return crd;
   }
 
+  crds(): Manifest[] {
+    return this.#pending().flatMap(({ crds }) => [...crds.values()]);
+  }
+
   createsNamespace(name: string): boolean {
     const key = namespaceKey(name);
     return this.#rely(this.#pending().some(({ changes }) => changes.get(key)?.change?.action === 'create'));
