@@ -8,10 +8,12 @@ import type { ControlPlanePrograms } from '../binaries/control-plane.js';
 import { ignoreStatus } from '../client/api-error.js';
 import { type Client, connect } from '../client/client.js';
 import { minorOf } from '../formats/release.js';
-import { FILES } from './files.js';
+import { DEFAULT_NAME, FILES } from './files.js';
 import { Program } from './processes.js';
 
 export interface ControlPlaneOptions {
+  /** The name of its context in the kubeconfig. */
+  name?: string;
   programs: ControlPlanePrograms;
   /** Further flags for kube-apiserver. */
   apiServerArgs: readonly string[];
@@ -129,7 +131,7 @@ export class ControlPlane {
   async #connect(port: number, signal: AbortSignal): Promise<Client> {
     // The server writes its certificate first, so once the key is there the certificate is whole.
     await until('kube-apiserver', () => existsSync(FILES.certificateKey), signal);
-    const name = 'kubelathe-sandbox';
+    const { name = DEFAULT_NAME } = this.#options;
     const cluster = {
       server: `https://127.0.0.1:${port}`,
       'certificate-authority-data': readFileSync(FILES.certificate, 'base64'),

@@ -18,6 +18,9 @@ export const FILES = {
   etcdPeerSocket: 'etcd:2',
 } as const;
 
+/** The name, and so the context, of a sandbox that was given none. */
+export const DEFAULT_NAME = 'kubelathe-sandbox';
+
 /** How to reach a running sandbox. */
 export interface SandboxInfo {
   /** The path of a kubeconfig with cluster-admin permissions. */
@@ -26,4 +29,6 @@ export interface SandboxInfo {
   server: string;
   /** Such as `1.34.3`. */
   version: string;
+  /** Also the name of its context. Absent if it was given none. */
+  name?: string;
 }

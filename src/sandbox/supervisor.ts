@@ -9,7 +9,7 @@ import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { isKubelatheError, messageOf } from '../base/errors.js';
 import { ControlPlane, type ControlPlaneOptions } from './control-plane.js';
-import { FILES, type SandboxInfo } from './files.js';
+import { DEFAULT_NAME, FILES, type SandboxInfo } from './files.js';
 import { startNode } from './node/index.js';
 import { startWatchdog } from './processes.js';
 
@@ -23,11 +23,16 @@ export type Report = { info: SandboxInfo } | { failure: string; details: readonl
 
 async function start(
   controlPlane: ControlPlane,
-  { folder, programs, controllers }: SupervisorOptions,
+  { folder, name = DEFAULT_NAME, programs, controllers }: SupervisorOptions,
 ): Promise<SandboxInfo> {
   const client = await controlPlane.start();
   if (controllers) await Promise.all([startNode(client, programs.version), controlPlane.startControllers(client)]);
-  const info = { kubeconfig: join(folder, FILES.kubeconfig), server: client.server, version: programs.version };
+  const info = {
+    kubeconfig: join(folder, FILES.kubeconfig),
+    server: client.server,
+    version: programs.version,
+    ...(name !== DEFAULT_NAME && { name }),
+  };
   writeFileSync(`${FILES.info}.partial`, JSON.stringify(info));
   renameSync(`${FILES.info}.partial`, FILES.info);
   return info;

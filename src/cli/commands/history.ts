@@ -11,7 +11,7 @@ export async function run(inputs: string[], flags: ClusterFlags): Promise<void> 
   const read = async (options: DeployedOptions): Promise<{ revisions: Revision[] }> => ({
     revisions: await history(options),
   });
-  const readings = await readAll(await deployedProgram(inputs, flags), await stackOptions(flags), read);
+  const readings = await readAll(await deployedProgram(inputs, flags), stackOptions(flags), read);
   const { isSingle, runs } = readings;
   if (flags.output !== 'json') showEachRun(readings, ({ revisions }) => show(revisions));
   else

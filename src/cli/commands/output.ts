@@ -15,7 +15,7 @@ export async function run(words: string[], flags: ClusterFlags): Promise<void> {
     words.filter((word) => word !== name),
     flags,
   );
-  const { runs } = await readAll(program, await stackOptions(flags), async (target) => {
+  const { runs } = await readAll(program, stackOptions(flags), async (target) => {
     const stored = await outputs(target);
     const isAsked = name !== undefined && Object.hasOwn(stored, name) && stored[name]?.secret;
     return isAsked ? { ...stored, [name]: { secret: true, value: await output(name, target) } } : stored;

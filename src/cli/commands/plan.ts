@@ -12,7 +12,7 @@ import { formatWholePlan, planDocument } from '../views/runs.js';
 export async function run(inputs: string[], flags: PlanFlags): Promise<void> {
   const { adopt, check, forceConflicts, readOnly, fromPulumi, output, verbose = false } = flags;
   const program = await loadInputs(inputs, { fromPulumi });
-  const plan = await planAll(program, { ...(await stackOptions(flags)), adopt, check, forceConflicts, readOnly });
+  const plan = await planAll(program, { ...stackOptions(flags), adopt, check, forceConflicts, readOnly });
   if (output === 'json') printJson(planDocument(plan));
   else if (output === 'markdown') writeLines(process.stdout, formatMarkdown(plan, verbose));
   else writeLines(process.stdout, formatWholePlan(plan, painterFor(process.stdout), verbose));

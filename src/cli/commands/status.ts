@@ -17,7 +17,7 @@ const STYLES: Record<ObjectStatus['health'], Style> = {
 };
 
 export async function run(inputs: string[], flags: PlanFlags): Promise<void> {
-  const readings = await readAll(await deployedProgram(inputs, flags), await stackOptions(flags), status);
+  const readings = await readAll(await deployedProgram(inputs, flags), stackOptions(flags), status);
   const whole = statusOfAll(readings);
   if (flags.output === 'json') printJson(readings.isSingle ? readings.runs[0]?.found : whole);
   else if (readings.isSingle) showEachRun(readings, show);

@@ -5,6 +5,9 @@ import { output, release } from './options.js';
 const sandbox = (name: 'up' | 'env' | 'down', summary: string): CommandDefinition => ({
   name,
   summary,
+  operands: {
+    '[name...]': `clusters, each with a context of that name (default: ${name === 'up' ? 'one, kubelathe-sandbox' : 'all that are running'})`,
+  },
   options: () => [name === 'up' ? release('the Kubernetes release', DEFAULT_RELEASE) : [], output('text', 'json')],
   load: async () => ({ run: (await import('../commands/sandbox.js'))[name] }),
 });
@@ -18,7 +21,10 @@ export const TOOLS: CommandDefinition[] = [
       sandbox('env', 'print the shell line that points kubectl at it'),
       sandbox('down', 'stop it, and delete all that is in it'),
     ],
-    examples: { 'sandbox up --kube 1.30': 'Start one of an older release' },
+    examples: {
+      'sandbox up --kube 1.30': 'Start one of an older release',
+      'sandbox up staging prod': 'Start two clusters',
+    },
   },
   {
     name: 'completion',

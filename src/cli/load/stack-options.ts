@@ -1,20 +1,19 @@
 /** Turns inputs and flags into the options that tell the engine which stacks on which clusters are meant. */
 
 import type { WorkspaceOptions } from '../../engine/workspace/options.js';
+import type { AllowedClusters } from '../../program/cluster-match.js';
 import { findProgram, isPulumiProject } from '../../program/load/inputs.js';
 import type { Program } from '../../program/program.js';
 import type { ClusterFlags } from '../grammar/flags.js';
 import { eventPrinter } from '../views/progress.js';
-import { chooseCluster } from './cluster.js';
+import { namedCluster, sandboxFor } from './cluster.js';
 import { loadInputs, selectionOptions } from './inputs.js';
 
-export async function stackOptions(flags: ClusterFlags): Promise<WorkspaceOptions> {
-  return {
-    ...selectionOptions(flags),
-    ...(await chooseCluster(flags)),
-    concurrency: flags.concurrency,
-    onEvent: eventPrinter(),
-  };
+export function stackOptions(flags: ClusterFlags): WorkspaceOptions {
+  const cluster = flags.sandbox
+    ? { standIn: (allowed?: AllowedClusters) => sandboxFor(flags, allowed) }
+    : namedCluster(flags);
+  return { ...selectionOptions(flags), ...cluster, concurrency: flags.concurrency, onEvent: eventPrinter() };
 }
 
 /** For stacks that are already deployed. With `--stack`, and neither an input nor `--env`, only a Pulumi project is loaded. */

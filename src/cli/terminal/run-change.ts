@@ -62,7 +62,7 @@ export async function runChange(
 
   try {
     const plan = await change({
-      ...(await stackOptions(flags)),
+      ...stackOptions(flags),
       timeout,
       lockTimeout,
       allowDataLoss,
